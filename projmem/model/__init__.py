@@ -1,0 +1,1 @@
+"""The record and its rules. Nothing here knows where memories are kept."""

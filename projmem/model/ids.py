@@ -1,0 +1,44 @@
+"""Memory ids: a readable slug, then eight random hex digits."""
+
+import os
+import re
+import unicodedata
+
+from projmem.model.errors import InvalidInputError
+
+MIN_PREFIX = 7
+_ID = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
+_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
+_FILLER = frozenset({"a", "an", "the", "is", "are", "of", "to", "in", "on", "and", "that", "its", "it"})
+
+
+def slug(text: str, width: int = 40) -> str:
+    plain = unicodedata.normalize("NFKD", text[:400]).encode("ascii", "ignore").decode().lower()
+    words = re.findall(r"[a-z0-9]+", plain.replace("'", ""))
+    joined = "-".join([word for word in words if word not in _FILLER] or words)
+    return joined if len(joined) <= width else joined[: width + 1].rpartition("-")[0] or joined[:width]
+
+
+def new_id(description: str) -> str:
+    return f"{slug(description) or 'memory'}-{os.urandom(4).hex()}"
+
+
+def is_id(text: str) -> bool:
+    return len(text) <= 128 and _ID.fullmatch(text) is not None
+
+
+def require_new_id(text: str) -> None:
+    if _WINDOWS_DEVICE.fullmatch(text):
+        raise InvalidInputError(f"'{text}' cannot be a file name on Windows.", "Choose another id.")
+
+
+def reference(text: str) -> str:
+    """An id, its hex part or a prefix as a user typed it, made fit to look up."""
+    wanted = str(text).strip().lower()
+    if not is_id(wanted.removesuffix("-")):
+        raise InvalidInputError(
+            f"'{wanted[:80]}' is not a memory id.",
+            "An id is letters, digits and hyphens; `projmem list` shows them.",
+            code="INVALID_ID",
+        )
+    return wanted

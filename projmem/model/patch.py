@@ -1,0 +1,34 @@
+"""Applying a patch to a record: scalars replace, lists merge."""
+
+from typing import Any
+
+from projmem.model.jsontext import compact
+from projmem.model.record import Record, squeezed
+
+
+def item_key(item: Any) -> str:
+    """What makes two list items the same one: a link's target, an anchor's place, else the content."""
+    if isinstance(item, dict) and "fingerprint" in item:
+        return compact([item.get("path"), item.get("symbol") or item.get("lines")])
+    if isinstance(item, dict) and isinstance(item.get("id"), str):
+        return compact(["id", item["id"]])
+    return compact(squeezed(item))
+
+
+def patched(record: Record, patch: Record, *, replace: bool = False) -> Record:
+    """A null clears a field. With `replace`, the patch's lists overwrite the record's."""
+    result = dict(record)
+    for key, new in patch.items():
+        old = record.get(key)
+        if isinstance(old, dict) and isinstance(new, dict):
+            result[key] = patched(old, new, replace=replace)
+        elif isinstance(old, list) and isinstance(new, list) and not replace:
+            merged = {item_key(item): item for item in old}
+            for item in new:
+                held = merged.setdefault(item_key(item), item)
+                if isinstance(held, dict):
+                    merged[item_key(item)] = held | item
+            result[key] = list(merged.values())
+        else:
+            result[key] = new
+    return result

@@ -1,0 +1,154 @@
+"""From what a caller sends to a valid record: shorthands, defaults and refusals."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from projmem.model import dates
+from projmem.model.errors import InvalidInputError
+from projmem.model.ids import new_id
+from projmem.model.jsontext import require_shallow, to_bytes
+from projmem.model.limits import MEMORY_BYTES, require_size
+from projmem.model.prose import DESCRIPTION_WIDTH, draw_tags, split_text
+from projmem.model.record import EMPTY, SCHEMA_VERSION, TYPES, Record, canonical, strings
+from projmem.model.schema import Violation, load_schema, violations
+from projmem.model.secrets import find_secrets, refuse_secrets
+from projmem.model.stored import date_violations
+from projmem.model.text import unix_lines
+
+Payload = Mapping[str, Any]
+_TYPE_ALIASES = {"ctx": "context", "pref": "preference"}
+_RENAMED = {"lessons_learned": "remembered_facts", "facts": "remembered_facts", "category": "categories"}
+_NESTED = {"files": "scope", "supersedes": "relationships", "related": "relationships"}
+# A description given as such is the caller's choice, so it is only split when far too long.
+_CHOSEN_WIDTH = 500
+
+
+def listed(value: Any) -> list[Any]:
+    return [] if value is None else list(value) if isinstance(value, list | tuple | set) else [value]
+
+
+def type_name(word: str) -> str:
+    name = word.strip().lower()
+    return _TYPE_ALIASES.get(name, name)
+
+
+def split_categories(categories: Iterable[Any]) -> tuple[list[str], list[str]]:
+    """The types and the tags that `--category` words stand for."""
+    words = [str(word).strip() for word in categories]
+    types = [type_name(word) for word in words if type_name(word) in TYPES]
+    return types, [word for word in words if word and type_name(word) not in TYPES]
+
+
+def normalize(payload: Payload) -> Record:
+    """The payload in the record's own keys and shapes. Empty values stay, since a patch clears with them."""
+    if not isinstance(payload, Mapping):
+        raise InvalidInputError("A payload must be a JSON object.", 'For example: {"description": "..."}')
+    fields = dict(payload)
+    require_shallow(fields)
+    require_size("The memory", sum(map(len, strings(fields))), MEMORY_BYTES)
+    for key in ("created_at", "updated_at", "expires_at"):
+        if fields.get(key):
+            fields[key] = dates.timestamp(dates.moment(fields[key]))
+    fields = json.loads(to_bytes(fields))
+    _expand_shorthands(fields)
+    shaped: Record = _shaped(fields, load_schema("memory"))
+    if isinstance(shaped.get("type"), str):
+        shaped["type"] = type_name(shaped["type"])
+    if shaped.get("labels"):
+        shaped["labels"] = [label.lower() if isinstance(label, str) else label for label in shaped["labels"]]
+    return shaped
+
+
+def _expand_shorthands(fields: Record) -> None:
+    for old, new in _RENAMED.items():
+        if old in fields:
+            fields[new] = listed(fields.get(new)) + listed(fields.pop(old))
+    for key, parent in _NESTED.items():
+        if key in fields and isinstance(holder := fields.setdefault(parent, {}), dict):
+            holder[key] = listed(holder.get(key)) + listed(fields.pop(key))
+    types, tags = split_categories(listed(fields.pop("categories", None)))
+    if types and not fields.get("type"):
+        fields["type"] = types[0]
+    if tags := [*(name for name in types if name != fields["type"]), *tags]:
+        fields["tags"] = listed(fields.get("tags")) + tags
+    if (days := fields.pop("expires_in_days", None)) is not None:
+        fields["expires_at"] = dates.in_days(days)
+    facts: list[Any] = []
+    if isinstance(fields.get("description"), str) and len(fields["description"]) > _CHOSEN_WIDTH:
+        fields["description"], facts = split_text(unix_lines(fields["description"]))
+    if (content := fields.pop("content", None)) is not None:
+        if fields.get("description") or not isinstance(content, str):
+            facts.append(content)
+        else:
+            fields["description"], facts = split_text(unix_lines(content))
+    if facts:
+        fields["remembered_facts"] = facts + listed(fields.get("remembered_facts"))
+
+
+def _shaped(value: Any, schema: dict[str, Any]) -> Any:
+    """Coerce by the schema: one item for a list of one, a bare text for an object's first key."""
+    if "$ref" in schema:
+        schema = load_schema("memory")["$defs"][schema["$ref"].rpartition("/")[2]]
+    known = schema.get("properties", {})
+    if value is not None and schema.get("type") == "array":
+        items = [_shaped(item, schema["items"]) for item in listed(value) if item not in EMPTY]
+        items = [item for item in items if item not in EMPTY]
+        return items if "minItems" in schema else list({repr(item): item for item in items}.values())
+    if isinstance(value, dict):
+        return {key: _shaped(item, known[key]) if key in known else item for key, item in value.items()}
+    if not isinstance(value, str):
+        return int(value) if isinstance(value, float) and value.is_integer() else value
+    text = unix_lines(value).strip()
+    if schema.get("type") == "integer" and text.isdecimal() and len(text) < 10:
+        return int(text)
+    if "fingerprint" not in known and "subject" not in known and schema.get("required"):
+        return {schema["required"][0]: text}
+    return text
+
+
+def new_record(fields: Record, *, allow_secrets: bool = False) -> Record:
+    """A complete, valid record from normalised fields."""
+    record = {key: value for key, value in fields.items() if value not in EMPTY or not _is_known(key)}
+    if "description" not in record:
+        summary = next(strings([record.get(key) for key in ("context", "goal", "remembered_facts")]), "")
+        record["description"] = split_text(summary, DESCRIPTION_WIDTH)[0]
+    description = record["description"] if isinstance(record["description"], str) else ""
+    if record.get("schema_version", 1) == 1:
+        record["schema_version"] = SCHEMA_VERSION
+    if "id" not in record:
+        # With the override, the description may hold a secret, which must not become a file name.
+        record["id"] = new_id("" if allow_secrets and any(find_secrets(description)) else description)
+    record.setdefault("status", "active")
+    record.setdefault("created_at", dates.timestamp())
+    if "tags" not in record and not (allow_secrets and any(find_secrets(description))):
+        record["tags"] = draw_tags(description)
+    return validated(record, allow_secrets=allow_secrets)
+
+
+def _is_known(key: str) -> bool:
+    return key in load_schema("memory")["properties"]
+
+
+def validated(record: Record, *, allow_secrets: bool = False, before: Record | None = None) -> Record:
+    """The record in canonical form, or a refusal. Unknown keys pass only if `before` had them."""
+    record = canonical(record)
+    if allow_secrets or "allowed_secrets" in record:
+        present = sorted({finding.fingerprint for finding in find_secrets(record)})
+        kept = [mark for mark in present if allow_secrets or mark in listed(record.get("allowed_secrets"))]
+        record = canonical(record | {"allowed_secrets": kept})
+    refuse_secrets(record)
+    found = violations("memory", record)
+    if found and before:
+        tolerated = violations("memory", before)
+        found = [violation for violation in found if not (violation.unknown_key and violation in tolerated)]
+    for violation in sorted(found, key=lambda each: not each.unknown_key) or date_violations(record):
+        raise _refusal(violation)
+    return record
+
+
+def _refusal(violation: Violation) -> InvalidInputError:
+    if violation.field == "description":
+        return InvalidInputError("A memory needs a description.", "Give the lesson as text.")
+    code = "UNKNOWN_KEY" if violation.unknown_key else "INVALID_INPUT"
+    return InvalidInputError(str(violation), violation.hint, code=code)

@@ -1,0 +1,82 @@
+"""Turning free text into a description, facts and tags."""
+
+import re
+from collections import Counter
+
+from projmem.model.stopwords import STOP_WORDS
+
+DESCRIPTION_WIDTH = 240
+_MOST_TAGS = 4
+_BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s")
+_FENCE = re.compile(r"\s*(`{3,}|~{3,})")
+_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\d)[.!?](?=\s)|\d[.!?](?=\s+[A-Z])|[。！？]")
+_IDENTIFIER = re.compile(r"[a-z][A-Z]|[^\W_]_+[^\W_]|^[A-Z][A-Z0-9]{2,}$")
+_COMMON = STOP_WORDS | {
+    "always",
+    "never",
+    "before",
+    "after",
+    "must",
+    "every",
+    "each",
+    "only",
+    "uses",
+    "first",
+}
+
+
+def split_text(text: str, width: int = DESCRIPTION_WIDTH) -> tuple[str, list[str]]:
+    """A short description, and facts that hold every remaining word in order."""
+    text = text.strip()
+    if len(text) <= width and "\n" not in text:
+        return text, []
+    first, *facts = blocks(text) or [""]
+    if _FENCE.match(first):
+        return " ".join(first.strip("`~").split())[:width] or first[:width], [first, *facts]
+    cut = _description_end(first, width)
+    rest = first[cut:].strip()
+    return " ".join(first[:cut].split()), [rest, *facts] if rest else facts
+
+
+def _description_end(block: str, width: int) -> int:
+    if len(block) <= width:
+        return len(block)
+    for end in _SENTENCE_END.finditer(block, 20, width + 1):
+        return end.end()
+    line_end = block.find("\n", 20, width)
+    if line_end > 0:
+        return line_end
+    space = block.rfind(" ", 1, width + 1)
+    # One long word stays whole; a script without spaces has to be cut somewhere.
+    return space if space > 0 else len(block.split()[0]) if block[:width].isascii() else width
+
+
+def blocks(text: str) -> list[str]:
+    """Paragraphs, top-level list items and whole code fences."""
+    found: list[list[str]] = [[]]
+    fence = ""
+    for line in text.split("\n"):
+        marker = _FENCE.match(line)
+        if fence:
+            found[-1].append(line)
+            if marker and marker[1].startswith(fence):
+                fence = ""
+                found.append([])
+        elif marker:
+            fence = "" if marker[1] in line[marker.end() :] else marker[1]
+            found.append([line])
+        elif not line.strip() or _BULLET.match(line):
+            found.append([line])
+        else:
+            found[-1].append(line.rstrip())
+    return [block for lines in found if (block := "\n".join(lines).strip())]
+
+
+def draw_tags(text: str) -> list[str]:
+    """Identifiers first, then the words that the text leans on most."""
+    words = re.findall(r"(?<!\w)[^\W\d]\w{2,39}(?![\w'’])", text)
+    identifiers = list(dict.fromkeys(word for word in words if _IDENTIFIER.search(word)))
+    taken = _COMMON | {word.lower() for word in identifiers} | {"user"}  # `user` marks captured prompts
+    counts = Counter(word for word in map(str.lower, words) if word not in taken and word[0] < "\u0900")
+    common = sorted(counts, key=lambda word: (-counts[word], -min(len(word), 7)))
+    return [word for word in identifiers if word.lower() not in _COMMON][:_MOST_TAGS] or common[:3]
