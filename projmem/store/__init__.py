@@ -1,0 +1,1 @@
+"""The only writer of memories, and where they live."""

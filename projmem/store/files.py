@@ -1,0 +1,108 @@
+"""File primitives: atomic replacement, bounded reads, locks and change stamps."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from projmem.model.errors import ProjmemError, from_os_error
+from projmem.model.limits import require_size
+
+LOCK_SECONDS = 60.0
+UNSETTLED = 0
+
+
+@contextmanager
+def replacing(path: Path, *, sync: bool = True) -> Iterator[BinaryIO]:
+    """Readers see the old file or the new one, never a part. With `sync`, so does a reboot."""
+    scratch = path.with_name(f".{os.urandom(6).hex()}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with open(scratch, "xb") as file:
+            yield file
+            if sync:
+                file.flush()
+                os.fsync(file.fileno())
+        with suppress(FileNotFoundError):
+            scratch.chmod(path.stat().st_mode)
+        replace(scratch, path)
+        if sync:
+            sync_folder(path.parent)
+    except OSError as error:
+        error.filename = str(path)
+        raise from_os_error(error) from None
+    finally:
+        with suppress(OSError):
+            scratch.unlink()
+
+
+def write_atomically(path: Path, data: bytes, *, sync: bool = True) -> None:
+    with replacing(path, sync=sync) as file:
+        file.write(data)
+
+
+def replace(source: Path, target: Path) -> None:
+    # Windows refuses while another process, often a virus scanner, has the target open.
+    for _ in range(20 if os.name == "nt" else 0):
+        with suppress(PermissionError):
+            return os.replace(source, target)
+        time.sleep(0.05)
+    return os.replace(source, target)
+
+
+def sync_folder(folder: Path) -> None:
+    with suppress(OSError):  # not every platform or file system can
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def read_limited(path: Path, limit: int) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            size = os.fstat(file.fileno()).st_size
+            require_size(path.name, size, limit)
+            data = file.read() if size else file.read(limit + 1)  # a pipe or a device has no size
+    except OSError as error:
+        raise from_os_error(error) from None
+    require_size(path.name, len(data), limit)
+    return data
+
+
+@contextmanager
+def locked(path: Path, seconds: float = LOCK_SECONDS) -> Iterator[None]:
+    """An operating system lock, which ends with its process however that ends."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(path)
+    try:
+        lock.acquire(timeout=seconds, poll_interval=0.01)
+    except Timeout:
+        raise ProjmemError(
+            f"Another projmem process has held {path} for {seconds:g} s.",
+            "Wait for it to finish, then run this again.",
+            code="LOCKED",
+        ) from None
+    except OSError as error:
+        raise from_os_error(error) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def stamp_of(stat: os.stat_result) -> int:
+    """Changes with the file. The change time catches an edit that restores the modification time."""
+    return hash((stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size))
+
+
+def settled_stamp(stat: os.stat_result) -> int:
+    """No stamp for a file so new that a second edit could land within the same clock tick."""
+    tick = 30_000_000 if stat.st_ctime_ns % 1_000_000_000 else 2_000_000_000
+    now = time.time_ns()
+    recent = min(abs(now - stat.st_mtime_ns), abs(now - stat.st_ctime_ns)) < tick
+    return UNSETTLED if recent else stamp_of(stat)

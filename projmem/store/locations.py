@@ -1,0 +1,124 @@
+"""Where each scope lives, and where its caches may be trusted."""
+
+import hashlib
+import os
+import re
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
+from projmem.git.repo import Repo
+from projmem.model.errors import InvalidInputError, NoStoreError, ProjmemError
+from projmem.model.ids import slug
+from projmem.store.files import write_atomically
+
+STORE_FOLDER = ".project-memory"
+SCOPES = ("project", "local", "session", "global")
+
+
+def short_hash(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
+
+
+def user_folder(kind: str) -> Path:
+    """The user's `data`, `config` or `cache` folder; PROJMEM_HOME stands for all three."""
+    if home := os.environ.get("PROJMEM_HOME"):
+        return Path(home).expanduser().absolute()
+    import platformdirs
+
+    return Path(getattr(platformdirs, f"user_{kind}_dir")("projmem", appauthor=False))
+
+
+def starting_folder(start: str | os.PathLike[str] | None) -> Path:
+    folder = Path(start or os.environ.get("PROJMEM_ROOT") or ".").expanduser().resolve()
+    if not folder.is_dir():
+        raise NoStoreError(f"{folder} is not a folder.", "Give the project's folder as the root.")
+    return folder.parent if folder.name == STORE_FOLDER else folder
+
+
+def find_root(start: Path) -> Path | None:
+    """The nearest folder with a store. The walk stops at a repository's top: above it is another project."""
+    for folder in (start, *start.parents):
+        if (folder / STORE_FOLDER).is_dir():
+            return folder
+        if (folder / ".git").exists():
+            break
+    return None
+
+
+def no_store(start: Path) -> NoStoreError:
+    return NoStoreError(
+        f"There is no {STORE_FOLDER}/ in or above {start}.",
+        "Run `projmem init` in the project, or name it with --root.",
+    )
+
+
+class Locations:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.project = root / STORE_FOLDER
+        self.repo = Repo.discover(root)
+
+    @cached_property
+    def private(self) -> Path:
+        """Outside the work tree, and shared by a repository's worktrees."""
+        if self.repo:
+            return self.repo.common_dir / "projmem"
+        return user_folder("data") / "projects" / short_hash(str(self.root))
+
+    def folder(self, scope: str, session: str | None) -> Path:
+        if scope == "session":
+            if not session:
+                raise InvalidInputError(
+                    "The session scope needs a session.", "Pass --session NAME or set PROJMEM_SESSION."
+                )
+            return self.private / "sessions" / f"{slug(session) or 'session'}-{short_hash(session)[:8]}"
+        if scope == "global":
+            return user_folder("data") / "global"
+        return self.project if scope == "project" else self.private / "local"
+
+    def cited(self, path: str) -> str:
+        """A path or glob as a memory holds it. One that leaves the repository is refused."""
+        whole = os.path.normpath(self.root / path.replace("\\", "/"))
+        boundary = self.repo.top if self.repo else self.root
+        if not Path(whole).is_relative_to(boundary) and "\0" not in whole:
+            whole = os.path.realpath(whole)  # the same folder, reached through a link
+        if "\0" in whole or not Path(whole).is_relative_to(boundary):
+            raise InvalidInputError(
+                f"{path} is outside the repository.",
+                f"Give a path within {boundary}.",
+                code="OUTSIDE_PROJECT",
+            )
+        return Path(os.path.relpath(whole, self.root)).as_posix()
+
+    @cached_property
+    def cache_key(self) -> str:
+        """Part of each cache file's name. No commit can know it, so a cloned cache is never opened."""
+        if self.repo:
+            path = self.repo.git_dir / "projmem" / "cache-key"
+            with suppress(OSError, ProjmemError):
+                key = path.read_bytes().decode("ascii", "replace") if path.exists() else ""
+                if re.fullmatch("[0-9a-f]{16}", key):
+                    return key
+                write_atomically(path, os.urandom(8).hex().encode(), sync=False)
+                return path.read_text("ascii")
+        return short_hash(f"{self.root.stat().st_ino} {self.root.parent.stat().st_ino} {self.root}")
+
+
+def cache_folder(store: Path) -> Path | None:
+    """The store's own `.cache` if it is safe and writable, else the user's, else none."""
+    own = store / ".cache"
+    with suppress(OSError):
+        if not any(path.is_symlink() for path in (store, own, own / ".gitignore", own / "write.lock")):
+            own.mkdir(exist_ok=True)
+            ignore = own / ".gitignore"
+            if not ignore.exists() or ignore.read_bytes().strip() != b"*":
+                ignore.write_bytes(b"*\n")
+            if os.access(own, os.W_OK):
+                return own
+    with suppress(OSError):
+        spare = user_folder("cache") / "caches" / short_hash(str(store))
+        spare.mkdir(parents=True, exist_ok=True)
+        if os.access(spare, os.W_OK):
+            return spare
+    return None

@@ -1,0 +1,64 @@
+"""labels.json: the labels that a store's memories may carry."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from projmem.model.errors import InvalidInputError, ProjmemError
+from projmem.model.jsontext import parse_json, to_bytes
+from projmem.model.labels import DEFAULT_LABELS, LABEL
+from projmem.model.limits import IMPORT_BYTES
+from projmem.model.schema import violations
+from projmem.model.secrets import refuse_secrets
+from projmem.model.text import decode
+from projmem.store.files import read_limited, write_atomically
+from projmem.store.store import Store
+
+LABELS_FILE = "labels.json"
+
+
+def parse_registry(data: bytes | None, where: Path | str) -> dict[str, Any]:
+    """The registry's document. With no file, it holds the default labels."""
+    if data is None:
+        labels = {name: {"description": text} for name, text in DEFAULT_LABELS.items()}
+        return {"schema_version": 1, "description": "The labels that memories may carry.", "labels": labels}
+    try:
+        document: dict[str, Any] = parse_json(decode(data))
+    except ProjmemError as error:
+        raise ProjmemError(f"{where}: {error.message}", error.hint, code="INVALID_LABELS") from None
+    for violation in violations("labels", document):
+        raise ProjmemError(f"{where}: {violation}", violation.hint, code="INVALID_LABELS")
+    return document
+
+
+def _document(store: Store) -> dict[str, Any]:
+    path = store.folder / LABELS_FILE
+    return parse_registry(read_limited(path, IMPORT_BYTES) if path.exists() else None, path)
+
+
+def read_labels(store: Store) -> dict[str, str]:
+    return {name: entry.get("description", "") for name, entry in _document(store)["labels"].items()}
+
+
+def write_registry(store: Store, document: dict[str, Any]) -> None:
+    # Sorted, so that labels added on two branches seldom touch the same lines.
+    ordered = document | {"labels": dict(sorted(document["labels"].items()))}
+    write_atomically(store.folder / LABELS_FILE, to_bytes(ordered))
+
+
+def register(store: Store, labels: Mapping[str, str]) -> None:
+    """Add labels. One that exists keeps its description unless a new one is given."""
+    refuse_secrets({"labels": dict(labels)})
+    for name in labels:
+        if not LABEL.fullmatch(name):
+            raise InvalidInputError(f"'{name[:80]}' is not a label.", "Write it as prefix:kebab-case.")
+    with store.lock():
+        document = _document(store)
+        known = document["labels"]
+        changed = {
+            name: known.get(name, {}) | {"description": text}
+            for name, text in labels.items()
+            if name not in known or text not in ("", known[name].get("description"))
+        }
+        if changed or not (store.folder / LABELS_FILE).exists():
+            write_registry(store, document | {"labels": known | changed})
