@@ -1,0 +1,110 @@
+"""OpenAI's embeddings endpoint, or any that speaks its protocol."""
+
+import os
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from projmem.embedding.base import EmbeddingError, with_prefix
+
+if TYPE_CHECKING:
+    from openai import OpenAI
+
+    from projmem.embedding.base import Vectors
+
+_OPENAI_URL = "https://api.openai.com/v1"
+_BATCH_TEXTS = 100  # Gemini's limit, the lowest known
+# A token is at least a byte, so byte counts keep within the token limits without a tokenizer.
+_TEXT_BYTES = 8_000
+_BATCH_BYTES = 290_000
+
+
+class HostedEmbedder:
+    def __init__(self, options: dict[str, Any], root: Path) -> None:
+        self._options = options
+        self._root = root
+        self._model = options.get("model", "text-embedding-3-small")
+        self._url = options.get("base_url") or os.environ.get("OPENAI_BASE_URL") or _OPENAI_URL
+        self._key_name = options.get("api_key_env", "OPENAI_API_KEY")
+
+    @property
+    def identity(self) -> str:
+        extras = (str(self._options.get(key, "")) for key in ("dimensions", "document_prefix"))
+        host = self._url.rpartition("@")[2].rstrip("/")
+        return " ".join([f"{self._model}@{host}", *extras]).strip()
+
+    @cached_property
+    def _client(self) -> "OpenAI":
+        key = os.environ.get(self._key_name) or self._key_from_dotenv()
+        if not key and self._url == _OPENAI_URL:
+            raise EmbeddingError(f"{self._key_name} is not set.", "Set it in the environment or in .env.")
+        from openai import OpenAI
+
+        # Local servers need no key, but the client insists on one.
+        return OpenAI(api_key=key or "unused", base_url=self._url, timeout=self._options.get("timeout", 15))
+
+    def _key_from_dotenv(self) -> str | None:
+        """Only the key is read: a cloned .env must not redirect requests."""
+        from io import StringIO
+
+        from dotenv import dotenv_values
+
+        from projmem.model.text import decode
+
+        path = self._root / ".env"
+        text = decode(path.read_bytes()) if path.is_file() else ""
+        return dotenv_values(stream=StringIO(text), interpolate=False).get(self._key_name)
+
+    def embed(self, texts: Sequence[str], *, query: bool = False) -> "Vectors":
+        import numpy as np
+
+        batches = self._batches(with_prefix(texts, self._options, query=query))
+        rows = [row for batch in batches for row in self._request(batch)]
+        if len({len(row) for row in rows}) > 1:
+            raise EmbeddingError("The endpoint returned vectors of different lengths.", "Check the model.")
+        return np.array(rows, dtype=np.float32)
+
+    def _batches(self, texts: Sequence[str]) -> Iterator[list[str]]:
+        batch: list[str] = []
+        size = 0
+        for text in texts:
+            data = text.encode(errors="replace")[:_TEXT_BYTES]
+            if len(batch) >= self._options.get("batch_size", _BATCH_TEXTS) or size + len(data) > _BATCH_BYTES:
+                yield batch
+                batch, size = [], 0
+            batch.append(data.decode(errors="ignore").strip() or "-")
+            size += len(data)
+        if batch:
+            yield batch
+
+    def _request(self, batch: list[str]) -> list[list[float]]:
+        client = self._client
+        import openai
+
+        extra = {key: self._options[key] for key in ("dimensions",) if key in self._options}
+        try:
+            reply = client.embeddings.create(model=self._model, input=batch, encoding_format="float", **extra)
+        except openai.APIStatusError as error:
+            # The reply is left out, because some servers quote the key in it.
+            hints = {
+                401: f"Check the key in {self._key_name}.",
+                403: f"Check the key in {self._key_name}.",
+                429: "The rate limit or quota is used up; run `projmem index` later.",
+            }
+            hint = hints.get(error.status_code, "Check embedding.model and embedding.base_url.")
+            raise EmbeddingError(f"The embeddings endpoint answered {error.status_code}.", hint) from None
+        except openai.APIConnectionError:
+            raise EmbeddingError(
+                "The embeddings endpoint did not answer.", "Check embedding.base_url and the network."
+            ) from None
+        items = getattr(reply, "data", None) or []
+        # Gemini leaves out an index of 0; other servers leave out every index.
+        indexed = any(item.index is not None for item in items)
+        rows = {(item.index or 0) if indexed else place: item.embedding for place, item in enumerate(items)}
+        if sorted(rows) != list(range(len(batch))):
+            raise EmbeddingError(
+                f"The embeddings endpoint returned {len(rows)} vectors for {len(batch)} texts.",
+                "Lower embedding.batch_size.",
+            )
+        return [rows[place] for place in range(len(batch))]

@@ -1,0 +1,47 @@
+"""What a catalog is filled from: units that change as a whole, each holding records."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from projmem.model.record import Record
+from projmem.model.stored import Parsed
+from projmem.store.files import settled_stamp
+from projmem.store.store import Store
+
+
+class Unit(NamedTuple):
+    stamp: int
+    records: Sequence[Record]
+    notice: str = ""
+    modified_ns: int = 0
+    archived: bool = False
+
+
+class Feed(Protocol):
+    def scan(self) -> dict[str, int]:
+        """Each unit's name, and a stamp that changes when the unit does."""
+
+    def load(self, name: str) -> Unit | None:
+        """The unit as it is now, or None if it is gone."""
+
+
+def memory_unit(name: str, stamp: int, parsed: Parsed, modified_ns: int = 0) -> Unit:
+    causes = parsed.errors or parsed.warnings
+    notice = f"{causes[0]} {causes[0].hint}" if causes else ""
+    records = [parsed.record] if parsed.record else []
+    return Unit(stamp, records, notice, modified_ns, name.startswith("archive/"))
+
+
+class StoreFeed:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def scan(self) -> dict[str, int]:
+        return self._store.scan()
+
+    def load(self, name: str) -> Unit | None:
+        loaded = self._store.load(name)
+        if loaded is None:
+            return None
+        status, parsed = loaded
+        return memory_unit(name, settled_stamp(status), parsed, status.st_mtime_ns)

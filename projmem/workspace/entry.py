@@ -1,0 +1,48 @@
+"""A memory together with where it is kept."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from projmem.model.memory import Memory
+from projmem.model.record import cited_paths, created_at
+from projmem.model.text import clip
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry:
+    """`status` is the effective one: a memory is superseded as soon as another says so."""
+
+    memory: Memory
+    store: str
+    path: Path
+    status: str
+    archived: bool = False
+
+    @property
+    def id(self) -> str:
+        return self.memory.id
+
+    @property
+    def description(self) -> str:
+        return self.memory.description
+
+    def to_dict(self) -> dict[str, Any]:
+        """The light fields, which is what the first pass of a search returns."""
+        record = self.memory.to_dict()
+        return {
+            "id": self.id,
+            "description": clip(self.description, 500),
+            "status": self.status,
+            "type": self.memory.type,
+            "importance": self.memory.importance,
+            "labels": self.memory.labels,
+            "tags": self.memory.tags,
+            "files": cited_paths(record),
+            "created_at": created_at(record),
+            "updated_at": self.memory.updated_at,
+            "expires_at": self.memory.expires_at,
+            "archived": self.archived,
+            "store": self.store,
+            "path": str(self.path),
+        }
