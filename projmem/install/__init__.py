@@ -1,0 +1,1 @@
+"""Setting projmem up in a repository and in agent clients."""

@@ -1,0 +1,1 @@
+"""Finding memories: filter first, then rank."""

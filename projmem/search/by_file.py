@@ -1,0 +1,44 @@
+"""The memories that are about a file, and those linked to them."""
+
+from collections.abc import Sequence
+
+from projmem.model.errors import InvalidInputError
+from projmem.model.paths import covers, with_parents
+from projmem.model.payload import listed
+from projmem.search.filters import Filters, Where, has_facet, joined, one_of, where_for
+from projmem.workspace.collection import Collection
+from projmem.workspace.workspace import Workspace
+
+
+def about_files(workspace: Workspace, collection: Collection, files: Sequence[str]) -> Where:
+    """Matches entries that cite one of the files, a folder above it, or a glob that covers it."""
+    paths = []
+    for file in files:
+        try:
+            paths.append(workspace.locations.cited(file))
+        except InvalidInputError:
+            continue  # no memory can be about a file outside the repository
+    globs = collection.catalog.column("SELECT DISTINCT value FROM facets WHERE kind = 'glob'")
+    exact = [name for path in paths for name in with_parents(path)]
+    matching = [glob for glob in globs if any(covers(glob, path) for path in paths)]
+    return joined("OR", [has_facet("path", exact), has_facet("glob", matching)])
+
+
+def selection(workspace: Workspace, collection: Collection, filters: Filters) -> Where:
+    files = listed(filters.get("files"))
+    return where_for(filters) & about_files(workspace, collection, files) if files else where_for(filters)
+
+
+def numbers(collection: Collection, where: Where, tail: str = "") -> list[int]:
+    return collection.catalog.column(f"SELECT e.n FROM entries e WHERE {where.sql} {tail}", where.parameters)
+
+
+def linked_to(collection: Collection, entries: Sequence[int]) -> Where:
+    """Matches entries that one of these links to, or that link to one of these."""
+    chosen, owners = one_of("e.n", entries), one_of("n", entries)
+    ids = collection.catalog.column(f"SELECT id FROM entries e WHERE {chosen.sql}", chosen.parameters)
+    targets = collection.catalog.column(
+        f"SELECT value FROM facets INDEXED BY facets_entry WHERE {owners.sql} AND kind = 'related'",
+        owners.parameters,
+    )
+    return joined("OR", [one_of("e.id", targets), has_facet("related", ids)])

@@ -1,0 +1,36 @@
+"""An entry that a search is considering, with the evidence gathered for it."""
+
+from typing import Any
+
+from projmem.workspace.collection import Collection
+
+
+class Candidate:
+    def __init__(self, collection: Collection, row: Any) -> None:
+        self.collection = collection
+        self.n: int = row[0]
+        self.id: str = row[1]
+        self.state: str = row[2]
+        self.orphan: bool = row[3]
+        self.importance: int = row[4]
+        self.changed: float | None = row[5]
+        self.length: int = row[6]
+        self.head: list[str] = row[7].split()
+        self.body: list[str] = row[8].split()
+        self.keyword = 0.0
+        self.matched: list[str] = []
+        self.coverage = 0.0  # the share of the query's weight that the entry's words account for
+        self.exact = False
+        self.similarity: float | None = None
+        self.relevance = 0.0
+        self.nudges: dict[str, float] = {}
+
+    @property
+    def score(self) -> float:
+        score = self.relevance
+        for factor in self.nudges.values():
+            score *= factor
+        return score
+
+
+COLUMNS = "n, id, state, orphan, importance, changed, length, head, body"

@@ -1,0 +1,130 @@
+"""Which entries a search or a listing may return, as SQL over the catalog's `entries e`."""
+
+import json
+import time
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, TypedDict
+
+from projmem.index.catalog import IN_LIST
+from projmem.model import dates
+from projmem.model.errors import InvalidInputError, nearest, require_choice
+from projmem.model.labels import Condition, LabelQuery, parse_label_query
+from projmem.model.payload import listed, split_categories, type_name
+from projmem.model.record import STATUSES, TYPES
+from projmem.model.text import printable
+
+Words = str | Sequence[str]
+
+
+class Filters(TypedDict, total=False):
+    """All given filters must hold. Dates are compared with the time of creation."""
+
+    scope: Words | None  # any of these; every scope by default
+    type: Words | None  # any of these
+    tags: Words | None  # all of these, in any letter case
+    categories: Words | None  # a type's name or a tag; any of these
+    labels: LabelQuery | None
+    status: Words | None  # any of these, or "all"; active and stale by default
+    files: Words | None  # about any of these paths
+    min_importance: int | None
+    before: dates.When | None  # strictly before
+    after: dates.When | None  # on or after
+    between: Sequence[dates.When] | None  # both ends included
+    include_archived: bool
+    include_expired: bool
+
+
+class Where(NamedTuple):
+    sql: str
+    parameters: tuple[Any, ...] = ()
+
+    def __and__(self, other: "Where") -> "Where":
+        return Where(f"{self.sql} AND {other.sql}", self.parameters + other.parameters)
+
+
+def joined(operator: str, parts: Iterable[Where]) -> Where:
+    parts = list(parts)
+    sql = f" {operator} ".join(part.sql for part in parts) or ("1" if operator == "AND" else "0")
+    return Where(f"({sql})", tuple(value for part in parts for value in part.parameters))
+
+
+def one_of(column: str, values: Iterable[Any]) -> Where:
+    return Where(f"{column} {IN_LIST}", (json.dumps(list(values)),))
+
+
+def has_facet(kind: str, values: Iterable[str]) -> Where:
+    texts = json.dumps([printable(value) for value in values])
+    return Where(f"e.n IN (SELECT n FROM facets WHERE kind = ? AND value {IN_LIST})", (kind, texts))
+
+
+def _label_clause(condition: Condition | str) -> Where:
+    if isinstance(condition, str):
+        return Where("e.n IN (SELECT n FROM facets WHERE kind = 'label' AND value = ?)", (condition,))
+    inner = joined("AND" if condition.operator == "all" else "OR", map(_label_clause, condition.operands))
+    return Where(f"NOT {inner.sql}", inner.parameters) if condition.operator == "not" else inner
+
+
+def _label_filter(query: LabelQuery) -> Where:
+    clause = _label_clause(parse_label_query(query))
+    depth = deepest = 0
+    for character in clause.sql:
+        depth += {"(": 1, ")": -1}.get(character, 0)
+        deepest = max(deepest, depth)
+    if deepest > 16:  # SQLite's parser has a small fixed stack
+        raise InvalidInputError("The label query is nested too deeply.", "Flatten it.", code="TOO_DEEP")
+    return clause
+
+
+def _status_clause(wanted: list[str]) -> Where:
+    statuses = [word for text in wanted for word in str(text).lower().replace(",", " ").split()]
+    for status in statuses:
+        require_choice("status", status, (*STATUSES, "all"))
+    if not statuses:
+        return Where("(e.state IN ('active', 'stale') OR e.orphan)")
+    return one_of("e.state", STATUSES if "all" in statuses else statuses)
+
+
+def _date_clauses(filters: Filters) -> Iterable[Where]:
+    if before := filters.get("before"):
+        yield Where("e.created < ?", (dates.moment(before).timestamp(),))
+    if after := filters.get("after"):
+        yield Where("e.created >= ?", (dates.moment(after).timestamp(),))
+    if between := filters.get("between"):
+        if len(between) != 2:
+            raise InvalidInputError("`between` takes two dates.", "Give the first day and the last.")
+        start, end = dates.moment(between[0]), dates.period(between[1])[1]
+        if end <= start:
+            raise InvalidInputError(
+                "The period ends before it starts.", "Swap the dates.", code="INVALID_DATE"
+            )
+        yield Where("e.created >= ? AND e.created < ?", (start.timestamp(), end.timestamp()))
+
+
+def where_for(filters: Filters) -> Where:
+    """Every filter but `scope` and `files`, which depend on the collection."""
+    for key in filters.keys() - Filters.__annotations__.keys():
+        raise InvalidInputError(f"Unknown filter '{key}'.", nearest(key, Filters.__annotations__))
+    parts = [_status_clause(listed(filters.get("status"))), *_date_clauses(filters)]
+    if not filters.get("include_archived"):
+        parts.append(Where("NOT e.archived"))
+    if not filters.get("include_expired"):
+        parts.append(Where("(e.expires IS NULL OR e.expires > ?)", (time.time(),)))
+    if types := listed(filters.get("type")):
+        parts.append(one_of("e.type", [require_choice("type", type_name(name), TYPES) for name in types]))
+    parts += [has_facet("tag", [tag.strip().casefold()]) for tag in listed(filters.get("tags"))]
+    types, tags = split_categories(listed(filters.get("categories")))
+    words = [word.casefold() for word in (*types, *tags)]
+    if words:
+        parts.append(joined("OR", [one_of("e.type", types), has_facet("tag", words)]))
+    if "user" not in words:
+        parts.append(Where("NOT e.captured"))
+    if (labels := filters.get("labels")) and str(labels).strip():
+        parts.append(_label_filter(labels))
+    if (importance := filters.get("min_importance")) is not None:
+        parts.append(Where("e.importance >= ?", (max(0, min(importance, 11)),)))
+    return joined("AND", parts)
+
+
+def narrows(filters: Filters) -> bool:
+    """Whether any filter picks memories out, rather than letting more in."""
+    return any(value for key, value in filters.items() if not key.startswith("include_"))

@@ -1,0 +1,44 @@
+"""What a search returns."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from projmem.model.results import plain
+from projmem.workspace.entry import Entry
+
+
+@dataclass(frozen=True, kw_only=True)
+class Explanation:
+    """Why a hit ranks where it does: `score` is `relevance` times each of the `nudges`."""
+
+    relevance: float
+    keyword: float
+    keyword_rank: int | None
+    matched_terms: list[str]
+    coverage: float
+    exact_identifier: bool
+    similarity: float | None
+    vector_rank: int | None
+    nudges: dict[str, float]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hit(Entry):
+    """Scores order the hits of one search, and do not compare across searches."""
+
+    score: float
+    explanation: Explanation
+    freshness: str = "unanchored"
+    sharing: str | None = None
+
+    def to_dict(self, *, full: bool = False, explain: bool = False) -> dict[str, Any]:
+        shown = super().to_dict() | {
+            "score": round(self.score, 4),
+            "freshness": self.freshness,
+            "sharing": self.sharing,
+        }
+        if explain:
+            shown["explanation"] = plain(self.explanation)
+        if full:
+            shown["memory"] = self.memory.to_dict()
+        return shown

@@ -1,0 +1,114 @@
+"""Memories without a query: lists, counts and the graph of links."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from projmem.model.errors import require_at_least
+from projmem.model.payload import listed
+from projmem.model.record import links
+from projmem.search.by_file import selection
+from projmem.search.filters import Filters, has_facet, joined, one_of, where_for
+from projmem.workspace.collection import Collection
+from projmem.workspace.entry import Entry
+from projmem.workspace.workspace import Workspace
+
+LATEST_FIRST = ("coalesce(e.changed, 0)", "e.modified_ns")
+EVERYTHING = Filters(status="all", include_archived=True, include_expired=True)
+_REVERSED = {"related": "related", "supersedes": "superseded_by", "superseded_by": "supersedes"}
+
+
+def list_entries(
+    workspace: Workspace,
+    filters: Filters,
+    limit: int = 0,
+    offset: int = 0,
+    *,
+    order: Sequence[str] = LATEST_FIRST,
+    collections: Sequence[Collection] | None = None,
+) -> list[Entry]:
+    """In descending order of the `order` columns. A limit of 0 means all."""
+    end = (
+        require_at_least("The offset", offset, 0) + require_at_least("The limit", limit, 0) if limit else None
+    )
+    if collections is None:
+        collections = workspace.shelves(listed(filters.get("scope")))
+    rows = []
+    for position, collection in enumerate(collections):
+        where = selection(workspace, collection, filters)
+        query = (
+            f"SELECT {', '.join(order)}, e.id, {position}, e.n FROM entries e WHERE {where.sql} "
+            f"ORDER BY {' DESC, '.join(order)} DESC, e.id DESC LIMIT ?"
+        )
+        rows += collection.catalog.rows(query, [*where.parameters, min(end or -1, 2**62)])
+    chosen = [row[-2:] for row in sorted(rows, reverse=True)[require_at_least("The offset", offset, 0) : end]]
+    loaded = [c.numbered([n for at, n in chosen if at == position]) for position, c in enumerate(collections)]
+    return [loaded[position][n] for position, n in chosen if n in loaded[position]]
+
+
+def count_by(workspace: Workspace, filters: Filters, key: str) -> dict[str, int]:
+    """How many memories have each `label`, each `tag`, or each value of a column; commonest first."""
+    counts: Counter[str] = Counter()
+    source = f"e.{key}, count(*) FROM entries e"
+    if key in ("label", "tag"):
+        source = f"value, count(*) FROM entries e JOIN facets f ON f.n = e.n AND kind = '{key}'"
+    for shelf in workspace.shelves(listed(filters.get("scope"))):
+        where = selection(workspace, shelf, filters)
+        counts.update(
+            dict(shelf.catalog.rows(f"SELECT {source} WHERE {where.sql} GROUP BY 1", where.parameters))
+        )
+    return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
+
+
+def count(workspace: Workspace, filters: Filters) -> int:
+    return sum(count_by(workspace, filters, "archived").values())
+
+
+@dataclass(frozen=True, kw_only=True)
+class Neighbor(Entry):
+    """`relation` reads from `via` to this memory: `via` supersedes it, is superseded by it, or is related."""
+
+    depth: int
+    via: str
+    relation: str
+    reason: str
+
+    def to_dict(self) -> dict[str, object]:
+        return super().to_dict() | {key: getattr(self, key) for key in ("depth", "via", "relation", "reason")}
+
+
+def _reason(entry: Entry, other_id: str) -> str:
+    related = entry.memory.relationships.get("related", ())
+    return next((link.get("reason", "") for link in related if link["id"] == other_id), "")
+
+
+def _adjacent(workspace: Workspace, entry: Entry, depth: int) -> list[Neighbor]:
+    outgoing = {target: kind for kind, target in links(entry.memory.to_dict())}
+    linked = joined("OR", [one_of("e.id", outgoing), *(has_facet(kind, [entry.id]) for kind in _REVERSED)])
+    where = linked & where_for(Filters(status="all", include_expired=True))
+    found = []
+    for other in (other for shelf in workspace.shelves() for other in shelf.entries(*where)):
+        incoming = [_REVERSED[kind] for kind, target in links(other.memory.to_dict()) if target == entry.id]
+        relation = outgoing.get(other.id) or incoming[0]
+        reason = _reason(entry, other.id) or _reason(other, entry.id)
+        found.append(Neighbor(**vars(other), depth=depth, via=entry.id, relation=relation, reason=reason))
+    return found
+
+
+def neighborhood(workspace: Workspace, reference: str, depth: int, max_nodes: int) -> list[Neighbor]:
+    """Breadth first, following links both ways."""
+    require_at_least("The depth", depth, 1)
+    require_at_least("The node limit", max_nodes, 1)
+    place = workspace.locate(reference)
+    place.read()  # names the cause if the file is broken
+    frontier: Sequence[Entry] = place.shelf.entries("e.id = ?", [place.id])[:1]
+    found: dict[str, Neighbor] = {}
+    for level in range(1, depth + 1):
+        for entry in frontier:
+            for neighbor in _adjacent(workspace, entry, level):
+                if neighbor.id != place.id and len(found) < max_nodes:
+                    found.setdefault(neighbor.id, neighbor)
+        frontier = [neighbor for neighbor in found.values() if neighbor.depth == level]
+        if not frontier or len(found) >= max_nodes:
+            break
+    return list(found.values())

@@ -1,0 +1,69 @@
+"""From evidence to a score: the floor, the fusion of both sides, and the nudges."""
+
+import time
+from collections.abc import Callable, Sequence
+
+from projmem.model.dates import DAY_SECONDS
+from projmem.model.record import DEFAULT_IMPORTANCE
+from projmem.search.candidate import Candidate
+
+MODES = ("hybrid", "vector", "keyword")
+FUSIONS = ("weighted", "rrf")
+MIN_SIMILARITY = 0.30
+CURRENT_FILE_LIFT = 1.3
+NEIGHBOR_LIFT = 1.12
+_KEYWORD_WEIGHT = 0.35
+_RRF_K = 60
+_ENOUGH_COVERAGE = 0.6
+
+
+def ranks(
+    candidates: Sequence[Candidate], value: Callable[[Candidate], float | None]
+) -> dict[Candidate, int]:
+    scored = sorted((c for c in candidates if value(c)), key=lambda c: (-(value(c) or 0), c.id))
+    return {candidate: rank for rank, candidate in enumerate(scored, 1)}
+
+
+def above_floor(candidates: Sequence[Candidate], mode: str, floor: float) -> list[Candidate]:
+    """Drop what is off the topic. An identifier, or most of the query's words, passes at any similarity."""
+    if mode == "keyword":
+        return [c for c in candidates if c.keyword]
+    if mode == "vector":
+        return [c for c in candidates if c.similarity is not None and c.similarity >= floor]
+
+    def is_clear(c: Candidate) -> bool:
+        if c.similarity is None:
+            return c.keyword > 0
+        return c.similarity >= floor or c.exact or c.coverage >= _ENOUGH_COVERAGE
+
+    if not any(map(is_clear, candidates)):
+        return []
+    # The query is on topic, so shared words can make up for some similarity.
+    return [c for c in candidates if is_clear(c) or (c.keyword and (c.similarity or 0) >= floor * 2 / 3)]
+
+
+def fuse(candidates: Sequence[Candidate], mode: str, fusion: str) -> None:
+    best_keyword = max((c.keyword for c in candidates), default=0) or 1
+    if mode == "hybrid" and fusion == "rrf":
+        sides = ranks(candidates, lambda c: c.keyword), ranks(candidates, lambda c: c.similarity)
+        for c in candidates:
+            c.relevance = sum(1 / (_RRF_K + side[c]) for side in sides if c in side)
+        return
+    for c in candidates:
+        keyword = c.keyword / best_keyword
+        # An entry with no vector yet gets the similarity that its words suggest.
+        similarity = 0.2 + 0.4 * c.coverage if c.similarity is None else max(c.similarity, 0)
+        blended = (similarity + _KEYWORD_WEIGHT * keyword) / (1 + _KEYWORD_WEIGHT)
+        c.relevance = {"keyword": keyword, "vector": similarity, "hybrid": blended}[mode]
+
+
+def nudge(candidate: Candidate) -> None:
+    """Small factors that reorder near ties and no more."""
+    age_days = 365 if candidate.changed is None else max(time.time() - candidate.changed, 0) // DAY_SECONDS
+    factors = {
+        "importance": 1 + 0.015 * (candidate.importance - DEFAULT_IMPORTANCE),
+        "recency": 0.97 + 0.03 * 0.5 ** (age_days / 180),
+        "status": 1 if candidate.state == "active" else 0.85,
+        "source": candidate.collection.weight,
+    }
+    candidate.nudges |= {name: factor for name, factor in factors.items() if abs(factor - 1) > 1e-9}

@@ -1,0 +1,1 @@
+"""The rules for changing memories, shared by every front end."""

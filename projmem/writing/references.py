@@ -1,0 +1,78 @@
+"""Checking what a record refers to: labels, files and other memories."""
+
+from projmem.model.errors import InvalidInputError, NotFoundError, nearest
+from projmem.model.record import Record, links
+from projmem.model.secrets import refuse_secrets
+from projmem.workspace.collection import Shelf
+from projmem.workspace.workspace import Workspace
+
+# A link may only point at a memory that everyone who sees the link can see too.
+_REACH = {
+    "project": ("project",),
+    "global": ("global",),
+    "local": ("local", "project", "global"),
+    "session": ("session", "local", "project", "global"),
+}
+
+
+def require_registered(workspace: Workspace, scope: str, labels: list[str]) -> None:
+    known = workspace.labels(scope) if labels else {}
+    for label in labels:
+        if label not in known:
+            raise InvalidInputError(
+                f"The label '{label}' is not registered.",
+                f"{nearest(label, known)} To register it: projmem labels add {label} DESCRIPTION",
+                code="UNKNOWN_LABEL",
+            )
+
+
+def link_target(workspace: Workspace, shelf: Shelf, reference: str, kind: str) -> str:
+    """The whole id of a memory that the shelf may link to."""
+    allowed = _REACH[shelf.name] if kind == "related" else (shelf.name,)
+    try:
+        return workspace.locate(reference, shelf.name).id
+    except NotFoundError:
+        place = workspace.locate(reference)
+    if place.shelf.name not in allowed:
+        raise InvalidInputError(
+            f"A {shelf.name} memory cannot {'link to' if kind == 'related' else 'supersede'} "
+            f"a {place.shelf.name} one.",
+            "Keep both in one scope; `projmem promote` shares a private memory.",
+            code="CROSS_SCOPE_LINK",
+        )
+    return place.id
+
+
+def resolve_references(
+    workspace: Workspace,
+    shelf: Shelf,
+    fields: Record,
+    before: Record | None = None,
+    *,
+    allow_secrets: bool = False,
+) -> None:
+    """Give whole ids and root-relative paths, in place. Bad shapes are left for the schema to name."""
+    if not allow_secrets:  # first, because the messages below quote their input
+        refuse_secrets(fields | {"allowed_secrets": (before or fields).get("allowed_secrets")})
+    scope = fields.get("scope")
+    if isinstance(scope, dict) and scope.get("files"):
+        held = (before or {}).get("scope", {}).get("files", ())
+        cite = workspace.locations.cited
+        scope["files"] = [cite(p) if isinstance(p, str) and p not in held else p for p in scope["files"]]
+    relationships = fields.get("relationships")
+    if not isinstance(relationships, dict):
+        return
+    existing = {target for _, target in links(before or {})}
+
+    def whole(reference: object, kind: str) -> object:
+        is_new = isinstance(reference, str) and reference not in existing
+        return link_target(workspace, shelf, str(reference), kind) if is_new else reference
+
+    for link in relationships.get("related") or ():
+        if isinstance(link, dict) and "id" in link:
+            link["id"] = whole(link["id"], "related")
+    for kind in ("supersedes", "superseded_by"):
+        if relationships.get(kind):
+            relationships[kind] = list(
+                {repr(to := whole(each, kind)): to for each in relationships[kind]}.values()
+            )

@@ -1,0 +1,141 @@
+"""Adding memories."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from projmem.embedding.base import EmbeddingError
+from projmem.model.errors import InvalidInputError
+from projmem.model.ids import new_id, require_new_id
+from projmem.model.payload import Payload, new_record, normalize
+from projmem.model.record import Record, content_key, serialize
+from projmem.model.results import Progress, no_progress
+from projmem.search.filters import Filters, Where, one_of, where_for
+from projmem.search.similar import Similar, similar_to
+from projmem.workspace.collection import Shelf
+from projmem.workspace.workspace import Workspace
+from projmem.writing.edit import apply_patch
+from projmem.writing.references import require_registered, resolve_references
+from projmem.writing.supersede import mark_superseded, require_no_cycle
+
+
+@dataclass(frozen=True)
+class Saved:
+    """`created` is false when an exact duplicate existed; `id` and `path` are then that memory's."""
+
+    id: str
+    path: Path
+    store: str
+    created: bool
+    similar: list[Similar] = field(default_factory=list)
+
+
+def _prepare(
+    workspace: Workspace, shelf: Shelf, payload: Payload, allow_secrets: bool
+) -> tuple[Record, bool]:
+    fields = normalize(payload)
+    resolve_references(workspace, shelf, fields, allow_secrets=allow_secrets)
+    record = new_record(fields, allow_secrets=allow_secrets)
+    require_new_id(record["id"])
+    require_registered(workspace, shelf.name, record.get("labels", []))
+    require_no_cycle(shelf, record)
+    serialize(record)  # refuses what is too large before anything is written
+    return record, bool(fields.get("id"))
+
+
+def visible_ids_by_content(shelf: Shelf, keys: Sequence[str]) -> dict[str, str]:
+    plain, captured = where_for(Filters()), where_for(Filters(categories="user"))
+    visible = Where(f"({plain.sql} OR {captured.sql})", plain.parameters + captured.parameters)
+    where = one_of("e.content_key", keys) & visible
+    query = f"SELECT content_key, id FROM entries e WHERE {where.sql} ORDER BY e.created DESC, id DESC"
+    return dict(shelf.catalog.rows(query, where.parameters))
+
+
+def _keep_duplicate(workspace: Workspace, shelf: Shelf, memory_id: str, record: Record) -> None:
+    """A repeated add still makes its links, which also finishes a supersede that was cut short."""
+    relationships = dict(record.get("relationships", {}))
+    if "supersedes" in relationships:
+        relationships["supersedes"] = [old for old in relationships["supersedes"] if old != memory_id]
+    if "related" in relationships:
+        relationships["related"] = [link for link in relationships["related"] if link["id"] != memory_id]
+    existing = shelf.store.read(memory_id)
+    if relationships:
+        apply_patch(workspace, workspace.locate(memory_id, shelf.name), {"relationships": relationships})
+    for key in ("importance", "expires_at"):
+        if existing.get(key) != record.get(key) and (key in record or key == "expires_at"):
+            workspace.warn(
+                f"{memory_id} already says this, and keeps its {key}. Change it with `projmem update`."
+            )
+
+
+def remember_all(
+    workspace: Workspace,
+    payloads: Sequence[Payload],
+    scope: str,
+    *,
+    allow_secrets: bool = False,
+    progress: Progress = no_progress,
+) -> list[Saved]:
+    """Every payload is validated before the first is written."""
+    shelf = workspace.shelf(scope)
+    prepared = [_prepare(workspace, shelf, payload, allow_secrets) for payload in payloads]
+    keys = [content_key(record) for record, _ in prepared]
+    with shelf.writing():
+        known = visible_ids_by_content(shelf, keys)
+        taken: set[str] = set()
+        for (record, chose_id), key in zip(prepared, keys, strict=True):
+            while key not in known and (record["id"] in taken or shelf.store.has(record["id"])):
+                if chose_id:
+                    raise InvalidInputError(
+                        f"The id '{record['id']}' is taken.",
+                        "Choose another, or update it.",
+                        code="ID_EXISTS",
+                    )
+                record["id"] = new_id(record["id"][:-9])
+            taken.add(record["id"])
+        saved = []
+        for (record, _), key in zip(prepared, keys, strict=True):
+            is_new = key not in known
+            if is_new:
+                shelf.save(record)
+                mark_superseded(shelf, record)
+                known[key] = record["id"]
+            else:
+                _keep_duplicate(workspace, shelf, known[key], record)
+            saved.append(Saved(known[key], shelf.store.path(known[key]), scope, is_new))
+            progress("Saving", len(saved), len(prepared))
+    return saved
+
+
+def embed_now(
+    workspace: Workspace, shelf: Shelf, ids: Sequence[str], progress: Progress = no_progress
+) -> bool:
+    """A memory is saved once its file is written, so a failure here is only a warning."""
+    try:
+        if embedder := workspace.embedder:
+            index = shelf.vectors(embedder.identity)
+            where = one_of("id", ids)
+            entries = shelf.catalog.column(f"SELECT n FROM entries WHERE {where.sql}", where.parameters)
+            index.fill(embedder, index.missing_for(entries), progress)
+            return True
+    except EmbeddingError as error:
+        workspace.warn(f"Saved without a vector. {error}")
+    return False
+
+
+def remember(
+    workspace: Workspace, payload: Payload, scope: str, *, embed: bool, allow_secrets: bool
+) -> Saved:
+    saved = remember_all(workspace, [payload], scope, allow_secrets=allow_secrets)[0]
+    if saved.created:
+        shelf = workspace.shelf(scope)
+        embedded = embed and embed_now(workspace, shelf, [saved.id])
+        for entry in shelf.entries("e.id = ?", [saved.id]):
+            saved.similar.extend(similar_to(workspace, entry.memory.to_dict(), embed=embedded))
+        for other in saved.similar:
+            if other.contradiction:
+                workspace.warn(
+                    f"Possible contradiction ({other.contradiction}) with {other.id}. If the new memory "
+                    f"replaces it: projmem update {saved.id} --supersedes {other.id}"
+                )
+    return saved

@@ -1,0 +1,88 @@
+"""Archiving, restoring and deleting."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from projmem.git.objects import blob_ids, tree_files
+from projmem.git.repo import GitError
+from projmem.model.errors import InvalidInputError, ProjmemError
+from projmem.model.ids import is_id
+from projmem.search.filters import Filters, narrows
+from projmem.search.listing import list_entries
+from projmem.store.store import id_of
+from projmem.workspace.workspace import Place, Workspace
+from projmem.writing.supersede import superseded_ids
+
+
+@dataclass(frozen=True)
+class Moved:
+    id: str
+    path: Path
+    store: str
+    archived: bool
+
+
+@dataclass(frozen=True)
+class Deletion:
+    """`unrecoverable` counts the files whose present content is not in the current commit."""
+
+    ids: list[str]
+    count: int
+    unrecoverable: int
+    dry_run: bool
+
+
+def move(workspace: Workspace, reference: str, scope: str | None, *, to_archive: bool) -> Moved:
+    shelf = (place := workspace.locate(reference, scope)).shelf
+    with shelf.writing():
+        if shelf.store.path(place.id, archived=not to_archive).exists():
+            shelf.move(place.id, to_archive=to_archive)
+        place = place._replace(archived=to_archive)
+    with suppress(ProjmemError):  # a broken file can be archived too
+        for old in superseded_ids(place.read()) if to_archive else ():
+            workspace.warn(f"{old} stays superseded. To bring it back: projmem update {old} --status active")
+    return Moved(place.id, place.path, shelf.name, to_archive)
+
+
+def _unrecoverable(workspace: Workspace, places: Sequence[Place]) -> int:
+    committed: set[str] = set()
+    if (repo := workspace.repo) and any(place.shelf.name == "project" for place in places):
+        with suppress(GitError):  # there is no commit yet
+            files = tree_files(repo, "HEAD", repo.relative(workspace.locations.project))
+            committed = {blob.id for blob in files.values()}
+    return sum(
+        not place.path.is_file() or committed.isdisjoint(blob_ids(place.path.read_bytes()))
+        for place in places
+    )
+
+
+def delete(workspace: Workspace, places: Sequence[Place], *, dry_run: bool) -> Deletion:
+    places = list(dict.fromkeys(places))
+    result = Deletion([place.id for place in places], len(places), _unrecoverable(workspace, places), dry_run)
+    for shelf in () if dry_run else dict.fromkeys(place.shelf for place in places):
+        with shelf.writing():
+            for place in places:
+                if place.shelf is shelf:
+                    shelf.remove(place.id, archived=place.archived)
+    return result
+
+
+def matching(workspace: Workspace, filters: Filters) -> list[Place]:
+    """What a bulk delete covers: the project scope unless another is named, hidden memories included."""
+    if not narrows(filters | Filters(scope=None)):
+        raise InvalidInputError(
+            "Nothing says which memories to delete.",
+            "Give ids, a category or dates; `projmem reset` deletes all.",
+        )
+    filters = filters | Filters(
+        scope=filters.get("scope") or "project", status=filters.get("status") or "all", include_expired=True
+    )
+    return [Place(workspace.shelf(e.store), e.id, e.archived) for e in list_entries(workspace, filters)]
+
+
+def everything(workspace: Workspace, scope: str) -> list[Place]:
+    shelf = workspace.shelf(scope)
+    names = sorted(name for name in shelf.store.scan() if is_id(id_of(name)))
+    return [Place(shelf, id_of(name), name.startswith("archive/")) for name in names]
