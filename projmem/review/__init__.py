@@ -1,0 +1,1 @@
+"""Memory in git: commits, merges, reviews and history."""

@@ -1,0 +1,94 @@
+"""A store as git holds it, in a commit or in the index."""
+
+from collections.abc import Iterable, Mapping
+
+from projmem.git.objects import SYMLINK_MODE, Blob, read_blobs, tree_files
+from projmem.git.repo import GitError, Repo
+from projmem.model.record import Record
+from projmem.model.stored import Parsed, parse_stored
+from projmem.store.registry import LABELS_FILE, parse_registry
+from projmem.store.store import SYMLINK, file_name, id_of, is_memory_name
+from projmem.workspace.workspace import Workspace
+
+
+def require_repo(workspace: Workspace) -> Repo:
+    if workspace.repo is None:
+        raise GitError(
+            f"{workspace.root} is not in a git repository.", "Run `git init` first.", code="NOT_A_REPOSITORY"
+        )
+    return workspace.repo
+
+
+def within(folder: str, files: Mapping[str, Blob]) -> dict[str, Blob]:
+    return {path[len(folder) + 1 :]: blob for path, blob in files.items()}
+
+
+class StoreReader:
+    """Reads one store's blobs on demand. Snapshots share it, so a blob is fetched and parsed once."""
+
+    def __init__(self, repo: Repo, folder: str) -> None:
+        self.repo = repo
+        self.folder = folder
+        self.data: dict[str, bytes] = {}
+        self._parsed: dict[tuple[str, str], Parsed] = {}
+
+    @classmethod
+    def of(cls, workspace: Workspace) -> "StoreReader":
+        repo = require_repo(workspace)
+        return cls(repo, repo.relative(workspace.locations.project))
+
+    def at(self, commit: str) -> "Snapshot":
+        return Snapshot(self, within(self.folder, tree_files(self.repo, commit, self.folder)))
+
+    def fetch(self, blobs: Iterable[Blob]) -> None:
+        wanted = [blob.id for blob in blobs if blob.id not in self.data]
+        self.data |= dict.fromkeys(wanted, b"") | read_blobs(self.repo, wanted)
+
+    def parse(self, name: str, blob: Blob) -> Parsed:
+        if blob.mode == SYMLINK_MODE:
+            return SYMLINK
+        key = id_of(name), blob.id
+        if key not in self._parsed:
+            self.fetch([blob])
+            self._parsed[key] = parse_stored(self.data[blob.id], id_of(name))
+        return self._parsed[key]
+
+
+class Snapshot:
+    """`files` is keyed by name within the store."""
+
+    def __init__(self, reader: StoreReader, files: dict[str, Blob]) -> None:
+        self.reader = reader
+        self.files = files
+
+    def path(self, name: str) -> str:
+        return f"{self.reader.folder}/{name}"
+
+    def memory_names(self) -> list[str]:
+        return sorted(filter(is_memory_name, self.files))
+
+    def name_of(self, memory_id: str) -> str | None:
+        names = (file_name(memory_id), file_name(memory_id, archived=True))
+        return next((name for name in names if name in self.files), None)
+
+    def differing(self, other: "Snapshot") -> list[str]:
+        return sorted({name for name, _ in self.files.items() ^ other.files.items()})
+
+    def data(self, name: str) -> bytes | None:
+        if name not in self.files:
+            return None
+        self.reader.fetch([self.files[name]])
+        return self.reader.data[self.files[name].id]
+
+    def parsed(self, names: Iterable[str]) -> dict[str, Parsed]:
+        """Those of the named files that exist, fetched in one call."""
+        blobs = {name: self.files[name] for name in names if name in self.files}
+        self.reader.fetch(blobs.values())
+        return {name: self.reader.parse(name, blob) for name, blob in blobs.items()}
+
+    def record(self, name: str | None) -> Record | None:
+        return self.reader.parse(name, self.files[name]).record if name and name in self.files else None
+
+    def labels(self) -> dict[str, str]:
+        entries = parse_registry(self.data(LABELS_FILE), LABELS_FILE)["labels"]
+        return {name: entry.get("description", "") for name, entry in entries.items()}
