@@ -1,1 +1,54 @@
+"""Project memory for coding agents, kept in git."""
+
+from typing import TYPE_CHECKING
+
 __version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from projmem.api.project_memory import ProjectMemory
+    from projmem.embedding.base import Embedder
+    from projmem.model.errors import (
+        InvalidInputError,
+        NoStoreError,
+        NotFoundError,
+        ProjmemError,
+        ProjmemWarning,
+        SecretError,
+    )
+    from projmem.model.memory import Memory
+    from projmem.search.hit import Hit
+    from projmem.workspace.entry import Entry
+    from projmem.workspace.workspace import EmbeddingPolicy
+
+__all__ = [
+    "Embedder",
+    "EmbeddingPolicy",
+    "Entry",
+    "Hit",
+    "InvalidInputError",
+    "Memory",
+    "NoStoreError",
+    "NotFoundError",
+    "ProjectMemory",
+    "ProjmemError",
+    "ProjmemWarning",
+    "SecretError",
+]
+_HOMES = {
+    "Embedder": "embedding.base",
+    "EmbeddingPolicy": "workspace.workspace",
+    "Entry": "workspace.entry",
+    "Hit": "search.hit",
+    "Memory": "model.memory",
+    "ProjectMemory": "api.project_memory",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """Names load on first use, because every command starts by importing this package."""
+        from importlib import import_module
+
+        if name not in __all__:
+            raise AttributeError(f"module 'projmem' has no attribute '{name}'")
+        return getattr(import_module(f"projmem.{_HOMES.get(name, 'model.errors')}"), name)

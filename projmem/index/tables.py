@@ -40,7 +40,8 @@ CREATE INDEX entries_id ON entries(id);
 CREATE INDEX entries_content ON entries(content_key);
 CREATE INDEX entries_superseded ON entries(id) WHERE state = 'superseded';
 CREATE TABLE bodies(n INTEGER PRIMARY KEY, head TEXT, body TEXT, record TEXT);
-CREATE VIRTUAL TABLE fts USING fts5(head, body, content=bodies, content_rowid=n, tokenize="ascii tokenchars '_'");
+CREATE VIRTUAL TABLE fts USING fts5(
+    head, body, content=bodies, content_rowid=n, tokenize="ascii tokenchars '_'");
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab(fts, row);
 CREATE TABLE facets(kind TEXT, value TEXT, n INT, PRIMARY KEY(kind, value, n)) WITHOUT ROWID;
 CREATE INDEX facets_entry ON facets(n);

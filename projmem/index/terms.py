@@ -61,7 +61,7 @@ def terms(text: str, *, query: bool = False) -> list[str]:
 def identifier_terms(text: str) -> set[str]:
     """Terms for words that only an exact match explains: `SessionCache`, `ECONNRESET`, `TS2345`, `3.2.1`."""
     shouting = text.isupper() and " " in text.strip()
-    found = set()
+    found: set[str] = set()
     for word in words(text):
         coded = len(word) > 3 and (re.search(r"\d", word) or (word.isupper() and not shouting))
         if coded or _SEAM.search(word):

@@ -82,7 +82,8 @@ class VectorIndex:
         return count
 
     def _passages(self, keys: Sequence[int]) -> dict[int, Passage]:
-        query = f"SELECT record FROM bodies WHERE n IN (SELECT min(n) FROM passages WHERE key {IN_LIST} GROUP BY key)"
+        owners = f"SELECT min(n) FROM passages WHERE key {IN_LIST} GROUP BY key"
+        query = f"SELECT record FROM bodies WHERE n IN ({owners})"
         records = map(json.loads, self.catalog.column(query, [json.dumps(keys)]))
         found = {passage_key(passage): passage for record in records for passage in passages(record)}
         return {key: found[key] for key in keys if key in found}

@@ -76,7 +76,7 @@ class _Parser:
     """NOT binds tightest, then AND, then OR. A comma or a bare space means AND."""
 
     def __init__(self, text: str) -> None:
-        self._tokens = re.findall(r"[()]|[^\s(),]+", text.lower())[::-1]
+        self._tokens: list[str] = re.findall(r"[()]|[^\s(),]+", text.lower())[::-1]
 
     def parse(self) -> Condition | str:
         condition = self._any(0)

@@ -50,8 +50,9 @@ class KeywordQuery:
     def propose(self, collection: Collection, where: Where, count: int) -> list[int]:
         if self.is_literal:
             return collection.catalog.column(
-                "SELECT n FROM entries e JOIN bodies USING (n) WHERE instr(lower(record), lower(?1)) AND EXISTS ("
-                " SELECT 1 FROM json_tree(record) WHERE instr(lower(atom), lower(?2)) AND type = 'text'"
+                "SELECT n FROM entries e JOIN bodies USING (n) WHERE instr(lower(record), lower(?))"
+                " AND EXISTS (SELECT 1 FROM json_tree(record) WHERE instr(lower(atom), lower(?))"
+                " AND type = 'text'"
                 " AND key NOT IN ('id', 'status', 'type', 'created_at', 'updated_at', 'fingerprint'))"
                 f" AND {where.sql} ORDER BY e.id LIMIT ?",
                 [compact(self._text)[1:-1], self._text, *where.parameters, count],

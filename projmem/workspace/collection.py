@@ -1,12 +1,12 @@
 """Something searchable: a feed with its catalog and vectors. A shelf is one that can be written to."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from projmem.index import tables
+from projmem.index import index_file, tables
 from projmem.index.catalog import IN_LIST, Catalog
 from projmem.index.feed import Feed, StoreFeed
 from projmem.model.errors import Warn
@@ -19,6 +19,7 @@ from projmem.workspace.entry import Entry
 
 if TYPE_CHECKING:
     from projmem.index.vectors import VectorIndex
+    from projmem.index.watcher import FolderWatcher
 
 _MOST_NOTICES = 20
 ENTRY_COLUMNS = "e.file, e.state, e.archived, (SELECT record FROM bodies b WHERE b.n = e.n)"
@@ -33,8 +34,7 @@ class Collection:
         self.base = base
         self.cache = cache
         self.warn = warn
-        # Names the units changed since it was last asked, or gives None if it cannot tell.
-        self.watcher: Callable[[], set[str] | None] | None = None
+        self.watcher: FolderWatcher | None = None
         self._key = key
         self._catalog = Catalog(cache and cache / f"catalog-{key}-v{tables.VERSION}.sqlite", feed, warn)
         self._vectors: VectorIndex | None = None
@@ -47,6 +47,8 @@ class Collection:
 
     def close(self) -> None:
         self._catalog.close()
+        if self.watcher:
+            self.watcher.close()
         self.expire()
 
     @property
@@ -59,7 +61,7 @@ class Collection:
         return self._catalog
 
     def refresh(self, progress: Progress = no_progress, *, rebuild: bool = False) -> None:
-        changed = self.watcher() if self.watcher else None
+        changed = self.watcher.changes() if self.watcher else None
         if rebuild:
             self._catalog.rebuild(progress)
         else:
@@ -116,6 +118,11 @@ class Shelf(Collection):
             self.expire()
         with self.store.lock():
             yield
+
+    def index_content(self) -> bytes:
+        """What INDEX.json should hold for the files as they are now."""
+        rows = self.catalog.rows("SELECT id, record FROM entries JOIN bodies USING (n) WHERE NOT archived")
+        return index_file.render({key: index_file.entry_line(json.loads(record)) for key, record in rows})
 
     def _touch(self, memory_id: str) -> None:
         self._written |= {file_name(memory_id), file_name(memory_id, archived=True)}

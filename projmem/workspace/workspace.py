@@ -1,7 +1,9 @@
 """One project's scopes, settings and embedder."""
 
 import os
-from collections.abc import Iterable
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +12,7 @@ from projmem.embedding.base import Embedder, create_embedder
 from projmem.embedding.deadline import DeadlineEmbedder
 from projmem.index.memo import Memo
 from projmem.model import ids
-from projmem.model.errors import NotFoundError, ProjmemError, Warn, require_choice
+from projmem.model.errors import NotFoundError, ProjmemError, Warn, from_os_error, require_choice
 from projmem.model.record import Record
 from projmem.store.locations import SCOPES, Locations, cache_folder, no_store
 from projmem.store.registry import read_labels
@@ -49,7 +51,10 @@ class Workspace:
         self.repo = self.locations.repo
         self.session = session
         self.policy = policy
+        self.watch = False
         self._warn = warn
+        self._running = threading.RLock()
+        self._depth = 0
         self._warned: set[str] = set()
         self._given_embedder = embedder
         self._settings: Settings | None = None
@@ -62,13 +67,23 @@ class Workspace:
             self._warned.add(message)
             self._warn(message)
 
-    def begin(self) -> None:
-        """Start an operation: nothing read before it is trusted."""
-        self._warned.clear()
-        for collection in self.opened.values():
-            collection.expire()
-        if self._settings and self._settings.state() != self._settings_state:
-            self._settings = None
+    @contextmanager
+    def operation(self) -> Iterator[None]:
+        """Nothing read before an operation is trusted in it. One inside another is part of that one."""
+        with self._running:
+            if not self._depth:
+                self._warned.clear()
+                for collection in self.opened.values():
+                    collection.expire()
+                if self._settings and self._settings.state() != self._settings_state:
+                    self._settings = None
+            self._depth += 1
+            try:
+                yield
+            except OSError as error:
+                raise from_os_error(error) from error
+            finally:
+                self._depth -= 1
 
     def close(self) -> None:
         for collection in self.opened.values():
@@ -109,6 +124,10 @@ class Workspace:
             folder.mkdir(parents=True, exist_ok=True)
             key = "user" if scope == "global" else self.locations.cache_key if scope == "project" else "own"
             shelf = self.opened[folder] = Shelf(scope, folder, key, self.warn)
+            if self.watch and shelf.cache == folder / ".cache":
+                from projmem.index.watcher import FolderWatcher
+
+                shelf.watcher = FolderWatcher(folder)
         return shelf
 
     def shelves(self, scopes: Iterable[str] = ()) -> list[Shelf]:

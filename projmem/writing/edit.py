@@ -20,7 +20,7 @@ def update(
     allow_secrets: bool = False,
 ) -> tuple[Place, Record]:
     fields = normalize(patch)
-    if not fields:
+    if not (fields or allow_secrets):
         raise InvalidInputError("There is nothing to change.", "Give a field, such as --content or --tag.")
     place = workspace.locate(reference, scope)
     with place.shelf.writing():

@@ -9,6 +9,7 @@ from projmem.git.objects import blob_ids, tree_files
 from projmem.git.repo import GitError
 from projmem.model.errors import InvalidInputError, ProjmemError
 from projmem.model.ids import is_id
+from projmem.model.payload import listed
 from projmem.search.filters import Filters, narrows
 from projmem.search.listing import list_entries
 from projmem.store.store import id_of
@@ -69,13 +70,16 @@ def delete(workspace: Workspace, places: Sequence[Place], *, dry_run: bool) -> D
     return result
 
 
-def matching(workspace: Workspace, filters: Filters) -> list[Place]:
-    """What a bulk delete covers: the project scope unless another is named, hidden memories included."""
-    if not narrows(filters | Filters(scope=None)):
+def chosen(workspace: Workspace, ids: str | Sequence[str] | None, filters: Filters) -> list[Place]:
+    """A bulk delete covers the project scope unless another is named, hidden memories included."""
+    has_filters = narrows(filters | Filters(scope=None))
+    if has_filters == (ids is not None):
         raise InvalidInputError(
-            "Nothing says which memories to delete.",
-            "Give ids, a category or dates; `projmem reset` deletes all.",
+            "Give either ids or filters, such as a category or dates.", "`projmem reset` deletes everything."
         )
+    if ids is not None:
+        scope = next(iter(listed(filters.get("scope"))), None)
+        return [workspace.locate(reference, scope) for reference in listed(ids)]
     filters = filters | Filters(
         scope=filters.get("scope") or "project", status=filters.get("status") or "all", include_expired=True
     )

@@ -1,0 +1,1 @@
+"""The one library that every front end calls."""

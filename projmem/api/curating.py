@@ -1,0 +1,7 @@
+"""Freshness and upkeep."""
+
+from projmem.api.base import Area
+
+
+class Curating(Area):
+    pass

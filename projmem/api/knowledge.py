@@ -1,0 +1,7 @@
+"""Sources, facts, tunnels and analytics."""
+
+from projmem.api.base import Area
+
+
+class Knowledge(Area):
+    pass

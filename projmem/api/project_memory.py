@@ -1,0 +1,91 @@
+"""The facade."""
+
+import os
+from pathlib import Path
+from typing import Self
+
+from projmem.api.agents import Agents
+from projmem.api.browsing import Browsing
+from projmem.api.curating import Curating
+from projmem.api.knowledge import Knowledge
+from projmem.api.maintaining import Maintaining
+from projmem.api.recalling import Recalling
+from projmem.api.remembering import Remembering
+from projmem.api.sharing import Sharing
+from projmem.api.transfer import Transfer
+from projmem.embedding.base import Embedder
+from projmem.model.errors import ProjmemWarning, Warn, from_os_error
+from projmem.store.locations import STORE_FOLDER, find_root, no_store, starting_folder
+from projmem.workspace.workspace import EmbeddingPolicy, Workspace
+
+Root = str | os.PathLike[str] | None
+
+
+def _python_warning(message: str) -> None:
+    import warnings
+
+    warnings.warn(message, ProjmemWarning, stacklevel=2)
+
+
+class ProjectMemory(
+    Remembering, Recalling, Maintaining, Sharing, Agents, Curating, Transfer, Knowledge, Browsing
+):
+    """The memory of the project at or above `root`. One instance may be shared between threads.
+
+    `watch` suits a long-lived process: it follows file events instead of scanning before each call.
+    With `require_store=False` it also opens where there is no project, for the global scope.
+    """
+
+    def __init__(
+        self,
+        root: Root = None,
+        *,
+        session: str | None = None,
+        embedder: Embedder | None = None,
+        embedding: EmbeddingPolicy | None = None,
+        on_warning: Warn | None = None,
+        watch: bool = False,
+        require_store: bool = True,
+    ) -> None:
+        start = starting_folder(root)
+        found = find_root(start)
+        if found is None and require_store:
+            raise no_store(start)
+        session = session or os.environ.get("PROJMEM_SESSION")
+        warn = on_warning or _python_warning
+        super().__init__(Workspace(found or start, session, warn, embedder, embedding or EmbeddingPolicy()))
+        self._workspace.watch = watch
+
+    @classmethod
+    def init(cls, root: Root = None, *, hooks: bool = True, on_warning: Warn | None = None) -> Self:
+        """Create a store in `root`, or complete the one that is there. With no root, one above counts too."""
+        memory = cls.create(root, on_warning=on_warning)
+        memory.set_up(hooks=hooks)
+        return memory
+
+    @classmethod
+    def create(cls, root: Root = None, *, on_warning: Warn | None = None) -> Self:
+        """The first half of `init`: make the store's folder if there is none, and open it."""
+        start = starting_folder(root)
+        folder = start if root else find_root(start) or start
+        try:
+            (folder / STORE_FOLDER).mkdir(exist_ok=True)
+        except OSError as error:
+            raise from_os_error(error) from None
+        return cls(folder, on_warning=on_warning)
+
+    @property
+    def root(self) -> Path:
+        """The folder that holds `.project-memory/`."""
+        return self._workspace.root
+
+    def close(self) -> None:
+        """Release the open cache files. The instance reopens them if it is used again."""
+        with self._workspace.operation():
+            self._workspace.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *details: object) -> None:
+        self.close()

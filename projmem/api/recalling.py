@@ -1,0 +1,109 @@
+"""Reading memories."""
+
+from __future__ import annotations
+
+import builtins
+from dataclasses import replace
+from typing import TYPE_CHECKING, Unpack
+
+from projmem.api.base import Area, operation
+from projmem.model.errors import InvalidInputError
+from projmem.model.memory import Memory
+from projmem.model.payload import listed
+from projmem.search.engine import Query, search
+from projmem.search.filters import Filters, Words
+from projmem.search.hit import Hit
+from projmem.workspace.collection import Collection
+from projmem.workspace.entry import Entry
+
+if TYPE_CHECKING:
+    from projmem.search.listing import Neighbor
+
+
+class Recalling(Area):
+    @operation
+    def recall(
+        self,
+        query: str = "",
+        *,
+        limit: int = 10,
+        mode: str = "hybrid",
+        fusion: str = "weighted",
+        current_file: str | None = None,
+        sources: Words | None = None,
+        sync: bool = False,
+        at: str | None = None,
+        log: bool = True,
+        **filters: Unpack[Filters],
+    ) -> builtins.list[Hit]:
+        """The best matches for any text, over every scope and source unless some are named.
+
+        `sources=[]` leaves sources out. `at` searches the project's memories as of a git revision.
+        """
+        from projmem.knowledge.analytics import log_search
+        from projmem.review.sharing import sharing_of
+
+        collections = self._searched(listed(filters.get("scope")), sources, at, sync=sync)
+        hits = search(self._workspace, Query(query, filters, limit, mode, fusion, current_file), collections)
+        if log:
+            log_search(self._workspace, query=query, mode=mode, filters=filters, count=len(hits))
+        if at:
+            return hits
+        states = sharing_of(self._workspace, hits)
+        return [replace(hit, sharing=state) for hit, state in zip(hits, states, strict=True)]
+
+    def _searched(
+        self, scopes: builtins.list[str], sources: Words | None, at: str | None, *, sync: bool
+    ) -> builtins.list[Collection]:
+        from projmem.knowledge.sources import collections
+
+        names = [name.strip() for text in listed(sources) for name in text.split(",") if name.strip()]
+        if at:
+            from projmem.review.past import collection_at
+
+            if names or set(scopes) - {"project"}:
+                raise InvalidInputError("Only the project scope has a history.", "Drop the scope or source.")
+            return [collection_at(self._workspace, at)]
+        shelves = self._workspace.shelves(scopes) if scopes or not names else []
+        if not names and (scopes or sources is not None):
+            return [*shelves]
+        return [*shelves, *collections(self._workspace, names or None, sync=sync)]
+
+    def recall_by_type(self, type: str, *, limit: int = 0) -> builtins.list[Entry]:
+        """The memories of one type, latest change first."""
+        return self.list(type=type, limit=limit)
+
+    def recall_by_tag(self, tag: str, *, limit: int = 0) -> builtins.list[Entry]:
+        """The memories with one tag, latest change first."""
+        return self.list(tags=tag, limit=limit)
+
+    @operation
+    def get(self, memory_id: str, *, scope: str | None = None) -> Memory:
+        """The whole record, by its id, its hex part or a unique prefix. Hidden memories are found too."""
+        return Memory(self._workspace.locate(memory_id, scope).read())
+
+    @operation
+    def list(self, *, limit: int = 0, offset: int = 0, **filters: Unpack[Filters]) -> builtins.list[Entry]:
+        """Latest change first. A limit of 0 means all."""
+        from projmem.search.listing import list_entries
+
+        return list_entries(self._workspace, filters, limit, offset)
+
+    @operation
+    def related(self, memory_id: str, *, depth: int = 1, max_nodes: int = 25) -> builtins.list[Neighbor]:
+        """The memories linked to this one in either direction, nearest first."""
+        from projmem.search.listing import neighborhood
+
+        return neighborhood(self._workspace, memory_id, depth, max_nodes)
+
+    @operation
+    def labels(self, *, scope: str = "project") -> dict[str, str]:
+        """Each registered label and its description."""
+        return self._workspace.labels(scope)
+
+    @operation
+    def categories(self, *, scope: str | None = None) -> dict[str, dict[str, int]]:
+        """How many memories have each type and each tag, under the keys `types` and `tags`."""
+        from projmem.search.listing import count_by
+
+        return {f"{key}s": count_by(self._workspace, Filters(scope=scope), key) for key in ("type", "tag")}

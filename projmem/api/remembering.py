@@ -1,0 +1,175 @@
+"""Adding, changing and removing memories."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+
+from projmem.api.base import Area, operation
+from projmem.model.dates import When
+from projmem.model.memory import Memory
+from projmem.model.results import Progress, no_progress
+from projmem.search.filters import Filters, Words
+
+if TYPE_CHECKING:
+    from projmem.writing.remember import Saved
+    from projmem.writing.remove import Deletion, Moved
+
+Payload = Mapping[str, Any]
+
+
+class Fields(TypedDict, total=False):
+    """The common fields, as keywords. A payload can set every field."""
+
+    id: str | None
+    content: str | None
+    description: str | None
+    status: str | None
+    type: str | None
+    categories: Words | None
+    importance: int | None
+    labels: Words | None
+    tags: Words | None
+    triggers: Words | None
+    files: Words | None
+    anchors: Words | None
+    facts: Words | None
+    remembered_facts: Words | None
+    solution_pattern: Words | None
+    pitfalls: Words | None
+    supersedes: Words | None
+    related: Words | None
+    source: str | None
+    created_at: When | None
+    expires_at: When | None
+    expires_in_days: float | None
+
+
+def _payload(given: str | Payload | None, fields: Fields) -> Payload:
+    if given is not None and not isinstance(given, str | Mapping):
+        return given  # refused, with its reason, where payloads are checked
+    payload: dict[str, Any] = {"content": given} if isinstance(given, str) else dict(given or {})
+    for key, value in fields.items():
+        if isinstance(payload.get(key), list) and isinstance(value, list | tuple):
+            payload[key] = [*payload[key], *value]
+        elif value is not None:
+            payload[key] = value
+    return payload
+
+
+class Remembering(Area):
+    @operation
+    def remember(
+        self,
+        memory: str | Payload | None = None,
+        *,
+        scope: str = "project",
+        embed: bool = True,
+        allow_secrets: bool = False,
+        **fields: Unpack[Fields],
+    ) -> Saved:
+        """Save a text or a payload. An exact duplicate gives the existing id; near ones are in `similar`."""
+        from projmem.writing.remember import remember
+
+        return remember(
+            self._workspace, _payload(memory, fields), scope, embed=embed, allow_secrets=allow_secrets
+        )
+
+    @operation
+    def remember_many(
+        self,
+        memories: Iterable[str | Payload],
+        *,
+        scope: str = "project",
+        embed: bool = True,
+        allow_secrets: bool = False,
+        progress: Progress = no_progress,
+    ) -> list[Saved]:
+        """Much faster than a loop, as it looks for no similar ones. If one is invalid, none is saved."""
+        from projmem.writing.remember import embed_now, remember_all
+
+        payloads = [_payload(memory, {}) for memory in memories]
+        saved = remember_all(self._workspace, payloads, scope, allow_secrets=allow_secrets, progress=progress)
+        if embed:
+            embed_now(self._workspace, self._workspace.shelf(scope), [each.id for each in saved], progress)
+        return saved
+
+    @operation
+    def update(
+        self,
+        memory_id: str,
+        patch: str | Payload | None = None,
+        *,
+        replace: bool = False,
+        scope: str | None = None,
+        embed: bool = True,
+        allow_secrets: bool = False,
+        **fields: Unpack[Fields],
+    ) -> Memory:
+        """Scalars replace and lists merge; with `replace`, lists overwrite. A null clears a field."""
+        from projmem.writing.edit import update
+        from projmem.writing.remember import embed_now
+
+        place, record = update(
+            self._workspace,
+            memory_id,
+            _payload(patch, fields),
+            scope=scope,
+            replace=replace,
+            allow_secrets=allow_secrets,
+        )
+        if embed:
+            embed_now(self._workspace, place.shelf, [place.id])
+        return Memory(record)
+
+    @operation
+    def link(self, memory_id: str, other_id: str, reason: str = "") -> Memory:
+        """Relate two memories. Only the first one's file changes; `related` follows links both ways."""
+        link = {"id": other_id, "reason": reason} if reason else other_id
+        return self.update(memory_id, {"related": [link]}, embed=False)
+
+    @operation
+    def unlink(self, memory_id: str, other_id: str) -> Memory:
+        """Remove the link between two memories, whichever of them holds it."""
+        from projmem.writing.edit import unlink
+
+        return Memory(unlink(self._workspace, memory_id, other_id))
+
+    @operation
+    def forget(self, memory_id: str, *, scope: str | None = None) -> Moved:
+        """Move a memory to the archive, from where `restore` brings it back."""
+        from projmem.writing.remove import move
+
+        return move(self._workspace, memory_id, scope, to_archive=True)
+
+    @operation
+    def restore(self, memory_id: str, *, scope: str | None = None) -> Moved:
+        """Bring a memory back from the archive."""
+        from projmem.writing.remove import move
+
+        return move(self._workspace, memory_id, scope, to_archive=False)
+
+    @operation
+    def delete(
+        self, ids: str | Sequence[str] | None = None, *, dry_run: bool = False, **filters: Unpack[Filters]
+    ) -> Deletion:
+        """Remove files for good: the given ids, or the project's memories that match the filters."""
+        from projmem.writing import remove
+
+        return remove.delete(self._workspace, remove.chosen(self._workspace, ids, filters), dry_run=dry_run)
+
+    @operation
+    def reset(self, *, scope: str = "project", dry_run: bool = False) -> Deletion:
+        """Delete every memory of one scope, archive included. Labels and settings stay."""
+        from projmem.writing import remove
+
+        return remove.delete(self._workspace, remove.everything(self._workspace, scope), dry_run=dry_run)
+
+    @operation
+    def add_label(self, label: str, description: str = "", *, scope: str = "project") -> str:
+        """Register a label, or describe one anew. Returns its name."""
+        from projmem.store.registry import register
+
+        name = label.strip().lower()
+        register(self._workspace.shelf(scope).store, {name: description.strip()})
+        return name

@@ -1,0 +1,7 @@
+"""Git hooks, merges, review and history."""
+
+from projmem.api.base import Area
+
+
+class Sharing(Area):
+    pass

@@ -1,0 +1,7 @@
+"""Import and export."""
+
+from projmem.api.base import Area
+
+
+class Transfer(Area):
+    pass

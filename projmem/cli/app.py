@@ -1,0 +1,155 @@
+"""One run of the command line: its common options, its memory and its output."""
+
+import io
+import json
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from projmem.model.errors import ProjmemError
+from projmem.model.results import Progress, no_progress, plain
+from projmem.model.text import CONTROLS, printable
+
+if TYPE_CHECKING:
+    from projmem.api.project_memory import ProjectMemory
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class App:
+    def __init__(self, *, as_json: bool) -> None:
+        self.as_json = as_json
+        self.root: str | None = None
+        self.session: str | None = None
+        self.require_store = True
+        self.warnings: list[str] = []
+        self.status = 0
+        # A reader that expects another encoding still reads escaped JSON right.
+        self._escape_json = (sys.stdout.encoding or "").lower().replace("-", "") != "utf8"
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+    @cached_property
+    def memory(self) -> "ProjectMemory":
+        from projmem.api.project_memory import ProjectMemory
+
+        return ProjectMemory(
+            self.root, session=self.session, on_warning=self.warn, require_store=self.require_store
+        )
+
+    def warn(self, message: str) -> None:
+        if message not in self.warnings:
+            self.warnings.append(message)
+            if not self.as_json:
+                self.note(f"{click.style('warning:', fg='yellow')} {printable(message)}")
+
+    def note(self, line: str) -> None:
+        """A line for the person, on stderr, so that a pipe gets results only."""
+        if not self.as_json:
+            click.echo(line, err=True, color=_color())
+
+    def _json(self, document: dict[str, Any]) -> str:
+        text = json.dumps(document, ensure_ascii=self._escape_json, indent=2 if sys.stdout.isatty() else None)
+        return printable(text) if CONTROLS.search(text) else text
+
+    def finish(self, result: Any, lines: Iterable[str] | str = (), *, failed: bool = False) -> None:
+        """Print `result` as JSON, or else the lines, in which users' text must already be printable."""
+        self.status = int(failed)
+        if self.as_json:
+            click.echo(self._json({"ok": True, "result": plain(result), "warnings": self.warnings}))
+        elif text := lines if isinstance(lines, str) else "\n".join(lines):
+            click.echo(text, color=_color())
+
+    def fail(self, error: ProjmemError) -> int:
+        from projmem.model.secrets import redact
+
+        message, hint = redact(error.message), redact(error.hint)
+        if self.as_json:
+            click.echo(
+                self._json({"ok": False, "error": error.code, "message": message, "hint": hint}), err=True
+            )
+        else:
+            self.note(f"{click.style('error:', fg='red', bold=True)} {printable(message)}")
+            if hint:
+                self.note(printable(hint))
+        return error.exit_code
+
+    def confirm(self, question: str) -> None:
+        """Only a yes goes on. An empty stdin, as in a script, is a no."""
+        answer = ""
+        if not self.as_json:
+            click.echo(f"{question} [y/N] ", err=True, nl=False)
+            answer = sys.stdin.readline()
+            if not sys.stdin.isatty():
+                self.note("")
+        if answer.strip().lower() not in ("y", "yes"):
+            raise ProjmemError(
+                f"Not confirmed: {question}", "Pass -f to go ahead.", code="CONFIRMATION_REQUIRED"
+            )
+
+    def project_path(self, text: str) -> str:
+        """A path, glob or anchor typed in a subfolder, as the API wants it: from the project's root."""
+        start = text.split("::")[0].split(":")[0].replace("\\", "/").split("*")[0]
+        here, root = Path.cwd(), self.memory.root
+        is_from_here = here.is_relative_to(root) and os.path.lexists(start)
+        return (
+            (here.relative_to(root) / text).as_posix() if is_from_here and not os.path.isabs(text) else text
+        )
+
+    @contextmanager
+    def progress(self) -> Iterator[Progress]:
+        """A bar on stderr when that is a terminal."""
+        if self.as_json or not sys.stderr.isatty():
+            yield no_progress
+            return
+        from rich import progress
+        from rich.console import Console
+
+        columns = (*progress.Progress.get_default_columns(), progress.MofNCompleteColumn())
+        with progress.Progress(*columns, console=Console(stderr=True), transient=True) as bars:
+            tasks: dict[str, progress.TaskID] = {}
+
+            def advance(work: str, done: int, total: int) -> None:
+                if work not in tasks:
+                    tasks[work] = bars.add_task(work)
+                bars.update(tasks[work], completed=done, total=total)
+
+            yield advance
+
+
+def _color() -> bool | None:
+    return False if os.environ.get("NO_COLOR") else None
+
+
+def _keep(ctx: click.Context, parameter: click.Parameter, value: Any) -> None:
+    if value and isinstance(ctx.obj, App):
+        setattr(ctx.obj, str(parameter.name), value)
+
+
+def common_options(function: F) -> F:
+    """--json, --root and --session, which work before or after any command's name."""
+    shared: dict[str, Any] = {"expose_value": False, "callback": _keep, "is_eager": True}
+    for option in (
+        click.option("--session", metavar="NAME", help="The conversation whose notes to use.", **shared),
+        click.option("--root", metavar="DIR", help="The project's folder; else found from here.", **shared),
+        click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.", **shared),
+    ):
+        function = option(function)
+    return function
+
+
+def with_app(function: Callable[..., None]) -> Callable[..., None]:
+    """The innermost decorator of a command: adds the common options, and passes the App first."""
+    return common_options(click.pass_obj(function))
+
+
+def examples(*lines: str) -> str:
+    """An epilog that click does not rewrap."""
+    return "\b\nExamples:\n" + "\n".join(f"  projmem {line}" for line in lines)

@@ -1,0 +1,77 @@
+"""search."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+from projmem.cli.app import App, examples, with_app
+from projmem.cli.options import filter_options, given, limit_option
+from projmem.cli.render import dim, entry_lines, field_lines
+from projmem.model.limits import QUERY_BYTES
+from projmem.search.hit import Explanation, Hit
+from projmem.search.ranking import FUSIONS, MODES
+
+
+def _why(explanation: Explanation) -> str:
+    parts = [f"relevance {explanation.relevance:.3f}"]
+    if explanation.keyword_rank:
+        matched = " ".join(explanation.matched_terms)
+        parts.append(f"keywords #{explanation.keyword_rank} (BM25 {explanation.keyword:.2f}: {matched})")
+    if explanation.similarity is not None:
+        parts.append(f"meaning #{explanation.vector_rank} (cosine {explanation.similarity:.2f})")
+    return "; ".join(parts + [f"{name} ×{factor:g}" for name, factor in explanation.nudges.items()])
+
+
+def _lines(hits: list[Hit], *, full: bool, explain: bool) -> Iterator[str]:
+    for hit in hits:
+        shown = hit.to_dict()
+        moves = [anchor["moved_to"] for anchor in shown.get("anchors", ()) if anchor.get("moved_to")]
+        doubt = f"code {hit.freshness}" if hit.freshness in ("moved", "changed", "missing") else ""
+        details = ["fresh" if hit.freshness == "fresh" else "", *(f"now in {path}" for path in moves)]
+        details += [{"branch": "this branch only", "uncommitted": "uncommitted"}.get(hit.sharing or "", "")]
+        yield from entry_lines(hit, doubt, details=[*details, f"score {hit.score:.2f}"])
+        if full:
+            yield from field_lines(hit.memory, skip=("status", "type", "labels"))
+        elif shown.get("excerpt"):
+            yield f"  {dim(shown['excerpt'])}"
+        if explain:
+            yield f"  {dim(_why(hit.explanation))}"
+
+
+@click.command(
+    epilog=examples(
+        'search "users get logged out at random"',
+        'search timeout --labels "kind:bug AND NOT context:testing" --full',
+        "search - < error.log",
+    )
+)
+@click.argument("query", nargs=-1)
+@click.option("-m", "--mode", type=click.Choice(MODES), default="hybrid", help="hybrid by default.")
+@click.option("--fusion", type=click.Choice(FUSIONS), default="weighted", help="How hybrid joins both sides.")
+@limit_option(10)
+@click.option("--full", is_flag=True, help="Show the whole records.")
+@click.option("--explain", is_flag=True, help="Show why each hit ranks where it does.")
+@click.option(
+    "--current-file", metavar="PATH", help="Lift memories about this file, and those linked to them."
+)
+@click.option("--source", "sources", multiple=True, metavar="A,B", help="Search these sources only.")
+@click.option("--sync", is_flag=True, help="Sync the sources first.")
+@click.option("--at", metavar="REV", help="Search what the project knew at this commit.")
+@filter_options
+@with_app
+def search(app: App, query: tuple[str, ...], full: bool, explain: bool, **options: Any) -> None:
+    """Find memories by meaning and by words. QUERY is any text, or - for stdin."""
+    text = " ".join(query)
+    if text == "-":
+        from projmem.cli.stdin import read_stdin
+
+        text = read_stdin("The query", QUERY_BYTES)
+    if options["current_file"]:
+        options["current_file"] = app.project_path(options["current_file"])
+    hits = app.memory.recall(text, **given(app, options))
+    if not hits:
+        app.note("No memory matches.")
+    app.finish(
+        [hit.to_dict(full=full, explain=explain) for hit in hits], _lines(hits, full=full, explain=explain)
+    )

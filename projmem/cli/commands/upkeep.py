@@ -1,0 +1,82 @@
+"""init, index, check, doctor and completion."""
+
+import click
+
+from projmem.api.project_memory import ProjectMemory
+from projmem.cli.app import App, examples, with_app
+from projmem.cli.options import scope_option
+from projmem.cli.render import problem_lines
+from projmem.model.results import Problem
+from projmem.model.text import counted, one_line
+from projmem.store.locations import STORE_FOLDER
+from projmem.workspace.workspace import EmbeddingPolicy
+
+
+@click.command(epilog=examples("init", "init --root services/api"))
+@click.option("--no-hooks", is_flag=True, help="Leave the git hooks and the merge driver out.")
+@with_app
+def init(app: App, no_hooks: bool) -> None:
+    """Create the store here, or set up a fresh clone. It is safe to run again."""
+    memory = ProjectMemory.create(app.root, on_warning=app.warn)
+    written = memory.set_up(hooks=not no_hooks)
+    path = memory.root / STORE_FOLDER
+    lines = [f"{'Set up' if written else 'Ready:'} {one_line(str(path))}"]
+    if written:
+        lines.append('Next: projmem add "a lesson worth keeping", then commit the folder.')
+    app.finish({"root": memory.root, "path": path, "written": written}, lines)
+
+
+@click.command(epilog=examples("index", "index --cache-only"))
+@click.option("--cache-only", is_flag=True, help="Leave INDEX.json alone.")
+@click.option("--no-embed", is_flag=True, help="Leave the vectors alone.")
+@with_app
+def index(app: App, cache_only: bool, no_embed: bool) -> None:
+    """Rebuild all that is derived: INDEX.json, the catalogs and the missing vectors."""
+    patient = EmbeddingPolicy(seconds=900)  # the first run downloads the model
+    memory = ProjectMemory(app.root, session=app.session, on_warning=app.warn, embedding=patient)
+    with app.progress() as progress:
+        done = memory.index(cache_only=cache_only, embed=not no_embed, progress=progress)
+    summary = f"Indexed {counted(done.memories, 'memory')}; embedded {counted(done.embedded, 'passage')}."
+    app.finish(done, summary + (" Wrote INDEX.json." if done.index_written else ""))
+
+
+def _report(app: App, problems: list[Problem], *, strict: bool) -> None:
+    failed = any(strict or problem.severity == "error" for problem in problems)
+    app.finish(problems, problem_lines(problems), failed=failed)
+
+
+@click.command(epilog=examples("check", "check --strict"))
+@click.option("--strict", is_flag=True, help="Exit 1 on warnings too.")
+@scope_option()
+@with_app
+def check(app: App, strict: bool, scope: str | None) -> None:
+    """Validate schemas, ids, labels, links, secrets and INDEX.json. Exits 1 on an error."""
+    with app.progress() as progress:
+        problems = app.memory.check(scope=scope, progress=progress)
+    _report(app, problems, strict=strict)
+
+
+@click.command(epilog=examples("doctor"))
+@with_app
+def doctor(app: App) -> None:
+    """Name each problem with the store, hooks, caches and model, and its remedy. Exits 1 on an error."""
+    _report(app, app.memory.doctor(), strict=False)
+
+
+@click.command(
+    epilog=examples(
+        "completion bash >> ~/.bashrc", "completion fish > ~/.config/fish/completions/projmem.fish"
+    )
+)
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+@with_app
+def completion(app: App, shell: str) -> None:
+    """Print the completion script for a shell."""
+    from click.shell_completion import get_completion_class
+
+    completer = get_completion_class(shell)
+    assert completer is not None
+    script = completer(
+        click.get_current_context().find_root().command, {}, "projmem", "_PROJMEM_COMPLETE"
+    ).source()
+    app.finish({"shell": shell, "script": script}, script)

@@ -1,0 +1,71 @@
+"""add, update and link."""
+
+from typing import Any
+
+import click
+
+from projmem.cli.app import App, examples, with_app
+from projmem.cli.options import field_options, given, scope_option
+from projmem.cli.render import memory_id, memory_lines
+from projmem.cli.stdin import text_or_payload
+from projmem.model.text import one_line
+
+
+@click.command(
+    epilog=examples(
+        'add "Run migrations before the seed script" --type procedure',
+        'add "The pool leaks on timeout" -c fix --trigger "too many clients" --anchor db.py::connect',
+        "add --stdin < lesson.json",
+    )
+)
+@click.argument("text", nargs=-1)
+@field_options
+@click.option("--id", metavar="SLUG", help="An id of your own choosing.")
+@scope_option("Where to keep it; project by default.", "project")
+@with_app
+def add(app: App, text: tuple[str, ...], from_stdin: bool, no_embed: bool, **options: Any) -> None:
+    """Save a lesson. TEXT is plain text, a JSON payload, or - for stdin."""
+    payload = text_or_payload(text, from_stdin=from_stdin)
+    saved = app.memory.remember(payload, embed=not no_embed, **given(app, options))
+    lines = [f"{'Saved' if saved.created else 'Already saved as'} {memory_id(saved.id)}"]
+    lines.append(f"  {one_line(str(saved.path))}")
+    lines += [
+        f"Similar: {memory_id(other.id)}  {one_line(other.description, 120)}" for other in saved.similar
+    ]
+    app.finish(saved, lines)
+
+
+@click.command(
+    epilog=examples(
+        'update 3f9a1c2e --tag flaky --trigger "random logouts"',
+        "update 3f9a1c2e --status wrong",
+        """update 3f9a1c2e '{"pitfalls": []}' --replace""",
+    )
+)
+@click.argument("reference", metavar="ID")
+@click.argument("patch", nargs=-1)
+@click.option("--content", metavar="TEXT", help="The new text.")
+@click.option("--status", metavar="STATUS", help="active, stale, superseded or wrong.")
+@click.option("--replace", is_flag=True, help="Overwrite the given lists instead of merging them.")
+@field_options
+@scope_option()
+@with_app
+def update(
+    app: App, reference: str, patch: tuple[str, ...], from_stdin: bool, no_embed: bool, **options: Any
+) -> None:
+    """Change a memory: scalars replace and lists merge. PATCH is new text, a JSON payload, or - for stdin."""
+    payload = text_or_payload(patch, from_stdin=from_stdin)
+    memory = app.memory.update(reference, payload, embed=not no_embed, **given(app, options))
+    app.finish(memory, memory_lines(memory))
+
+
+@click.command(epilog=examples('link 3f9a1c2e 71b0d4aa --reason "Same refresh flow"'))
+@click.argument("reference", metavar="ID")
+@click.argument("other", metavar="OTHER_ID")
+@click.option("--reason", default="", metavar="TEXT", help="Why they belong together.")
+@click.option("--remove", is_flag=True, help="Remove the link instead.")
+@with_app
+def link(app: App, reference: str, other: str, reason: str, remove: bool) -> None:
+    """Relate two memories."""
+    memory = app.memory.unlink(reference, other) if remove else app.memory.link(reference, other, reason)
+    app.finish(memory, f"{'Unlinked' if remove else 'Linked'} {memory_id(memory.id)} and {memory_id(other)}")

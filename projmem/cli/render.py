@@ -1,0 +1,78 @@
+"""Memories and problems as lines for a terminal. Colour is dropped when the output is piped."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from click import style
+
+from projmem.model.memory import Memory
+from projmem.model.record import changed_at
+from projmem.model.results import Problem
+from projmem.model.text import counted, one_line, printable
+from projmem.workspace.entry import Entry
+
+
+def memory_id(text: str) -> str:
+    return style(one_line(text), fg="cyan")
+
+
+def dim(text: str) -> str:
+    return style(one_line(text), dim=True)
+
+
+def entry_lines(entry: Entry, *flags: str, details: Sequence[str] = ()) -> Iterator[str]:
+    """The id with what sets the memory apart, then its description. `flags` are warnings."""
+    memory = entry.memory
+    is_source = entry.store.startswith("source:")
+    facts = [memory.source if is_source else memory.type, (changed_at(memory.to_dict()) or "")[:10]]
+    facts += [entry.store if entry.store != "project" else "", *memory.labels, *details]
+    alerts = [*flags, entry.status if entry.status != "active" else "", "archived" if entry.archived else ""]
+    marks = "".join(" " + style(f"[{one_line(alert)}]", fg="yellow") for alert in alerts if alert)
+    yield f"{memory_id(entry.id)}{marks}  {dim(' · '.join(filter(None, facts)))}"
+    yield f"  {one_line(entry.description, 500)}"
+
+
+def _value(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key}: {_value(item)}" for key, item in value.items() if key != "fingerprint")
+    return ", ".join(map(_value, value)) if isinstance(value, list) else str(value)
+
+
+def _indented(text: str, margin: str) -> str:
+    return printable(text).replace("\n", f"\n{margin}")
+
+
+def field_lines(memory: Memory, skip: Sequence[str] = ()) -> Iterator[str]:
+    for key, value in memory.to_dict().items():
+        if key in ("schema_version", "id", "description", *skip) or not value:
+            continue
+        title = style(one_line(key.replace("_", " ")) + ":", bold=True)
+        if isinstance(value, list) and key not in ("labels", "tags"):
+            yield f"  {title}"
+            yield from (f"    - {_indented(_value(item), '      ')}" for item in value)
+        else:
+            yield f"  {title} {_indented(_value(value), '    ')}"
+
+
+def memory_lines(memory: Memory) -> Iterator[str]:
+    yield memory_id(memory.id)
+    yield f"  {_indented(memory.description, '  ')}"
+    yield from field_lines(memory)
+
+
+def count_lines(title: str, counts: Mapping[str, int]) -> Iterator[str]:
+    if counts:
+        yield style(title, bold=True)
+        yield from (f"{number:>8,}  {one_line(name)}" for name, number in counts.items())
+
+
+def problem_lines(problems: Sequence[Problem]) -> Iterator[str]:
+    for problem in problems:
+        severity = style(f"{problem.severity}:", fg="red" if problem.severity == "error" else "yellow")
+        text = ": ".join(filter(None, (problem.file, problem.field, problem.message)))
+        yield f"{severity} {one_line(text)}"
+        if problem.hint:
+            yield f"  {_indented(problem.hint, '  ')}"
+    errors = sum(problem.severity == "error" for problem in problems)
+    summary = f"{counted(errors, 'error')}, {counted(len(problems) - errors, 'warning')}."
+    yield summary if problems else style("No problems.", fg="green")

@@ -1,0 +1,31 @@
+"""Text and payloads that arrive as arguments or on standard input."""
+
+import re
+import sys
+from typing import Any
+
+from projmem.model.errors import InvalidInputError
+from projmem.model.jsontext import parse_json
+from projmem.model.limits import MEMORY_BYTES, require_size
+from projmem.model.stored import FILE_BYTES
+from projmem.model.text import decode
+
+# `{a, b} is a set` and `[WIP] note` are prose; anything that opens like JSON must be JSON.
+_LOOKS_LIKE_JSON = re.compile(r"""\s*(?:\{\s*(?:["'}]|\w+\s*:|$)|\[\s*[\[{"\]])""")
+
+
+def read_stdin(what: str, limit: int) -> str:
+    most = limit * FILE_BYTES // MEMORY_BYTES
+    data = sys.stdin.buffer.read(most + 1)
+    require_size(what, len(data) if len(data) > most else 0, limit)
+    return decode(data)
+
+
+def text_or_payload(words: tuple[str, ...], *, from_stdin: bool) -> Any:
+    """The text, the parsed JSON payload, or None if there is neither."""
+    if from_stdin and words not in ((), ("-",)):
+        raise InvalidInputError("There is text both in the arguments and on stdin.", "Give it one way.")
+    text = read_stdin("The memory", MEMORY_BYTES) if from_stdin or words == ("-",) else " ".join(words)
+    if _LOOKS_LIKE_JSON.match(text) or (from_stdin and text.lstrip()[:1] in ("{", "[")):
+        return parse_json(text)
+    return text if text.strip() else None

@@ -1,0 +1,81 @@
+"""Sparing a long-lived process the scan of a large store, without ever missing an edit."""
+
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from projmem.store.store import FOLDERS, is_memory_name
+
+_WAIT_MS = 250
+_MOST_EVENTS = 2000
+
+
+class FolderWatcher:
+    """Each question writes a marker file and waits for its event.
+
+    Linux delivers one watcher's events in order, so every earlier edit has arrived by then. Other
+    systems do not promise that, and there the answer is always to scan.
+    """
+
+    def __init__(self, store: Path) -> None:
+        self._store = store
+        self._markers = store / ".cache" / "markers"
+        self._notify: Any = None
+        self._watched: list[int | None] = []
+        self._usable = sys.platform == "linux"
+
+    def close(self) -> None:
+        if self._notify:
+            self._notify.close()
+        self._notify = None
+
+    def _folders(self) -> list[Path]:
+        return [self._markers, *(self._store / folder for folder in FOLDERS)]
+
+    def _inodes(self) -> list[int | None]:
+        return [folder.lstat().st_ino if folder.exists() else None for folder in self._folders()]
+
+    def changes(self) -> set[str] | None:
+        """The memory files changed since the last call, or None when only a scan can tell."""
+        if not self._usable:
+            return None
+        try:
+            if self._notify and self._watched == self._inodes() and (names := self._drain()) is not None:
+                return names
+            self._restart()
+        except (OSError, RuntimeError):
+            self.close()
+            self._usable = False
+        return None
+
+    def _restart(self) -> None:
+        from watchfiles._rust_notify import RustNotify
+
+        self.close()
+        self._markers.mkdir(parents=True, exist_ok=True)
+        if any(folder.is_symlink() for folder in self._folders()):
+            raise OSError("a symbolic link is never followed")
+        self._watched = self._inodes()
+        folders = [str(folder) for folder in self._folders() if folder.exists()]
+        self._notify = RustNotify(folders, False, False, 0, False, False)
+
+    def _drain(self) -> set[str] | None:
+        marker = self._markers / os.urandom(8).hex()
+        marker.touch()
+        seen: set[str] = set()
+        try:
+            while str(marker) not in seen:
+                events = self._notify.watch(0, 1, _WAIT_MS, None)
+                if isinstance(events, str):  # it timed out
+                    return None
+                seen.update(path for _, path in events)
+        finally:
+            with suppress(OSError):
+                marker.unlink()
+        # After a flood the kernel may have dropped events; a replaced folder may have kept its inode number.
+        if len(seen) > _MOST_EVENTS or not seen.isdisjoint(map(str, self._folders())):
+            return None
+        names = (path.removeprefix(f"{self._store}/") for path in seen)
+        return set(filter(is_memory_name, names))

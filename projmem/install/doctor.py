@@ -1,0 +1,83 @@
+"""What is wrong with this machine's setup, each with its remedy."""
+
+import sqlite3
+from collections.abc import Iterator
+
+from projmem.git.repo import Repo, literal
+from projmem.index.index_file import INDEX_FILE
+from projmem.install import git_hooks
+from projmem.model.errors import ProjmemError
+from projmem.model.results import Problem
+from projmem.model.text import counted
+from projmem.workspace.workspace import Workspace
+
+
+def _git_problems(workspace: Workspace, repo: Repo) -> Iterator[Problem]:
+    store = repo.relative(workspace.locations.project)
+    for hook in git_hooks.status(repo):
+        if hook.state != "installed":
+            hint = hook.note if hook.state == "manual" else "Run `projmem init`."
+            yield Problem("warning", "HOOK_MISSING", f"{hook.name} is not set up in this clone.", hint)
+    if repo.ask("check-ignore", "--no-index", f"{store}/active/any.json"):
+        yield Problem(
+            "error", "STORE_IGNORED", "Git ignores the memories.", f"Take {store} out of .gitignore."
+        )
+    if repo.fields("ls-files", "-z", "--", literal(f"{store}/.cache")):
+        yield Problem(
+            "warning", "CACHE_TRACKED", "Git tracks the cache.", f"Run `git rm -r --cached {store}/.cache`."
+        )
+    index = f"{store}/{INDEX_FILE}"
+    if not workspace.settings.get("index", "commit", True):
+        if repo.fields("ls-files", "-z", "--", literal(index)):
+            message = "index.commit is false, but git tracks INDEX.json."
+            yield Problem(
+                "warning", "INDEX_TRACKED", message, f"Run `git rm --cached {index}` and `projmem init`."
+            )
+    elif not (repo.ask("check-attr", "merge", "--", index) or "").endswith("union"):
+        yield Problem(
+            "warning", "ATTRIBUTES_MISSING", "INDEX.json can conflict in merges.", "Run `projmem init`."
+        )
+
+
+def _vector_problems(workspace: Workspace) -> Iterator[Problem]:
+    if embedder := workspace.embedder:
+        embedder.embed(["a test"])
+        for shelf in workspace.shelves():
+            if lacking := shelf.vectors(embedder.identity).entries_lacking():
+                message = f"Vectors are missing for {counted(lacking, 'memory')} in the {shelf.name} scope."
+                yield Problem("warning", "VECTORS_MISSING", message, "Run `projmem index`.")
+
+
+def _cache_problems(workspace: Workspace) -> Iterator[Problem]:
+    for shelf in workspace.shelves():
+        if shelf.cache != shelf.base / ".cache":
+            message = (
+                f"{shelf.base / '.cache'} is a link or cannot be written; {shelf.cache or 'memory'} is used."
+            )
+            yield Problem("warning", "CACHE_UNUSABLE", message, "Remove it, or make the store writable.")
+        if shelf.catalog.column("PRAGMA quick_check") != ["ok"]:
+            yield Problem(
+                "error", "CACHE_DAMAGED", f"The {shelf.name} cache is damaged.", "Run `projmem index`."
+            )
+
+
+def setup_problems(workspace: Workspace) -> list[Problem]:
+    try:
+        sqlite3.connect(":memory:").execute("CREATE VIRTUAL TABLE probe USING fts5(text)")
+    except sqlite3.OperationalError:
+        return [
+            Problem("error", "NO_FTS5", "This Python's SQLite lacks FTS5.", "Use a Python from python.org.")
+        ]
+    problems = []
+    examinations = [_cache_problems(workspace), _vector_problems(workspace)]
+    if workspace.repo:
+        examinations.append(_git_problems(workspace, workspace.repo))
+    else:
+        message = "The store is not in a git repository, so nothing is shared."
+        problems.append(Problem("warning", "NO_GIT", message, "Run `git init`, then `projmem init`."))
+    for examination in examinations:
+        try:
+            problems.extend(examination)
+        except ProjmemError as error:
+            problems.append(Problem("error", error.code, error.message, error.hint))
+    return problems

@@ -1,0 +1,72 @@
+"""Validating every file of every scope. It reads the files themselves, never a cache."""
+
+from projmem.index import index_file
+from projmem.model.errors import ProjmemError
+from projmem.model.record import Record
+from projmem.model.results import Problem, Progress
+from projmem.model.secrets import find_secrets
+from projmem.review.validation import link_problems, memory_problems
+from projmem.store.registry import LABELS_FILE
+from projmem.store.settings import read_config
+from projmem.store.store import id_of
+from projmem.workspace.collection import Shelf
+from projmem.workspace.workspace import Workspace
+
+
+def _shown(workspace: Workspace, shelf: Shelf, name: str) -> str:
+    path = shelf.base / name
+    return path.relative_to(workspace.root).as_posix() if shelf.name == "project" else str(path)
+
+
+def _index_problems(workspace: Workspace, shelf: Shelf, records: list[Record]) -> list[Problem]:
+    if not workspace.settings.get("index", "commit", True):
+        return []
+    path = shelf.base / index_file.INDEX_FILE
+    wanted = index_file.render({record["id"]: index_file.entry_line(record) for record in records})
+    difference = index_file.difference(path.read_bytes() if path.is_file() else None, wanted)
+    hint = "The next commit of a memory repairs it, and so does `projmem index`."
+    file = _shown(workspace, shelf, index_file.INDEX_FILE)
+    return [Problem("warning", "INDEX_OUTDATED", f"{difference}.", hint, file)] if difference else []
+
+
+def _shelf_problems(workspace: Workspace, shelf: Shelf, progress: Progress) -> list[Problem]:
+    problems = []
+    labels: dict[str, str] | None = None
+    registry = _shown(workspace, shelf, LABELS_FILE)
+    try:
+        labels = workspace.labels(shelf.name)
+    except ProjmemError as error:
+        problems.append(Problem("error", error.code, error.message, error.hint))
+    for secret in find_secrets(labels):
+        message = f"seems to hold {secret.kind}."
+        problems.append(
+            Problem("error", "SECRET_DETECTED", message, "Remove and rotate it.", registry, secret.field)
+        )
+    names = sorted(shelf.store.scan())
+    records, active = {}, []
+    for done, name in enumerate(names, 1):
+        if loaded := shelf.store.load(name):
+            file, parsed = _shown(workspace, shelf, name), loaded[1]
+            # A global memory's labels may come from any project.
+            problems += memory_problems(file, parsed, None if shelf.name == "global" else labels)
+            if parsed.record:
+                records[file] = parsed.record
+                active += [parsed.record] if name.startswith("active/") else []
+        progress("Checking", done, len(names))
+    reachable = (
+        names if shelf.name == "project" else [n for other in workspace.shelves() for n in other.store.scan()]
+    )
+    problems += link_problems(records, set(map(id_of, reachable)))
+    return problems + (_index_problems(workspace, shelf, active) if shelf.name == "project" else [])
+
+
+def check(workspace: Workspace, scopes: list[str], progress: Progress) -> list[Problem]:
+    problems = []
+    for path in (workspace.settings.team_path, workspace.settings.user_path):
+        try:
+            read_config(path, lambda message: problems.append(Problem("warning", "UNKNOWN_KEY", message)))
+        except ProjmemError as error:
+            problems.append(Problem("error", error.code, error.message, error.hint))
+    for shelf in workspace.shelves(scopes):
+        problems += _shelf_problems(workspace, shelf, progress)
+    return sorted(dict.fromkeys(problems), key=lambda problem: problem.severity)
