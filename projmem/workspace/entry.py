@@ -45,4 +45,5 @@ class Entry:
             "archived": self.archived,
             "store": self.store,
             "path": str(self.path),
+            "source": self.memory.source or None,
         }

@@ -1,0 +1,60 @@
+"""`ProjectMemory.facts`."""
+
+from projmem.api.base import Area, operation
+from projmem.knowledge import facts
+from projmem.knowledge.facts import Fact, FactStats
+from projmem.model.dates import When
+
+
+class Facts(Area):
+    """Names match in any letter case. Reads cover every scope unless one is named."""
+
+    @operation
+    def add(
+        self,
+        subject: str,
+        predicate: str,
+        object: str,
+        *,
+        valid_from: When | None = None,
+        valid_to: When | None = None,
+        subject_type: str | None = None,
+        object_type: str | None = None,
+        scope: str = "project",
+        allow_secrets: bool = False,
+    ) -> Fact:
+        """Save a fact as a memory. Both days are included. Warns of a fact that it may contradict."""
+        names = {"subject": subject, "predicate": predicate, "object": object}
+        types = {"subject_type": subject_type, "object_type": object_type}
+        return facts.add(
+            self._workspace, names | types, valid_from, valid_to, scope, allow_secrets=allow_secrets
+        )
+
+    @operation
+    def query(
+        self,
+        *,
+        subject: str | None = None,
+        predicate: str | None = None,
+        object: str | None = None,
+        as_of: When | None = "today",
+        scope: str | None = None,
+    ) -> list[Fact]:
+        """The facts that hold on a day. `as_of=None` gives those of every period."""
+        names = {"subject": subject, "predicate": predicate, "object": object}
+        return facts.query(self._workspace, names, as_of, scope)
+
+    @operation
+    def invalidate(self, fact_id: str, *, valid_to: When | None = None) -> Fact:
+        """End a fact, yesterday by default. One that has not held for a whole day is marked wrong."""
+        return facts.invalidate(self._workspace, fact_id, valid_to)
+
+    @operation
+    def timeline(self, entity: str, *, scope: str | None = None) -> list[Fact]:
+        """Every fact with the entity as its subject or object, earliest first."""
+        return facts.timeline(self._workspace, entity, scope)
+
+    @operation
+    def stats(self, *, scope: str | None = None) -> FactStats:
+        """Counts of facts, entities and predicates."""
+        return facts.stats(self._workspace, scope)

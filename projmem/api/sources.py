@@ -1,0 +1,82 @@
+"""`ProjectMemory.sources`."""
+
+from __future__ import annotations
+
+import builtins
+import os
+import threading
+from collections.abc import Iterator
+
+from projmem.api.base import Area, operation
+from projmem.knowledge import registry, sources, syncing
+from projmem.knowledge.declared import Source, needs_consent
+from projmem.knowledge.syncing import SourceFile, SourceStatus, Synced
+from projmem.model.errors import InvalidInputError
+from projmem.model.results import Progress, no_progress
+from projmem.search.filters import Words
+
+_LONGEST_INTERVAL = 86_400
+
+
+class Sources(Area):
+    """Where a method takes `names`, that is one source, several, or by default all."""
+
+    @operation
+    def add(
+        self, name: str, path: str | os.PathLike[str] = ".", *, kind: str | None = None, private: bool = False
+    ) -> Source:
+        """A relative path starts at the project's root. One outside the repository is always private."""
+        return registry.add(self._workspace, name, os.fspath(path), kind, private=private)
+
+    @operation
+    def remove(self, name: str) -> Source:
+        """Stop searching a source, and delete its caches."""
+        return registry.remove(self._workspace, name)
+
+    @operation
+    def list(self) -> builtins.list[Source]:
+        """Every source, by name."""
+        found = sources.chosen(self._workspace, None)
+        for source in found:
+            if not source.allowed:
+                self._workspace.warn(str(needs_consent(source)))
+        return found
+
+    @operation
+    def status(self, names: Words | None = None) -> builtins.list[SourceStatus]:
+        """What each source's cache holds, and how far behind it is."""
+        workspace = self._workspace
+        return [
+            syncing.status(workspace, sources.opened(workspace, source))
+            if source.allowed
+            else syncing.unconsented_status(source)
+            for source in sources.chosen(workspace, names or None)
+        ]
+
+    @operation
+    def files(self, names: Words | None = None) -> builtins.list[SourceFile]:
+        """Each file or commit that is read, with its number of chunks."""
+        return [
+            file for each in sources.readable(self._workspace, names or None) for file in syncing.files(each)
+        ]
+
+    @operation
+    def sync(
+        self, names: Words | None = None, *, dry_run: bool = False, progress: Progress = no_progress
+    ) -> builtins.list[Synced]:
+        """Read what changed and embed what is new. `dry_run` only reports the changes."""
+        return [
+            syncing.pending(each) if dry_run else syncing.sync(self._workspace, each, progress)
+            for each in sources.readable(self._workspace, names or None)
+        ]
+
+    def watch(
+        self, names: Words | None = None, *, interval: float = 2.0, stop: threading.Event | None = None
+    ) -> Iterator[Synced]:
+        """Sync every `interval` seconds until `stop` is set. Yields the first round, then each change."""
+        if not 0 < interval <= _LONGEST_INTERVAL:
+            raise InvalidInputError(f"{interval} seconds is no interval.", "Give more than 0, up to a day.")
+        stop = stop or threading.Event()
+        yield from self.sync(names)
+        while not stop.wait(interval):
+            yield from (synced for synced in self.sync(names) if synced.changes or synced.embedded)

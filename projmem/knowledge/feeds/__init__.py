@@ -1,0 +1,1 @@
+"""One feed for each kind of source. They only ever read."""

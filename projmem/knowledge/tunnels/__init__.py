@@ -1,0 +1,1 @@
+"""Topics that connect sources, scopes and projects."""
