@@ -1,7 +1,71 @@
 """Freshness and upkeep."""
 
-from projmem.api.base import Area
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from projmem.api.base import Area, operation
+from projmem.model.payload import listed
+from projmem.model.results import Progress, no_progress
+from projmem.search.filters import Words
+
+if TYPE_CHECKING:
+    from projmem.curation.consolidate import Consolidation
+    from projmem.curation.tidy import TidyItem
+    from projmem.curation.verify import Verdict
 
 
 class Curating(Area):
-    pass
+    @operation
+    def verify(
+        self,
+        ids: Words | None = None,
+        *,
+        fix: bool = False,
+        mark_stale: bool = False,
+        scope: str | None = None,
+        progress: Progress = no_progress,
+    ) -> list[Verdict]:
+        """Compare these memories, or all of the project's, with the code that they cite.
+
+        `fix` rewrites moved anchors. `mark_stale` sets the status of changed and missing ones.
+        """
+        from projmem.curation.verify import verify
+
+        return verify(self._workspace, listed(ids), scope, fix=fix, mark_stale=mark_stale, progress=progress)
+
+    @operation
+    def confirm(self, memory_id: str, *, scope: str | None = None) -> Verdict:
+        """Record that a memory still holds: its anchors take the present code, and a stale one is active."""
+        from projmem.curation.confirm import confirm
+
+        return confirm(self._workspace, memory_id, scope)
+
+    @operation
+    def consolidate(
+        self,
+        ids: Words | None = None,
+        *,
+        apply: bool = False,
+        threshold: float | None = None,
+        scope: str = "project",
+        progress: Progress = no_progress,
+    ) -> Consolidation:
+        """Find near-duplicates and possible contradictions, or only those that involve `ids`.
+
+        `apply` merges each group of duplicates into one memory, which supersedes the others.
+        """
+        from projmem.curation.consolidate import consolidate
+
+        return consolidate(
+            self._workspace, listed(ids), scope, apply=apply, threshold=threshold, progress=progress
+        )
+
+    @operation
+    def tidy(
+        self, *, apply: bool = False, scope: str = "project", progress: Progress = no_progress
+    ) -> list[TidyItem]:
+        """What needs a person, most urgent first. `apply` archives the expired and clears old session notes."""
+        from projmem.curation.tidy import tidy
+
+        return tidy(self._workspace, scope, apply=apply, progress=progress)

@@ -1,11 +1,13 @@
 """Telling when two similar texts may disagree. Embeddings cannot: "always" and "never" score alike."""
 
 import re
+from functools import lru_cache
+from typing import NamedTuple
 
 from projmem.model.stopwords import STOP_WORDS
 
 _NEGATION = re.compile(
-    r"\b(?:no|not|never|cannot|without|avoid|dont|neither|nor|none)\b|n['’]t\b|[不没勿别禁]"
+    r"\b(?:no|not|never|cannot|without|avoid|stop using|dont|neither|nor|none)\b|n['’]t\b|[不没勿别禁]"
 )
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _SPELLED = dict(
@@ -22,8 +24,11 @@ _OPPOSITES = [
     for pair in (
         *("enabl/disabl", "true/false", "allow/forbid", "allow/deny", "includ/exclud", "safe/unsafe"),
         *("required/optional", "sync/async", "increas/decreas", "minimum/maximum", "supported/unsupported"),
+        *("accept/reject", "valid/invalid", "mutable/immutable", "ascending/descending", "at least/at most"),
     )
 ]
+_SWITCH = re.compile(r"\b(?:turn\w*|switch\w*|is|are|be|keep|stays?)\b[^.;]{0,60}?\b(on|off)\b")
+_VERSION = re.compile(r"\d\.\d|\b(?:v|version )\d")
 _SEQUENCE = re.compile(r"\b(before|after|then|instead of|rather than|over|followed by)\b|->|→")
 
 
@@ -45,17 +50,9 @@ def _precedence(text: str) -> set[tuple[str, str]]:
             if not _words(left) and "," in right:  # "Before X, do Y"
                 right, left = right.split(",", 1)
             first, second = (right, left) if marker[1] == "after" else (left, right)
-            ours, theirs = set(_words(first)), set(_words(second))
+            ours, theirs = set(_words(first)[:15]), set(_words(second)[:15])
             pairs |= {(a, b) for a in ours - theirs for b in theirs - ours}
     return pairs
-
-
-def _reordered(first: str, second: str) -> bool:
-    ours, theirs = _precedence(first), _precedence(second)
-    if any((b, a) in theirs for a, b in ours):
-        return True
-    steps = [[tuple(_words(step)) for step in re.split(r"[,;\n]|\d[.)] ", text)] for text in (first, second)]
-    return steps[0] != steps[1] and len(steps[0]) > 2 and sorted(steps[0]) == sorted(steps[1])
 
 
 def _negated(text: str) -> set[str]:
@@ -64,26 +61,65 @@ def _negated(text: str) -> set[str]:
     return {word for c in clauses if (found := _NEGATION.search(c)) for word in _words(c[found.end() :])}
 
 
+class _Claim(NamedTuple):
+    """What is compared of one text, worked out once since a text meets many others."""
+
+    is_negative: bool
+    words: set[str]
+    negated: set[str]
+    sides: dict[int, set[str]]  # of each pair of opposites
+    switches: set[str]
+    numbers: list[str]
+    wording: list[str]  # without the numbers
+    units: set[str]
+    precedence: set[tuple[str, str]]
+    steps: list[tuple[str, ...]]
+
+
+@lru_cache(maxsize=16_384)
+def _claim(text: str) -> _Claim:
+    sides = [{stem for stem in pair if stem in text and re.search(rf"\b{stem}", text)} for pair in _OPPOSITES]
+    return _Claim(
+        is_negative=bool(_NEGATION.search(text)),
+        words=set(_words(text)),
+        negated=_negated(text),
+        sides={pair: stems for pair, stems in enumerate(sides) if stems},
+        switches=set(_SWITCH.findall(text)),
+        numbers=_numbers(text),
+        wording=_words(_NUMBER.sub("", text)),
+        units={_SAME_UNIT.get(unit, unit) for unit in _UNIT.findall(text)},
+        precedence=_precedence(text),
+        steps=[tuple(_words(step)) for step in re.split(r"[,;\n]|\d[.)] ", text)],
+    )
+
+
+def _differ(ours: set[str], theirs: set[str]) -> bool:
+    return bool(ours and theirs) and ours != theirs
+
+
+def _opposed(ours: _Claim, theirs: _Claim) -> bool:
+    return (
+        ours.is_negative != theirs.is_negative
+        or bool((ours.negated ^ theirs.negated) & ours.words & theirs.words)
+        or any(_differ(stems, theirs.sides.get(pair, set())) for pair, stems in ours.sides.items())
+        or _differ(ours.switches, theirs.switches)
+    )
+
+
+def _reordered(ours: _Claim, theirs: _Claim) -> bool:
+    if any((b, a) in theirs.precedence for a, b in ours.precedence):
+        return True
+    return ours.steps != theirs.steps and len(ours.steps) > 2 and sorted(ours.steps) == sorted(theirs.steps)
+
+
 def contradiction(first: str, second: str) -> str | None:
     """`negation`, `number`, `version` or `order`, for two texts that are already known to be alike."""
-    first, second = first.lower(), second.lower()
-    if bool(_NEGATION.search(first)) != bool(_NEGATION.search(second)):
+    ours, theirs = _claim(first.lower()), _claim(second.lower())
+    if _opposed(ours, theirs):
         return "negation"
-    ours, theirs = set(_words(first)), set(_words(second))
-    if (_negated(first) ^ _negated(second)) & ours & theirs:
-        return "negation"
-    for pair in _OPPOSITES:
-        sides = [{stem for stem in pair if re.search(rf"\b{stem}", text)} for text in (first, second)]
-        if all(sides) and sides[0] != sides[1]:
-            return "negation"
-    numbers = _numbers(first), _numbers(second)
-    differing = set(numbers[0]) ^ set(numbers[1])
-    if all(numbers) and (
-        differing
-        or (numbers[0] != numbers[1] and _words(_NUMBER.sub("", first)) == _words(_NUMBER.sub("", second)))
-    ):
-        return "version" if any("." in number for number in differing) else "number"
-    units = [{_SAME_UNIT.get(unit, unit) for unit in _UNIT.findall(text)} for text in (first, second)]
-    if all(units) and units[0] != units[1]:
+    is_swapped = ours.numbers != theirs.numbers and ours.wording == theirs.wording
+    if _differ(set(ours.numbers), set(theirs.numbers)) or is_swapped:
+        return "version" if _VERSION.search(f"{first} {second}".lower()) else "number"
+    if _differ(ours.units, theirs.units):
         return "number"
-    return "order" if _reordered(first, second) else None
+    return "order" if _reordered(ours, theirs) else None

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from projmem.anchors.freshness import CHECKED_STORES, Checker
+from projmem.git.worktree import is_shallow
 from projmem.model.errors import InvalidInputError
 from projmem.model.paths import covers, with_parents
 from projmem.model.payload import listed
@@ -9,15 +11,40 @@ from projmem.search.filters import Filters, Where, has_facet, joined, one_of, wh
 from projmem.workspace.collection import Collection
 from projmem.workspace.workspace import Workspace
 
+_MOST_UNTRACED = 20
+
+
+def _untraced_names(checker: Checker, collection: Collection, paths: list[str]) -> list[str]:
+    """With no history to read, a namesake that is gone counts if the code anchored in it is here."""
+    names = {path.rpartition("/")[2] for path in paths}
+    anchored = collection.catalog.column("SELECT DISTINCT value FROM facets WHERE kind = 'anchor'")
+    gone = [path for path in anchored if path.rpartition("/")[2] in names and not checker.files.exists(path)]
+    found = checker.check(collection.entries(*has_facet("anchor", gone))[:_MOST_UNTRACED]) if gone else []
+    return [state.path for freshness in found for state in freshness.anchors if state.moved_to in paths]
+
+
+def _earlier_names(workspace: Workspace, collection: Collection, paths: list[str]) -> list[str]:
+    if not paths or collection.name not in CHECKED_STORES:
+        return []
+    checker = Checker(workspace)
+    names = checker.renames.earlier_names(paths)
+    if workspace.repo is None or is_shallow(workspace.repo):
+        names += _untraced_names(checker, collection, paths)
+    return names
+
 
 def about_files(workspace: Workspace, collection: Collection, files: Sequence[str]) -> Where:
-    """Matches entries that cite one of the files, a folder above it, or a glob that covers it."""
+    """Matches entries that cite one of the files, a folder above it, or a glob that covers it.
+
+    A file also answers to the names that it had before it was renamed.
+    """
     paths = []
     for file in files:
         try:
             paths.append(workspace.locations.cited(file))
         except InvalidInputError:
             continue  # no memory can be about a file outside the repository
+    paths += _earlier_names(workspace, collection, paths)
     globs = collection.catalog.column("SELECT DISTINCT value FROM facets WHERE kind = 'glob'")
     exact = [name for path in paths for name in with_parents(path)]
     matching = [glob for glob in globs if any(covers(glob, path) for path in paths)]

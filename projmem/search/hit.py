@@ -1,8 +1,9 @@
 """What a search returns."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+from projmem.anchors.freshness import AnchorState
 from projmem.model.results import plain
 from projmem.workspace.entry import Entry
 
@@ -29,6 +30,7 @@ class Hit(Entry):
     score: float
     explanation: Explanation
     freshness: str = "unanchored"
+    anchors: list[AnchorState] = field(default_factory=list)
     sharing: str | None = None
 
     def to_dict(self, *, full: bool = False, explain: bool = False) -> dict[str, Any]:
@@ -37,6 +39,8 @@ class Hit(Entry):
             "freshness": self.freshness,
             "sharing": self.sharing,
         }
+        if self.anchors:
+            shown["anchors"] = plain(self.anchors)
         if explain:
             shown["explanation"] = plain(self.explanation)
         if full:

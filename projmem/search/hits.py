@@ -2,24 +2,51 @@
 
 from collections.abc import Sequence
 
+from projmem.anchors.freshness import Checker, Freshness
 from projmem.search import ranking
 from projmem.search.candidate import Candidate
 from projmem.search.hit import Explanation, Hit
+from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
+
+_PENALTIES = {"changed": 0.7, "missing": 0.6}
+_Checked = dict[Candidate, tuple[Entry, Freshness]]
+
+
+def _best_checked(workspace: Workspace, ranked: Sequence[Candidate], limit: int) -> _Checked:
+    """Checks the top, and goes further down only when a penalty lets another candidate in."""
+    checker = Checker(workspace)
+    order = list(ranked)
+    checked: _Checked = {}
+    while new := [candidate for candidate in order[: limit or None] if candidate not in checked]:
+        entries = {c: entry for c in new if (entry := c.collection.numbered([c.n]).get(c.n))}
+        for (candidate, entry), freshness in zip(
+            entries.items(), checker.check(entries.values()), strict=True
+        ):
+            checked[candidate] = entry, freshness
+            if freshness.state in _PENALTIES:
+                candidate.nudges["freshness"] = _PENALTIES[freshness.state]
+        vanished = set(new) - entries.keys()
+        order = sorted((c for c in order if c not in vanished), key=lambda c: -round(c.score, 6))
+    return {candidate: checked[candidate] for candidate in order[: limit or None]}
 
 
 def to_hits(workspace: Workspace, ranked: Sequence[Candidate], limit: int) -> list[Hit]:
     keyword_ranks = ranking.ranks(ranked, lambda c: c.keyword)
     vector_ranks = ranking.ranks(ranked, lambda c: c.similarity)
     hits = []
-    for candidate in ranked[: limit or None]:
-        entry = candidate.collection.numbered([candidate.n]).get(candidate.n)
-        if entry is None:
-            continue
+    for candidate, (entry, freshness) in _best_checked(workspace, ranked, limit).items():
         if candidate.orphan:
             workspace.warn(f"{entry.id} is marked superseded, but its successor is not here, so it is shown.")
-        explanation = _explain(candidate, keyword_ranks.get(candidate), vector_ranks.get(candidate))
-        hits.append(Hit(**vars(entry), score=candidate.score, explanation=explanation))
+        hits.append(
+            Hit(
+                **vars(entry),
+                score=candidate.score,
+                explanation=_explain(candidate, keyword_ranks.get(candidate), vector_ranks.get(candidate)),
+                freshness=freshness.state,
+                anchors=freshness.anchors,
+            )
+        )
     return hits
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from projmem.index.terms import terms
 from projmem.model.contradiction import contradiction
@@ -27,9 +28,14 @@ class Similar:
     contradiction: str | None
 
 
+@lru_cache(maxsize=65_536)
+def term_set(text: str) -> frozenset[str]:
+    return frozenset(terms(text))
+
+
 def term_overlap(first: str, second: str) -> float:
     """The share of terms in common, leaning towards the shorter text."""
-    ours, theirs = set(terms(first)), set(terms(second))
+    ours, theirs = term_set(first), term_set(second)
     shorter, longer = sorted((len(ours), len(theirs)))
     return len(ours & theirs) / (0.8 * shorter + 0.2 * longer) if shorter else 0.0
 
@@ -44,12 +50,8 @@ def disagreement(first: Record, second: Record) -> str | None:
         return None  # dated facts are meant to differ from one period to the next
     if found := contradiction(first["description"], second["description"]):
         return found
-    steps = ["; ".join(record.get("solution_pattern", ())) for record in (first, second)]
-    if (
-        steps[0] != steps[1]
-        and all(steps)
-        and sorted(first["solution_pattern"]) == sorted(second["solution_pattern"])
-    ):
+    steps = [list(dict.fromkeys(map(term_set, each.get("solution_pattern", ())))) for each in (first, second)]
+    if [step for step in steps[0] if step in steps[1]] != [step for step in steps[1] if step in steps[0]]:
         return "order"
     ours, theirs = _statements(first), _statements(second)
     for one in (text for text in ours if text not in theirs):

@@ -1,4 +1,4 @@
-"""Checking what a record refers to: labels, files and other memories."""
+"""Checking what a record refers to: labels, files, code and other memories."""
 
 from projmem.model.errors import InvalidInputError, NotFoundError, nearest
 from projmem.model.record import Record, links
@@ -43,6 +43,29 @@ def link_target(workspace: Workspace, shelf: Shelf, reference: str, kind: str) -
     return place.id
 
 
+def _anchor(workspace: Workspace, given: object, held: list[object]) -> object:
+    """One that has its fingerprint, as in a record that was read and sent back, is kept as it is."""
+    from projmem.anchors.create import create_anchor
+
+    if not isinstance(given, str | dict) or given in held:
+        return given
+    if isinstance(given, str) or "fingerprint" not in given:
+        return create_anchor(workspace, given)
+    path = given.get("path")
+    return given | {"path": workspace.locations.cited(path)} if isinstance(path, str) else given
+
+
+def _resolve_anchors(workspace: Workspace, shelf: Shelf, fields: Record, before: Record) -> None:
+    if shelf.name == "global":
+        raise InvalidInputError(
+            "A global memory cannot cite one project's code.",
+            "Use --scope local for a private note on this repository.",
+            code="INVALID_ANCHOR",
+        )
+    anchors = [_anchor(workspace, given, before.get("anchors", [])) for given in fields["anchors"]]
+    fields["anchors"] = list({repr(anchor): anchor for anchor in anchors}.values())
+
+
 def resolve_references(
     workspace: Workspace,
     shelf: Shelf,
@@ -51,9 +74,11 @@ def resolve_references(
     *,
     allow_secrets: bool = False,
 ) -> None:
-    """Give whole ids and root-relative paths, in place. Bad shapes are left for the schema to name."""
+    """Give whole ids, root-relative paths and fingerprints, in place. Bad shapes are left for the schema to name."""
     if not allow_secrets:  # first, because the messages below quote their input
         refuse_secrets(fields | {"allowed_secrets": (before or fields).get("allowed_secrets")})
+    if fields.get("anchors"):
+        _resolve_anchors(workspace, shelf, fields, before or {})
     scope = fields.get("scope")
     if isinstance(scope, dict) and scope.get("files"):
         held = (before or {}).get("scope", {}).get("files", ())

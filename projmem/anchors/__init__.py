@@ -1,0 +1,1 @@
+"""Cited code: its fingerprint, and whether the work tree still holds it."""

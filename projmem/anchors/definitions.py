@@ -1,0 +1,175 @@
+"""The named things in a syntax tree: functions, types, members and constants."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from projmem.anchors.grammars import text_of
+
+# Of several things with one name, only those of the lowest rank count.
+DEFINED, DECLARED, LOCAL = range(3)
+
+
+def _kinds(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
+_NAMED = {
+    "python": _kinds("function_definition class_definition"),
+    "javascript": _kinds(
+        """function_declaration generator_function_declaration function_signature class_declaration
+        abstract_class_declaration method_definition method_signature abstract_method_signature
+        public_field_definition property_signature interface_declaration type_alias_declaration
+        enum_declaration enum_assignment internal_module module"""
+    ),
+    "go": _kinds(
+        "function_declaration type_spec type_alias const_spec var_spec field_declaration method_elem"
+    ),
+    "rust": _kinds(
+        """function_item function_signature_item struct_item enum_item union_item trait_item type_item
+        const_item static_item mod_item macro_definition enum_variant field_declaration"""
+    ),
+    "java": _kinds(
+        """class_declaration interface_declaration enum_declaration record_declaration method_declaration
+        annotation_type_declaration constructor_declaration compact_constructor_declaration enum_constant"""
+    ),
+    "c": _kinds(
+        """preproc_def preproc_function_def enumerator namespace_definition alias_declaration
+        concept_definition"""
+    ),
+}
+_FUNCTIONS = _kinds(
+    """function_definition function_declaration generator_function_declaration method_definition
+    arrow_function function_expression method_declaration constructor_declaration func_literal function_item
+    lambda_expression formal_parameters"""
+)
+_C_TYPES = _kinds("struct_specifier class_specifier union_specifier enum_specifier")
+_C_DECLARATIONS = _kinds("function_definition declaration field_declaration type_definition")
+_WRAPPERS = _kinds("decorated_definition export_statement template_declaration ambient_declaration")
+_LISTS = _kinds("lexical_declaration variable_declaration field_declaration constant_declaration")
+_PREFIXES = _kinds("attribute_item decorator")
+
+
+class Definition(NamedTuple):
+    name: str
+    rank: int
+    nodes: list[Node]  # with its decorators, attributes and template line
+
+
+def _field(node: Node, name: str) -> list[str]:
+    return [text_of(child) for child in node.children_by_field_name(name) if child.is_named]
+
+
+def _dotted(name: str) -> str:
+    """`ns::Pool<T>::take` as `ns.Pool.take`."""
+    name, operator, sign = re.sub(r"\s+", "", name).partition("::operator")
+    while (shorter := re.sub(r"<[^<>]*>", "", name)) != name:
+        name = shorter
+    return (name + operator + sign).replace("::", ".").lstrip(".")
+
+
+def _python(node: Node) -> list[str]:
+    if node.type not in ("assignment", "augmented_assignment", "type_alias_statement"):
+        return []
+    target = node.child_by_field_name("left")
+    if target and target.type in ("pattern_list", "tuple_pattern"):
+        return [text_of(child) for child in target.named_children if child.type == "identifier"]
+    if target and target.type in ("identifier", "type"):
+        return [text_of(target).partition("[")[0]]
+    return []
+
+
+def _javascript(node: Node) -> list[str]:
+    field = {
+        "variable_declarator": "name",
+        "field_definition": "property",
+        "pair": "key",
+        "assignment_expression": "left",
+    }.get(node.type)
+    names = [name.strip("'\"").replace(".prototype.", ".") for name in _field(node, field)] if field else []
+    return [name for name in names if re.fullmatch(r"[\w$#.-]+", name)]
+
+
+def _go(node: Node) -> list[str]:
+    if node.type != "method_declaration":
+        return []
+    receiver = re.findall(r"\w+", text_of(node.child_by_field_name("receiver")).partition("[")[0])
+    return [".".join([*receiver[-1:], *_field(node, "name")])]
+
+
+def _java(node: Node) -> list[str]:
+    return _field(node, "name") if node.type == "variable_declarator" else []
+
+
+def _declared_name(node: Node) -> str:
+    while node.type.endswith("declarator") and node.named_children:
+        node = node.child_by_field_name("declarator") or node.named_children[-1]
+    return _dotted(text_of(node))
+
+
+def _c(node: Node) -> list[str]:
+    if node.type in _C_TYPES:
+        return _field(node, "name") if node.child_by_field_name("body") else []
+    if node.type in _C_DECLARATIONS:
+        return [_declared_name(child) for child in node.children_by_field_name("declarator")]
+    return []
+
+
+_OTHER_NAMES: dict[str, Callable[[Node], list[str]]] = {
+    "python": _python,
+    "javascript": _javascript,
+    "go": _go,
+    "java": _java,
+    "c": _c,
+}
+
+
+def _names(node: Node, family: str) -> list[str]:
+    if node.type in _NAMED[family]:
+        return [_dotted(name) for name in _field(node, "name")]
+    return _OTHER_NAMES[family](node) if family in _OTHER_NAMES else []
+
+
+def _is_prototype(node: Node) -> bool:
+    if node.type not in ("declaration", "field_declaration"):
+        return False
+    declarator = node.child_by_field_name("declarator")
+    while declarator and declarator.type in ("pointer_declarator", "reference_declarator"):
+        declarator = declarator.named_children[-1]
+    return bool(declarator and declarator.type == "function_declarator") or text_of(node).startswith("extern")
+
+
+def _with_trappings(node: Node) -> list[Node]:
+    parent = node.parent
+    if parent and node.type == "variable_declarator" and parent.type in _LISTS:
+        is_alone = sum(child.type == node.type for child in parent.children) == 1
+        node = parent if is_alone else node
+    while node.parent and node.parent.type in _WRAPPERS:
+        node = node.parent
+    nodes, before = [node], node.prev_named_sibling
+    while before and (before.type in _PREFIXES or before.type.endswith("comment")):
+        if before.type in _PREFIXES:
+            nodes.insert(0, before)
+        before = before.prev_named_sibling
+    return nodes
+
+
+def definitions(root: Node, family: str) -> Iterator[Definition]:
+    """In the order of the file, each under its dotted name."""
+    waiting = [(root, "", False)]
+    while waiting:
+        node, scope, is_local = waiting.pop()
+        names = [name for name in _names(node, family) if name]
+        for name in names:
+            rank = LOCAL if is_local else DECLARED if family == "c" and _is_prototype(node) else DEFINED
+            yield Definition(scope + name, rank, _with_trappings(node))
+        if node.type == "impl_item":
+            names = re.findall(r"\w+", _dotted(" ".join(_field(node, "type")).split("<")[0].split()[-1]))[-1:]
+        # `a = b = 1` defines both side by side, and `typedef struct a {...} a` is one scope.
+        is_repeated = node.type in _C_TYPES and node.parent and node.parent.type == "type_definition"
+        if names and node.type != "assignment" and not is_repeated:
+            scope = f"{scope}{names[0]}."
+        is_local = is_local or node.type in _FUNCTIONS
+        waiting += [(child, scope, is_local) for child in reversed(node.named_children) if child.child_count]

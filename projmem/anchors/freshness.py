@@ -1,0 +1,119 @@
+"""How far the work tree still bears out what a memory cites."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from projmem.anchors.anchor import Anchor, Lines, cite
+from projmem.anchors.files import WorkFiles
+from projmem.model.paths import is_glob, tidy_path
+from projmem.workspace.entry import Entry
+from projmem.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from projmem.anchors.moves import Moves
+    from projmem.anchors.renamed import Renames
+
+# From best to worst. A memory is as fresh as its worst anchor.
+STATES = ("unanchored", "fresh", "moved", "changed", "missing")
+OUTDATED = ("changed", "missing")
+# A global memory or a source's chunk is not about this work tree.
+CHECKED_STORES = ("project", "local", "session")
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnchorState:
+    """One anchor, or one plain path of `scope.files` that is gone.
+
+    `lines` is where the code is now: in `moved_to` if that is set, else in `path`.
+    Only `verify` fills `commit` and `diff`.
+    """
+
+    path: str
+    state: str
+    symbol: str | None = None
+    lines: Lines | None = None
+    moved_to: str | None = None
+    commit: str | None = None
+    diff: str | None = None
+
+    def __str__(self) -> str:
+        cited = cite(self.path, self.symbol)
+        if self.state == "moved":
+            return f"{cited} moved to {self.moved_to}"
+        verb = {"changed": "changed", "missing": "is gone", "fresh": "is unchanged"}.get(self.state)
+        return f"{cited} {verb or 'cannot be checked'}" + (f", now in {self.moved_to}" * bool(self.moved_to))
+
+
+@dataclass(frozen=True)
+class Freshness:
+    """`anchors` follows the order of the record's anchors; paths of `scope.files` come after them."""
+
+    state: str = "unanchored"
+    anchors: list[AnchorState] = field(default_factory=list)
+
+
+class Checker:
+    """Serves one operation. A search looks for moved code within bounds; `thorough` lifts them."""
+
+    def __init__(self, workspace: Workspace, *, thorough: bool = False) -> None:
+        self.files = WorkFiles(workspace)
+        self._thorough = thorough
+        self._new_names: dict[str, str | None] = {}
+
+    @cached_property
+    def renames(self) -> "Renames":
+        from projmem.anchors.renamed import Renames
+
+        return Renames(self.files)
+
+    @cached_property
+    def _moves(self) -> "Moves":
+        from projmem.anchors.moves import Moves
+
+        return Moves(self.files, self.renames, thorough=self._thorough)
+
+    def check(self, entries: Iterable[Entry]) -> list[Freshness]:
+        found = [self._freshness(entry) for entry in entries]
+        self.files.save_answers()
+        return found
+
+    def _freshness(self, entry: Entry) -> Freshness:
+        if entry.store not in CHECKED_STORES:
+            return Freshness()
+        states = [self._anchor_state(anchor) for anchor in entry.memory.anchors]
+        # A file that git never knew can be followed by an anchor in it.
+        followed = {each.path: each.moved_to for each in states if each.moved_to}
+        for path in map(tidy_path, entry.memory.scope.get("files", ())):
+            if not is_glob(path) and not self.files.exists(path):
+                states.append(self._path_state(path, None, followed.get(path)))
+        return Freshness(max((each.state for each in states), key=STATES.index, default=STATES[0]), states)
+
+    def _path_state(self, path: str, symbol: str | None, fallback: str | None = None) -> AnchorState:
+        if path not in self._new_names:
+            self._new_names[path] = self.renames.current_name(path)
+        new = self._new_names[path] or fallback
+        return AnchorState(path=path, symbol=symbol, state="moved" if new else "missing", moved_to=new)
+
+    def _anchor_state(self, anchor: Anchor) -> AnchorState:
+        from projmem.anchors.locate import is_distinctive, is_known
+
+        path, symbol = anchor["path"], anchor.get("symbol")
+        if not is_known(anchor):
+            if self.files.exists(path):
+                return AnchorState(path=path, symbol=symbol, state="unanchored")
+            return self._path_state(path, symbol)
+        found, moved_to = self.files.locate(anchor, path), None
+        may_have_left = not found or (not found.same and "lines" in anchor and is_distinctive(anchor))
+        if may_have_left and (moved_to := self._moves.find(anchor)):
+            found = self.files.locate(anchor, moved_to)
+        if not found:
+            return AnchorState(path=path, symbol=symbol, state="missing", moved_to=moved_to)
+        state = "changed" if not found.same else "moved" if moved_to else "fresh"
+        return AnchorState(path=path, symbol=symbol, state=state, lines=found.lines, moved_to=moved_to)
+
+
+def check(workspace: Workspace, entries: Iterable[Entry]) -> list[Freshness]:
+    """One answer for each entry, in order."""
+    return Checker(workspace).check(entries)

@@ -1,0 +1,81 @@
+"""Fingerprints of named code. Overloads, and a property with its setter, are one symbol."""
+
+from functools import lru_cache
+
+from tree_sitter import Node
+
+from projmem.anchors.anchor import Anchor, Lines, Located, digest
+from projmem.anchors.definitions import LOCAL, Definition, definitions
+from projmem.anchors.grammars import family_of, parse, text_of
+from projmem.anchors.syntax import tokens
+
+
+def _counted_from(node: Node) -> list[Node]:
+    """The earlier members of an enumeration, when this one takes its value from its position."""
+    value = node.child_by_field_name("value")
+    if node.type not in ("const_spec", "enumerator") or (value and "iota" not in text_of(value)):
+        return []
+    siblings = node.parent.named_children if node.parent else []
+    return [each for each in siblings if each.type == node.type and each.start_byte < node.start_byte]
+
+
+def _last_line(node: Node) -> int:
+    row, column = node.end_point
+    return row + 1 if column else row  # a `#define` takes in its line break
+
+
+class Symbols:
+    """The symbols of one file."""
+
+    def __init__(self, path: str, text: str, family: str) -> None:
+        root = parse(path, text)
+        self._family = family
+        self._named: dict[str, list[Definition]] = {}
+        for definition in definitions(root, family):
+            held = self._named.setdefault(definition.name, [])
+            if held and definition.rank < held[0].rank:
+                held.clear()
+            if not held or definition.rank == held[0].rank:
+                held.append(definition)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._named
+
+    def outline(self) -> list[str]:
+        return [name for name, held in self._named.items() if held[0].rank != LOCAL]
+
+    def matching(self, name: str) -> list[str]:
+        """The full names that a name could mean. It may leave out the class or the namespace."""
+        outline = self.outline()
+        for names in (outline, list(self._named)):
+            if name in names:
+                return [name]
+            if found := [full for full in names if full.endswith(f".{name}")]:
+                return found
+        return []
+
+    def _nodes(self, name: str) -> list[Node]:
+        return [node for definition in self._named[name] for node in definition.nodes]
+
+    def lines(self, name: str) -> Lines:
+        nodes = self._nodes(name)
+        return nodes[0].start_point[0] + 1, max(map(_last_line, nodes))
+
+    def fingerprint(self, name: str) -> str:
+        nodes = [each for node in self._nodes(name) for each in (*_counted_from(node), node)]
+        return "symbol1:" + digest("\0".join(tokens(nodes, self._family)))
+
+
+@lru_cache(maxsize=8)
+def symbols_of(path: str, text: str) -> Symbols | None:
+    """None for a language that has no grammar here."""
+    family = family_of(path)
+    return Symbols(path, text, family) if family else None
+
+
+def locate_symbol(anchor: Anchor, path: str, text: str) -> Located | None:
+    name = anchor["symbol"]
+    symbols = symbols_of(path, text) if name.rpartition(".")[2][:8] in text else None
+    if symbols is None or name not in symbols:
+        return None
+    return Located(symbols.lines(name), symbols.fingerprint(name) == anchor["fingerprint"])

@@ -1,0 +1,147 @@
+"""Keeping memories true: verify, consolidate and tidy."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import click
+from click import style
+
+from projmem.cli.app import App, examples, with_app
+from projmem.cli.options import scope_option
+from projmem.cli.render import dim, memory_id
+from projmem.model.text import counted, one_line, printable
+
+if TYPE_CHECKING:
+    from projmem.curation.consolidate import Consolidation
+    from projmem.curation.tidy import TidyItem
+    from projmem.curation.verify import Verdict
+
+_COLORS = {"fresh": "green", "missing": "red", "+": "green", "-": "red"}
+_MOST_PAIRS = 50
+_SCOPE_HELP = "The scope to work on; project by default."
+
+
+def _mark(word: str) -> str:
+    return style(f"[{word.replace('_', ' ')}]", fg=_COLORS.get(word, "yellow"))
+
+
+def _verdict_lines(verdict: "Verdict") -> Iterator[str]:
+    yield " ".join([memory_id(verdict.id), *map(_mark, [verdict.freshness, *verdict.actions])])
+    yield f"  {one_line(verdict.description, 200)}"
+    for anchor in verdict.anchors:
+        if anchor.state != "fresh" or verdict.actions:
+            lines = "lines {}-{}".format(*anchor.lines) if anchor.lines else ""
+            notes = ", ".join(filter(None, (lines, anchor.commit and f"commit {anchor.commit[:10]}")))
+            yield f"  {one_line(str(anchor))}  {dim(notes)}".rstrip()
+        for line in anchor.diff.split("\n") if anchor.diff else ():
+            yield "    " + style(printable(line[:200]), fg=_COLORS.get(line[:1]))
+
+
+def _verify_lines(verdicts: Sequence["Verdict"]) -> Iterator[str]:
+    for verdict in verdicts:
+        if verdict.actions or verdict.freshness not in ("fresh", "unanchored"):
+            yield from _verdict_lines(verdict)
+    counts = Counter(verdict.freshness for verdict in verdicts)
+    states = ", ".join(f"{count:,} {state}" for state, count in counts.most_common())
+    yield f"{counted(len(verdicts), 'memory')}{': ' if states else ''}{states}."
+    if counts["moved"]:
+        yield "To cite moved code where it is now: projmem verify --fix"
+    if counts["changed"]:
+        yield "If a changed one still holds: projmem verify --confirm ID"
+
+
+@click.command(epilog=examples("verify", "verify --fix --strict", "verify --confirm 3f9a1c2e"))
+@click.argument("ids", nargs=-1, metavar="[ID]...")
+@click.option("--fix", is_flag=True, help="Rewrite the anchors and paths that have moved.")
+@click.option("--confirm", "confirmed", multiple=True, metavar="ID", help="Record that a memory still holds.")
+@click.option("--mark-stale", is_flag=True, help="Set changed and missing memories to stale.")
+@click.option("--strict", is_flag=True, help="Exit 1 if any memory is changed or missing.")
+@scope_option(_SCOPE_HELP)
+@with_app
+def verify(
+    app: App,
+    ids: tuple[str, ...],
+    fix: bool,
+    confirmed: tuple[str, ...],
+    mark_stale: bool,
+    strict: bool,
+    scope: str | None,
+) -> None:
+    """Compare memories with the code that they cite, and show what changed.
+
+    With no ID it covers the whole store. --confirm alone reports on the confirmed memories only.
+    """
+    verdicts = {each.id: each for each in (app.memory.confirm(one, scope=scope) for one in confirmed)}
+    if ids or fix or mark_stale or strict or not confirmed:
+        with app.progress() as progress:
+            found = app.memory.verify(ids, fix=fix, mark_stale=mark_stale, scope=scope, progress=progress)
+        verdicts = {each.id: each for each in found} | verdicts
+    result = list(verdicts.values())
+    is_outdated = any(verdict.freshness in ("changed", "missing") for verdict in result)
+    app.finish(result, _verify_lines(result), failed=strict and is_outdated)
+
+
+def _consolidation_lines(found: "Consolidation") -> Iterator[str]:
+    for group in found.groups:
+        yield f"{memory_id(group.id)}  {one_line(group.description, 200)}"
+        for each in group.duplicates:
+            yield f"  + {memory_id(each.id)} {dim(f'{each.similarity:.2f}')}  {one_line(each.description, 200)}"
+    for pair in found.contradictions[:_MOST_PAIRS]:
+        yield style(f"Possible contradiction ({pair.reason}), never merged:", fg="yellow")
+        yield f"  {memory_id(pair.id)}  {one_line(pair.description, 200)}"
+        yield f"  {memory_id(pair.other_id)}  {one_line(pair.other_description, 200)}"
+    if (more := len(found.contradictions) - _MOST_PAIRS) > 0:
+        yield f"And {counted(more, 'more pair')}; --json lists them all."
+    duplicates = counted(sum(len(group.duplicates) for group in found.groups), "duplicate")
+    merging = f"{duplicates} into {counted(len(found.groups), 'memory')}"
+    if not found.groups:
+        yield "No duplicates to merge."
+    else:
+        yield f"Merged {merging}." if found.applied else f"Dry run: --apply merges {merging}."
+
+
+@click.command(epilog=examples("consolidate", "consolidate --apply", "consolidate 3f9a1c2e --apply"))
+@click.argument("ids", nargs=-1, metavar="[ID]...")
+@click.option("--apply", is_flag=True, help="Merge the groups; without it nothing is written.")
+@click.option("--threshold", type=float, metavar="X", help="The least similarity, 0.5 to 1; 0.88 by default.")
+@scope_option(_SCOPE_HELP, "project")
+@with_app
+def consolidate(app: App, ids: tuple[str, ...], apply: bool, threshold: float | None, scope: str) -> None:
+    """Group near-duplicates, and report pairs that may contradict each other.
+
+    Merging keeps every fact, trigger, tag and link in one memory, which supersedes the others.
+    IDs limit it to the groups that hold them.
+    """
+    with app.progress() as progress:
+        found = app.memory.consolidate(ids, apply=apply, threshold=threshold, scope=scope, progress=progress)
+    app.finish(found, _consolidation_lines(found))
+
+
+def _tidy_lines(items: Sequence["TidyItem"]) -> Iterator[str]:
+    waiting = [item for item in items if not item.settled and item.kind != "session"]
+    for item in waiting:
+        yield f"{memory_id(item.id)} {_mark(item.kind)}  {dim(item.author) if item.author else ''}".rstrip()
+        yield f"  {one_line(item.description, 200)}"
+        yield f"  {one_line(item.detail, 400)}"
+        yield f"  {style(item.command, bold=True)}"
+    if archived := sum(item.settled and item.kind == "expired" for item in items):
+        yield f"Archived {counted(archived, 'expired memory')}."
+    if notes := [item for item in items if item.kind == "session"]:
+        old = counted(len(notes), "old session note")
+        yield f"Cleared {old}." if notes[0].settled else f"`{notes[0].command}` clears {old}."
+    yield f"{counted(len(waiting), 'item')} to decide." if waiting else "Nothing needs a decision."
+
+
+@click.command(epilog=examples("tidy", "tidy --apply"))
+@click.option("--apply", is_flag=True, help="Archive expired memories and clear old session notes.")
+@scope_option(_SCOPE_HELP, "project")
+@with_app
+def tidy(app: App, apply: bool, scope: str) -> None:
+    """List what needs a person's decision, each with its last author and the command that settles it.
+
+    That is changed or missing code, contradictions, duplicates, and expired or long-unconfirmed memories.
+    """
+    with app.progress() as progress:
+        items = app.memory.tidy(apply=apply, scope=scope, progress=progress)
+    app.finish(items, _tidy_lines(items))

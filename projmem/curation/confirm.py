@@ -1,0 +1,51 @@
+"""Recording that a memory still holds for the code as it is now."""
+
+from datetime import date
+
+from projmem.anchors.anchor import Anchor
+from projmem.anchors.create import create_anchor
+from projmem.anchors.freshness import AnchorState, Checker
+from projmem.curation.verify import Verdict, entry_of, verdict, with_moves
+from projmem.model.errors import ProjmemError
+from projmem.model.record import Record
+from projmem.workspace.entry import Entry
+from projmem.workspace.workspace import Workspace
+from projmem.writing.supersede import touched
+
+
+def _renewed(workspace: Workspace, anchor: Anchor, state: AnchorState) -> Anchor:
+    if state.state != "changed":
+        return anchor
+    place = {key: anchor[key] for key in ("path", "symbol") if key in anchor}
+    if "lines" in anchor and state.lines:
+        place["lines"] = list(state.lines)
+    return anchor | create_anchor(workspace, place)
+
+
+def _confirmed(workspace: Workspace, entry: Entry) -> Record:
+    freshness = Checker(workspace, thorough=True).check([entry])[0]
+    for position, state in enumerate(freshness.anchors):
+        if state.state == "missing":
+            flag = "--anchor" if position < len(entry.memory.anchors) else "--file"
+            raise ProjmemError(
+                f"{entry.id} cannot be confirmed: {state}.",
+                f"Cite what is there now with `projmem update {entry.id} --replace {flag} PATH`, "
+                f"or archive it with `projmem forget {entry.id}`.",
+                code="ANCHOR_MISSING",
+            )
+    record = with_moves(entry.memory.to_dict(), freshness)
+    anchors = zip(record.get("anchors", ()), freshness.anchors, strict=False)
+    return touched(record) | {
+        "status": "active" if record["status"] == "stale" else record["status"],
+        "anchors": [_renewed(workspace, *pair) for pair in anchors],
+        "evidence": record.get("evidence", {}) | {"last_validated": date.today().isoformat()},
+    }
+
+
+def confirm(workspace: Workspace, reference: str, scope: str | None) -> Verdict:
+    place = workspace.locate(reference, scope)
+    with place.shelf.writing():
+        entry = entry_of(workspace, place.id, place.shelf.name)
+        place.shelf.save(_confirmed(workspace, entry), archived=entry.archived)
+        entry = entry_of(workspace, place.id, place.shelf.name)
+    return verdict(entry, Checker(workspace).check([entry])[0], ["confirmed"])

@@ -1,0 +1,92 @@
+"""Which memories are close to which, without comparing every pair."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from projmem.embedding.base import EmbeddingError
+from projmem.index.passages import passage_key, passages
+from projmem.model.record import Record
+from projmem.model.results import Progress
+from projmem.search.similar import term_set
+from projmem.workspace.collection import Shelf
+from projmem.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from projmem.embedding.base import Vectors
+
+_NEAREST = 8
+_EXHAUSTIVE_UP_TO = 2000
+_PROBED_CELLS = 8
+_RARE_TERMS = 2
+_TELLING_TERMS = 4
+
+
+def _vectors(
+    workspace: Workspace, shelf: Shelf, records: Sequence[Record], progress: Progress
+) -> "Vectors | None":
+    try:
+        if embedder := workspace.embedder:
+            index = shelf.vectors(embedder.identity)
+            keys = [passage_key(passages(record)[0]) for record in records]
+            if missing := set(index.missing()):
+                index.fill(embedder, [key for key in dict.fromkeys(keys) if key in missing], progress)
+            if index.sidecar.holds(keys).all():
+                return index.sidecar.vectors(keys)
+            workspace.warn("Some vectors are missing, so memories were compared by their words only.")
+    except EmbeddingError as error:
+        workspace.warn(f"Memories were compared by their words only. {error}")
+    return None
+
+
+def _nearest_by_vector(vectors: "Vectors") -> Iterator[tuple[int, int]]:
+    """A large store is split into cells, and each memory meets only those in the cells near it."""
+    import faiss
+
+    count, dimension = vectors.shape
+    index = flat = faiss.IndexFlatIP(dimension)
+    if count > _EXHAUSTIVE_UP_TO:
+        index = faiss.IndexIVFFlat(flat, dimension, math.isqrt(count), faiss.METRIC_INNER_PRODUCT)
+        index.nprobe = _PROBED_CELLS
+        index.train(vectors)
+    index.add(vectors)
+    for one, others in enumerate(index.search(vectors, _NEAREST + 1)[1].tolist()):
+        yield from ((one, other) for other in others if other >= 0)
+
+
+def _nearest_by_terms(terms: Sequence[frozenset[str]]) -> Iterator[tuple[int, int]]:
+    """Texts that are nearly the same share their rarest terms, and sort next to each other."""
+    counts = Counter(term for held in terms for term in held)
+    shared = [sorted((counts[term], term) for term in held if counts[term] > 1) for held in terms]
+    holders = defaultdict(list)
+    for position in sorted(range(len(terms)), key=lambda at: shared[at]):
+        for _, term in shared[position][:_RARE_TERMS]:
+            holders[term].append(position)
+    for positions in holders.values():
+        for at, one in enumerate(positions):
+            yield from ((one, other) for other in positions[at + 1 : at + 1 + _NEAREST])
+
+
+class Neighbors:
+    """Memories are known by their positions. With no embeddings, shared words stand in for them."""
+
+    def __init__(
+        self, workspace: Workspace, shelf: Shelf, records: Sequence[Record], progress: Progress
+    ) -> None:
+        self._terms = [term_set(record["description"]) for record in records]
+        self._vectors = _vectors(workspace, shelf, records, progress) if len(records) > 1 else None
+        self.of: list[set[int]] = [set() for _ in records]
+        by_vector = () if self._vectors is None else _nearest_by_vector(self._vectors)
+        for one, other in (*by_vector, *_nearest_by_terms(self._terms)):
+            if one != other:
+                self.of[one].add(other)
+                self.of[other].add(one)
+
+    def similarity(self, one: int, other: int) -> float:
+        ours, theirs = self._terms[one], self._terms[other]
+        if ours == theirs and len(ours) >= _TELLING_TERMS:
+            return 1.0  # the same lesson, however the supporting facts differ
+        if self._vectors is not None:
+            return min(round(float(self._vectors[one] @ self._vectors[other]), 3), 1.0)
+        return round(len(ours & theirs) / math.sqrt(len(ours) * len(theirs) or 1), 3)

@@ -1,0 +1,143 @@
+"""Comparing a whole store with the code, and acting on what is found."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from projmem.anchors.anchor import Anchor
+from projmem.anchors.files import WorkFiles
+from projmem.anchors.freshness import OUTDATED, AnchorState, Checker, Freshness
+from projmem.anchors.history import departure, difference
+from projmem.anchors.moves import THOROUGH
+from projmem.model.memory import Memory
+from projmem.model.paths import tidy_path
+from projmem.model.record import Record
+from projmem.model.results import Progress
+from projmem.search.filters import Filters, where_for
+from projmem.workspace.entry import Entry
+from projmem.workspace.workspace import Workspace
+
+_BATCH = 200
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    """A memory as it stands after the run. `actions` holds `fixed`, `marked_stale` or `confirmed`."""
+
+    id: str
+    description: str
+    status: str
+    store: str
+    path: Path
+    freshness: str
+    anchors: list[AnchorState]
+    actions: list[str]
+
+
+def verdict(entry: Entry, freshness: Freshness, actions: list[str]) -> Verdict:
+    return Verdict(
+        id=entry.id,
+        description=entry.description,
+        status=entry.status,
+        store=entry.store,
+        path=entry.path,
+        freshness=freshness.state,
+        anchors=freshness.anchors,
+        actions=actions,
+    )
+
+
+def entry_of(workspace: Workspace, reference: str, scope: str | None) -> Entry:
+    place = workspace.locate(reference, scope)
+    place.read()  # names the cause if the file is broken
+    return place.shelf.entries("e.id = ? AND e.archived = ?", [place.id, place.archived])[0]
+
+
+def check_all(checker: Checker, entries: Sequence[Entry], progress: Progress) -> dict[Entry, Freshness]:
+    """File by file, so that each is parsed once."""
+    ordered = sorted(entries, key=lambda entry: [anchor["path"] for anchor in entry.memory.anchors])
+    found: dict[Entry, Freshness] = {}
+    for start in range(0, len(ordered), _BATCH):
+        batch = ordered[start : start + _BATCH]
+        found.update(zip(batch, checker.check(batch), strict=True))
+        progress("Verifying", len(found), len(ordered))
+    return found
+
+
+def with_moves(record: Record, freshness: Freshness) -> Record:
+    """The record, citing each moved thing where it is now. Fingerprints stay, so a change stays flagged."""
+    anchors = []
+    for anchor, state in zip(record.get("anchors", ()), freshness.anchors, strict=False):
+        if state.moved_to and state.state != "missing":
+            lines = {"lines": list(state.lines)} if "lines" in anchor and state.lines else {}
+            anchor = anchor | {"path": state.moved_to} | lines
+        anchors.append(anchor)
+    moved = record | {"anchors": anchors} if anchors else record
+    if new_names := {each.path: each.moved_to for each in freshness.anchors[len(anchors) :] if each.moved_to}:
+        files = dict.fromkeys(new_names.get(tidy_path(path), path) for path in record["scope"]["files"])
+        moved = moved | {"scope": record["scope"] | {"files": list(files)}}
+    return moved
+
+
+def _amend(
+    workspace: Workspace, entry: Entry, freshness: Freshness, fix: bool, mark_stale: bool
+) -> list[str]:
+    """Leaves `updated_at` alone: nobody has read the memory, so it is no better confirmed than before."""
+    before = entry.memory.to_dict()
+    after = with_moves(before, freshness) if fix else before
+    actions = ["fixed"] if after != before else []
+    if mark_stale and freshness.state in OUTDATED and entry.status == "active":
+        after = after | {"status": "stale"}
+        actions.append("marked_stale")
+    if actions:
+        shelf = workspace.shelf(entry.store)
+        with shelf.writing():
+            if not entry.path.exists() or shelf.store.read(entry.id, archived=entry.archived) != before:
+                workspace.warn(f"{entry.id} was edited meanwhile and is left as it is. Run this again.")
+                return []
+            shelf.save(after, archived=entry.archived)
+    return actions
+
+
+def _explained(files: WorkFiles, anchor: Anchor, state: AnchorState) -> AnchorState:
+    if state.state in OUTDATED:
+        for path in filter(None, (state.moved_to, state.path)):
+            if before := departure(files, anchor, path, THOROUGH.commits):
+                diff = difference(files, before, state.moved_to or state.path, state.lines)
+                return replace(state, commit=before.edit.commit, diff=diff)
+    return state
+
+
+def _with_diffs(files: WorkFiles, entry: Entry, freshness: Freshness) -> Freshness:
+    explained = [
+        _explained(files, *pair) for pair in zip(entry.memory.anchors, freshness.anchors, strict=False)
+    ]
+    return Freshness(freshness.state, explained + freshness.anchors[len(explained) :])
+
+
+def verify(
+    workspace: Workspace,
+    references: Sequence[str],
+    scope: str | None,
+    *,
+    fix: bool,
+    mark_stale: bool,
+    progress: Progress,
+) -> list[Verdict]:
+    if references:
+        entries = list(dict.fromkeys(entry_of(workspace, reference, scope) for reference in references))
+    else:
+        entries = workspace.shelf(scope or "project").entries(*where_for(Filters()))
+    checker = Checker(workspace, thorough=True)
+    found = check_all(checker, entries, progress)
+    verdicts = {}
+    for entry, freshness in found.items():
+        now = entry
+        if actions := _amend(workspace, entry, freshness, fix, mark_stale):
+            record = workspace.shelf(entry.store).store.read(entry.id, archived=entry.archived)
+            status = "stale" if "marked_stale" in actions else entry.status
+            now = replace(entry, memory=Memory(record), status=status)
+            freshness = checker.check([now])[0]
+        verdicts[entry] = verdict(now, _with_diffs(checker.files, now, freshness), actions)
+        progress("Reading history", len(verdicts), len(found))
+    return [verdicts[entry] for entry in entries]

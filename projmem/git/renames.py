@@ -1,0 +1,77 @@
+"""Renames and edits in history, and renames that git has not been told of."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from projmem.git.repo import GitError, Repo, literal
+from projmem.git.worktree import all_but
+
+Rename = tuple[str, str]
+_ALIKE = 0.5  # git's own threshold
+_MOST_COMPARISONS = 40_000
+
+
+class Edit(NamedTuple):
+    """One step of history. `before` names the old blob of each file in it, None for a new file."""
+
+    commit: str | None
+    before: dict[str, str | None]
+
+
+def committed_renames(repo: Repo, head: str, since: str | None, most: int, skipped: str) -> list[Rename]:
+    """Oldest first, from at most `most` commits."""
+    span = [head, f"^{since}"] if since else [head]
+    commits = repo.run("rev-list", "--topo-order", "--reverse", "--no-merges", f"-n{most}", *span, "--")
+    command = ("diff-tree", "--stdin", "-r", "-z", "--no-commit-id", "--name-status", "--diff-filter=R")
+    try:
+        output = repo.run(*command, "-M", "-l1000", *all_but(skipped), stdin=commits)
+    except GitError:  # a partial clone lacks old content, which exact renames do not need
+        output = repo.run(*command, "-M100%", *all_but(skipped), stdin=commits)
+    fields = output.decode(errors="replace").split("\0")
+    return list(zip(fields[1::3], fields[2::3], strict=True))
+
+
+def is_ancestor(repo: Repo, older: str, newer: str) -> bool:
+    return repo.call("merge-base", "--is-ancestor", older, newer)[0] == 0
+
+
+def edits_of(repo: Repo, path: str, most: int) -> Iterator[Edit]:
+    """The last commits that touched the path, newest first, each with all the files that it touched."""
+    options = ("-z", "--raw", "--no-abbrev", "--no-renames", "--full-diff", "--no-follow", "--format=%H")
+    fields = iter(repo.fields("log", f"-n{most}", "--min-parents=1", *options, "--", literal(path)))
+    edits: list[Edit] = []
+    for field in fields:
+        if field.lstrip().startswith(":"):
+            blob = field.split()[2]
+            edits[-1].before[next(fields)] = blob if blob.strip("0") else None
+        else:
+            edits.append(Edit(field.strip(), {}))
+    yield from edits
+
+
+def pair_by_content(gone: Mapping[str, str], new: Mapping[str, str]) -> list[Rename]:
+    """Which new file each gone one became, given their texts: the one that shares most of its lines."""
+
+    def lines(text: str) -> frozenset[str]:
+        return frozenset(filter(None, map(str.strip, text.split("\n"))))
+
+    def name(path: str) -> str:
+        return path.rpartition("/")[2]
+
+    ours, theirs = ({path: lines(text) for path, text in side.items()} for side in (gone, new))
+    is_small = len(ours) * len(theirs) <= _MOST_COMPARISONS
+    scored = []
+    for old, held in ours.items():
+        for path, other in theirs.items():
+            is_namesake = name(old) == name(path)
+            if held and (is_small or is_namesake or held == other):
+                shared = sum(map(len, held & other)) / max(sum(map(len, held)), sum(map(len, other)))
+                if shared >= _ALIKE:
+                    scored.append((-shared, not is_namesake, old, path))
+    pairs: dict[str, str] = {}
+    taken = set()
+    for _, _, old, path in sorted(scored):
+        if old not in pairs and path not in taken:
+            pairs[old] = path
+            taken.add(path)
+    return list(pairs.items())
