@@ -1,0 +1,95 @@
+"""context, setup, mcp and hook."""
+
+import os
+import sys
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from projmem.cli.app import App, examples, with_app
+from projmem.cli.options import filter_options, given
+from projmem.context.layers import LAYERS
+from projmem.install.agents.clients import CLIENTS
+from projmem.model.text import counted, printable
+
+if TYPE_CHECKING:
+    from projmem.install.agents.setup import Setup
+
+_CLIENT = click.Choice(list(CLIENTS), case_sensitive=False)
+
+
+@click.command(
+    epilog=examples(
+        "context wake --tokens",
+        "context topic --file src/auth/session.py",
+        'context search "seeding fails on a new database" --budget 600',
+    )
+)
+@click.argument("words", metavar="[identity|wake|topic|search] [QUERY]", nargs=-1)
+@click.option(
+    "--budget", type=click.IntRange(1), metavar="TOKENS", help="At most this many; 2,000 by default."
+)
+@click.option("--topic", default="", metavar="WORDS", help="Memories with these words.")
+@click.option("--source", default="", metavar="NAME", help="From this source, or imported from this file.")
+@click.option("--tokens", "show_cost", is_flag=True, help="Also print the estimated cost, on stderr.")
+@filter_options
+@with_app
+def context(app: App, words: tuple[str, ...], show_cost: bool, **options: Any) -> None:
+    """Print memories for an agent, within a token budget.
+
+    With no layer named: the identity, whatever the query or filters ask for, and the most important rest.
+    """
+    layer = words[0] if words and words[0] in LAYERS else None
+    query = " ".join(words[1:] if layer else words)
+    result = app.memory.get_context(query, layer=layer, **given(app, options))
+    app.finish(result, result.text)
+    if result.omitted and not result.text:
+        app.note(f"{counted(result.omitted, 'memory')} left out: none fits. Raise --budget.")
+    if show_cost:
+        parts = ", ".join(f"{name} {tokens}" for name, tokens in result.layers.items())
+        app.note(f"About {counted(result.tokens, 'token')}" + (f" ({parts})." if parts else "."))
+
+
+def _setup_lines(result: "Setup") -> Iterator[str]:
+    for file in result.files:
+        yield f"{file.action:>9}  {file.path}"
+        if file.reason:
+            yield f"{'':>9}  {printable(file.reason)}"
+    if result.dry_run:
+        yield "This was a dry run: nothing was written."
+    elif result.next_step and any(file.action in ("created", "updated") for file in result.files):
+        yield f"{result.next_step} Commit these files to share the setup."
+
+
+@click.command(epilog=examples("setup claude", "setup codex --dry-run", "setup cursor --remove"))
+@click.argument("client", type=_CLIENT)
+@click.option("--dry-run", is_flag=True, help="Say what would change, and write nothing.")
+@click.option("--remove", is_flag=True, help="Take out what setup added.")
+@with_app
+def setup(app: App, client: str, dry_run: bool, remove: bool) -> None:
+    """Add the MCP server, skills and hooks to a coding agent's settings in this project."""
+    result = app.memory.connect_agent(client, remove=remove, dry_run=dry_run)
+    app.finish(result, _setup_lines(result), failed=any(file.action == "skipped" for file in result.files))
+
+
+@click.command(epilog=examples("mcp", "mcp --root ~/code/shop"))
+@with_app
+def mcp(app: App) -> None:
+    """Serve the memory over MCP on stdio, until stdin closes."""
+    from projmem.mcp.server import serve
+
+    serve(app.root, app.session)
+    sys.stderr.flush()
+    # A normal exit would wait for a batch of vectors, or abort inside it. Every write is atomic.
+    os._exit(0)
+
+
+@click.command(epilog=examples("hook < event.json", "hook --client gemini < event.json"))
+@click.option("--client", type=_CLIENT, default="claude", help="Whose format it is; claude by default.")
+@with_app
+def hook(app: App, client: str) -> None:
+    """Answer the agent's hook event on stdin with the memories that it calls for. Always exits 0."""
+    from projmem.hooks.main import main
+
+    main([f"--client={client}", f"--root={app.root or ''}", f"--session={app.session or ''}"])

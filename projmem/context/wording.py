@@ -1,0 +1,54 @@
+"""How one memory reads in context, and what text costs."""
+
+from collections.abc import Iterator
+
+from projmem.model.fence import defused
+from projmem.model.record import BODY_FIELDS, DEFAULT_TYPE, Record, changed_at, cited_paths, strings
+from projmem.model.text import one_line
+from projmem.workspace.entry import Entry
+
+# Below the usual four characters a token, because ids, paths and other scripts cost more than prose.
+_BYTES_PER_TOKEN = 3.5
+_FIRST_FIELDS = {"solution_pattern": "Fix", "pitfalls": "Pitfall", "remembered_facts": "Fact"}
+_FRESHNESS = {"moved": "code moved", "changed": "code changed since", "missing": "code missing"}
+_MORE = "  (The full record has more.)"
+
+
+def cost(text: str) -> float:
+    """Estimated tokens of the text and its line end. Costs add up, so parts can be priced one by one."""
+    return (len(text.encode()) + 1) / _BYTES_PER_TOKEN
+
+
+def safe_line(text: str) -> str:
+    """On one line, so that it cannot pass for another entry, and unable to close the fence."""
+    return defused(one_line(text))
+
+
+def _details(record: Record) -> Iterator[str]:
+    """The body, with what helps most at the moment of need first."""
+    for field in dict.fromkeys([*_FIRST_FIELDS, *BODY_FIELDS]):
+        if field in record:
+            name = _FIRST_FIELDS.get(field) or field.replace("_", " ").capitalize()
+            yield f"  {name}: {safe_line(' | '.join(strings(record[field])))}"
+    if paths := cited_paths(record):
+        yield f"  Files: {safe_line(', '.join(paths))}"
+
+
+def describe(entry: Entry, freshness: str, allowance: float) -> str:
+    """The description, and each whole field of the body that fits in `allowance` tokens."""
+    record = entry.memory.to_dict()
+    notes = [
+        entry.memory.type if entry.memory.type != DEFAULT_TYPE else "",
+        entry.store if entry.store != "project" else "",
+        entry.status if entry.status != "active" else "",
+        (changed_at(record) or "")[:10],
+        _FRESHNESS.get(freshness, freshness),
+    ]
+    lines = [safe_line(f"- [{entry.id}] ({', '.join(filter(None, notes))}) {entry.description}")]
+    details = list(_details(record))
+    if sum(map(cost, lines + details)) <= allowance:
+        return "\n".join(lines + details)
+    for detail in details:
+        if sum(map(cost, [*lines, detail, _MORE])) <= allowance:
+            lines.append(detail)
+    return "\n".join([*lines, _MORE] if details else lines)

@@ -1,0 +1,1 @@
+"""The front end that coding agents call at points in a conversation."""

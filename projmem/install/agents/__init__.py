@@ -1,0 +1,1 @@
+"""Connecting coding agents: their MCP entries, skills and hooks."""

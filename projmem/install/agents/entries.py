@@ -1,0 +1,66 @@
+"""Adding projmem's entries to a settings file, and taking out those alone."""
+
+import copy
+import re
+from typing import Any
+
+from projmem.install.agents.clients import SERVER_NAME, Client
+from projmem.install.agents.settings_file import SettingsFile
+from projmem.model.errors import InvalidInputError
+
+_RUNS_HOOK = re.compile(r"\bprojmem(?:\.exe)?[\"']? hook(?![\w-])")
+
+
+def add_server(settings: SettingsFile, client: Client) -> None:
+    """An entry that is already there is the user's to tune, for instance to start it through `uv run`."""
+    servers = settings.table(client.mcp_key)
+    if SERVER_NAME not in servers:
+        servers[SERVER_NAME] = copy.deepcopy(client.server)
+
+
+def remove_server(settings: SettingsFile, client: Client) -> None:
+    if client.mcp_key in settings.data and SERVER_NAME in (servers := settings.table(client.mcp_key)):
+        del servers[SERVER_NAME]
+        if not servers:
+            settings.data.pop(client.mcp_key, None)
+
+
+def _is_ours(handler: Any) -> bool:
+    return isinstance(handler, dict) and bool(_RUNS_HOOK.search(str(handler.get("command"))))
+
+
+def _without_ours(items: list[Any]) -> list[Any]:
+    """Items are handlers, or groups of them that another tool may share."""
+    kept = []
+    for item in items:
+        handlers = item.get("hooks") if isinstance(item, dict) else None
+        if isinstance(handlers, list) and any(map(_is_ours, handlers)):
+            kept += [item | {"hooks": others}] if (others := _without_ours(handlers)) else []
+        elif not _is_ours(item):
+            kept.append(item)
+    return kept
+
+
+def add_hooks(settings: SettingsFile, client: Client) -> None:
+    for key, value in client.hooks_header:
+        settings.data.setdefault(key, value)
+    hooks = settings.table("hooks")
+    for event, item in client.hooks.items():
+        items = hooks.setdefault(event, [])
+        if not isinstance(items, list):
+            raise InvalidInputError(f"Its 'hooks.{event}' is not a list.")
+        if _without_ours(items) == items:
+            items.append(copy.deepcopy(item))
+
+
+def remove_hooks(settings: SettingsFile, client: Client) -> None:
+    hooks = settings.table("hooks") if "hooks" in settings.data else {}
+    for event, items in list(hooks.items()):
+        if isinstance(items, list) and (kept := _without_ours(items)) != items:
+            hooks[event] = kept
+            if not kept:
+                del hooks[event]
+            if not hooks:
+                del settings.data["hooks"]
+                if settings.data == dict(client.hooks_header):
+                    settings.data.clear()

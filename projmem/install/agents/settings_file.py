@@ -1,0 +1,66 @@
+"""A client's JSON or TOML settings, changed in place and written back in the style they came in."""
+
+import codecs
+import json
+import re
+from collections.abc import MutableMapping
+from typing import Any
+
+from projmem.model.errors import InvalidInputError
+from projmem.model.jsontext import parse_json
+from projmem.model.text import decode, encoding_of
+
+Table = MutableMapping[str, Any]
+
+
+class SettingsFile:
+    def __init__(self, name: str, original: bytes | None) -> None:
+        self._original = original
+        self._text = decode(original or b"")
+        self._is_toml = name.endswith(".toml")
+        self.data: Table = self._parse()
+        self._as_read = self._dump()
+
+    def _parse(self) -> Table:
+        if self._is_toml:
+            import tomlkit
+            from tomlkit.exceptions import TOMLKitError
+
+            try:
+                return tomlkit.parse(self._text)
+            except TOMLKitError as error:
+                raise InvalidInputError(f"Invalid TOML: {error}.") from None
+        data = parse_json(self._text) if self._text.strip() else {}
+        if not isinstance(data, dict):
+            raise InvalidInputError("It is not a JSON object.")
+        return data
+
+    def _dump(self) -> str:
+        if self._is_toml:
+            import tomlkit
+
+            text = tomlkit.dumps(self.data)
+        else:
+            indent = re.search(r"^[ \t]+(?=\")", self._text, re.MULTILINE)
+            text = json.dumps(self.data, ensure_ascii=False, indent=indent[0] if indent else 2)
+        return text.rstrip("\n") + ("\n" if self._text.endswith("\n") or not self._text else "")
+
+    def table(self, key: str) -> Table:
+        if key not in self.data:
+            self.data[key] = {}
+        found = self.data[key]
+        if not isinstance(found, MutableMapping):
+            raise InvalidInputError(f"Its '{key}' is not an object.")
+        return found
+
+    def content(self) -> bytes | None:
+        """The original bytes if nothing changed, and None if nothing is left."""
+        text, original = self._dump(), self._original or b""
+        if text == self._as_read:
+            return self._original
+        if text.strip() in ("", "{}"):
+            return None
+        encoding = encoding_of(original)
+        if encoding == "utf-8-sig" and not original.startswith(codecs.BOM_UTF8):
+            encoding = "utf-8"
+        return (text.replace("\n", "\r\n") if "\r\n" in original.decode(encoding) else text).encode(encoding)

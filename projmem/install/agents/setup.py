@@ -1,0 +1,130 @@
+"""`projmem setup`: what to write for one client, and writing it."""
+
+import json
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from projmem.install.agents import entries
+from projmem.install.agents.clients import CLIENTS, SERVER_NAME, Client
+from projmem.install.agents.settings_file import SettingsFile
+from projmem.install.agents.skill_files import is_unedited, skill_files
+from projmem.model.errors import InvalidInputError, ProjmemError, from_os_error, require_choice
+from projmem.model.text import decode
+from projmem.store.files import read_limited, write_atomically
+from projmem.workspace.workspace import Workspace
+
+Action = Literal["created", "updated", "removed", "unchanged", "kept", "skipped"]
+# From a file's content to what it should be; None stands for no file.
+Edit = Callable[[bytes | None], bytes | None]
+_FILE_BYTES = 4 * 1024 * 1024
+
+
+@dataclass(frozen=True)
+class FileChange:
+    """A `kept` file is a skill with edits. A `skipped` one needs attention, and `reason` says why."""
+
+    path: str
+    action: Action
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Setup:
+    client: str
+    files: list[FileChange]
+    dry_run: bool
+    next_step: str
+
+
+class _EditedError(Exception):
+    """The file is not as setup wrote it."""
+
+
+def _edit_settings(name: str, client: Client, remove: bool, content: bytes | None) -> bytes | None:
+    settings = SettingsFile(name, content)
+    if name == client.mcp_file:
+        (entries.remove_server if remove else entries.add_server)(settings, client)
+    if name == client.hooks_file:
+        (entries.remove_hooks if remove else entries.add_hooks)(settings, client)
+    return settings.content()
+
+
+def _edit_skill(name: str, wanted: bytes | None, content: bytes | None) -> bytes | None:
+    if content is not None and not is_unedited(name, content):
+        raise _EditedError
+    return content if content and wanted and decode(content) == decode(wanted) else wanted
+
+
+def _remove(root: Path, path: Path) -> None:
+    path.unlink()
+    with suppress(OSError):  # the first folder that holds something else
+        for folder in path.parents[: len(path.parents) - len(root.parents) - 1]:
+            folder.rmdir()
+
+
+def _apply(workspace: Workspace, name: str, edit: Edit, dry_run: bool) -> Action:
+    path = (workspace.root / name).resolve()
+    if not path.is_relative_to(workspace.repo.top if workspace.repo else workspace.root):
+        raise InvalidInputError("It is a link to a place outside the project.")
+    before = read_limited(path, _FILE_BYTES) if path.exists() else None
+    after = edit(before)
+    if after == before:
+        return "unchanged"
+    if after is None and path != workspace.root / name and not name.endswith((".md", ".py")):
+        after = b"" if name.endswith(".toml") else b"{}\n"  # removing it would leave a dangling link
+    if not dry_run and after is None:
+        _remove(workspace.root, path)
+    elif not dry_run and after is not None:
+        write_atomically(path, after)
+    return "created" if before is None else "removed" if after is None else "updated"
+
+
+def _by_hand(name: str, edit: Edit) -> str:
+    wanted = (edit(None) or b"").decode()
+    if not wanted or not name.endswith((".json", ".toml")):
+        return ""
+    return f" Or add this by hand: {json.dumps(json.loads(wanted)) if name.endswith('.json') else wanted}"
+
+
+def _change(workspace: Workspace, name: str, edit: Edit, dry_run: bool) -> FileChange:
+    try:
+        return FileChange(name, _apply(workspace, name, edit, dry_run))
+    except _EditedError:
+        return FileChange(name, "kept", "It has edits of its own. Delete it to get projmem's version.")
+    except (ProjmemError, OSError) as error:
+        cause = (from_os_error(error) if isinstance(error, OSError) else error).message
+        remedy = f"It was left alone. Mend it and run this again.{_by_hand(name, edit)}"
+        return FileChange(name, "skipped", f"{cause} {remedy}")
+
+
+def _is_set_up(root: Path, client: Client) -> bool:
+    with suppress(ProjmemError):
+        return SERVER_NAME in decode(read_limited(root / client.mcp_file, _FILE_BYTES))
+    return False
+
+
+def _skills_are_shared(root: Path, client: Client) -> bool:
+    folder = (root / client.skills_folder).resolve()
+    others = (other for other in CLIENTS.values() if other is not client)
+    return any(
+        (root / other.skills_folder).resolve() == folder and _is_set_up(root, other) for other in others
+    )
+
+
+def set_up(workspace: Workspace, name: str, *, remove: bool, dry_run: bool) -> Setup:
+    client = CLIENTS[require_choice("client", name, CLIENTS)]
+    edits: dict[str, Edit] = {
+        file: partial(_edit_settings, file, client, remove) for file in (client.mcp_file, client.hooks_file)
+    }
+    if not (remove and _skills_are_shared(workspace.root, client)):
+        for file, content in skill_files().items():
+            edits[f"{client.skills_folder}/{file}"] = partial(_edit_skill, file, None if remove else content)
+    if not remove and not shutil.which("projmem"):
+        workspace.warn("projmem is not on PATH, so the client will not find it. Add its folder to PATH.")
+    changes = [_change(workspace, file, edit, dry_run) for file, edit in edits.items()]
+    return Setup(name, changes, dry_run, "" if remove else client.next_step)

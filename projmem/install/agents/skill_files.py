@@ -1,0 +1,29 @@
+"""The skill files, each sealed with a checksum so that an edited copy is never replaced or removed."""
+
+import hashlib
+from pathlib import Path
+
+from projmem.model.text import decode
+
+_FOLDER = Path(__file__).with_name("skills")
+
+
+def _sealed(name: str, text: str) -> str:
+    digest = hashlib.sha256(text.encode()).hexdigest()[:12]
+    note = f"Written by `projmem setup`, which keeps this file once you edit it. {digest}"
+    return text + (f"<!-- {note} -->\n" if name.endswith(".md") else f"# {note}\n")
+
+
+def skill_files() -> dict[str, bytes]:
+    """The content of each file, by its path within a skills folder."""
+    paths = sorted([*_FOLDER.glob("*/SKILL.md"), *_FOLDER.glob("*/scripts/*.py")])
+    return {
+        path.relative_to(_FOLDER).as_posix(): _sealed(path.name, decode(path.read_bytes()) + "\n").encode()
+        for path in paths
+    }
+
+
+def is_unedited(name: str, content: bytes) -> bool:
+    """True for the files of any release, whatever line ends git gave them."""
+    text = decode(content)
+    return text == _sealed(name, text[: text.rstrip("\n").rfind("\n") + 1])

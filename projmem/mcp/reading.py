@@ -1,0 +1,98 @@
+"""The tools that read."""
+
+from typing import Any
+
+from projmem.api.project_memory import ProjectMemory
+from projmem.mcp.arguments import field
+from projmem.mcp.tool import ID, tool
+from projmem.model.record import EMPTY
+from projmem.model.results import plain
+from projmem.search.filters import Filters, narrows
+from projmem.workspace.entry import Entry
+
+_READ_ONLY = {"readOnlyHint": True}
+_LEFT_OUT = ("path", "archived")
+
+
+def _light(entry: Entry) -> dict[str, Any]:
+    shown = {key: value for key, value in entry.to_dict().items() if key not in _LEFT_OUT}
+    if entry.store.startswith("source:"):
+        shown["source"] = entry.memory.source
+    return {key: value for key, value in shown.items() if value not in EMPTY}
+
+
+@tool("List the registered labels and their meanings.", _READ_ONLY)
+def list_labels(project: ProjectMemory) -> Any:
+    return project.labels()
+
+
+@tool(
+    "Search project memory by meaning and by words. Returns light hits, best first; read the few that fit "
+    "with get_memory. A freshness of changed or missing means the cited code is no longer the same.",
+    _READ_ONLY,
+    text_query=field("string", "The task, a question or the exact error text."),
+    label_query=field("string", "Such as: kind:bug AND (area:auth OR NOT context:testing)"),
+    status_filter=field("string", "Any of active, stale, superseded, wrong; or all. Default: active,stale"),
+    limit=field("integer", "At most this many hits. Default: 10"),
+    current_file=field("string", "The file being worked on. Memories about it rank higher."),
+    sources=field("array", "Only these knowledge sources (docs, logs, commits). Default: memories and all."),
+)
+def search_memories(
+    project: ProjectMemory,
+    text_query: str = "",
+    label_query: Any = None,
+    status_filter: Any = None,
+    limit: int = 10,
+    current_file: str | None = None,
+    sources: list[str] | None = None,
+) -> Any:
+    filters = Filters(labels=label_query, status=status_filter)
+    if not (text_query.strip() or current_file or narrows(filters)):
+        filters["status"] = "active,stale"  # with nothing to go by, the most important ones
+    hits = project.recall(
+        text_query, limit=limit, current_file=current_file, sources=sources or None, **filters
+    )
+    return [_light(hit) for hit in hits]
+
+
+@tool("Read one memory in full.", _READ_ONLY, ("id",), id=ID)
+def get_memory(project: ProjectMemory, id: str) -> Any:
+    return project.get(id).to_dict()
+
+
+@tool(
+    "List the memories linked to one, in either direction.",
+    _READ_ONLY,
+    ("id",),
+    id=ID,
+    depth=field("integer", "How many links to follow. Default: 1"),
+    max_nodes=field("integer", "At most this many memories. Default: 25"),
+)
+def get_memory_neighborhood(project: ProjectMemory, id: str, depth: int = 1, max_nodes: int = 25) -> Any:
+    return [_light(neighbor) for neighbor in project.related(id, depth=depth, max_nodes=max_nodes)]
+
+
+@tool(
+    "Get the project's identity and key memories as text, within a token budget. "
+    "Call it once at the start of a task, unless a <project-memory> block is already in the conversation.",
+    _READ_ONLY,
+    query=field("string", "The task, to put its matches first."),
+    files=field("array", "Files, to put the memories about them first."),
+    budget=field("integer", "Tokens. Default: 2000"),
+)
+def get_context(project: ProjectMemory, **request: Any) -> Any:
+    return project.get_context(**request)
+
+
+@tool(
+    "Look up dated facts about a person, service or other named thing.",
+    _READ_ONLY,
+    ("entity",),
+    entity=field("string", "The name, as subject or object."),
+    as_of=field("string", "Only what held on this date, as YYYY-MM-DD."),
+)
+def query_facts(project: ProjectMemory, entity: str, as_of: str | None = None) -> Any:
+    return plain(project.facts.query(entity, as_of=as_of))
+
+
+TOOLS = (list_labels, search_memories, get_memory, get_memory_neighborhood, get_context, query_facts)

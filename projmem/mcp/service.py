@@ -1,0 +1,72 @@
+"""Answering tool calls from one long-lived memory."""
+
+import os
+from typing import Any
+
+from mcp import types
+
+from projmem.api.project_memory import ProjectMemory
+from projmem.context.block import Context
+from projmem.embedding.base import Embedder
+from projmem.mcp import reading, writing
+from projmem.mcp.arguments import checked
+from projmem.mcp.backfill import Backfill
+from projmem.model.errors import ProjmemError, Warn, require_choice
+from projmem.model.jsontext import compact
+from projmem.model.results import plain
+from projmem.model.secrets import redact
+from projmem.model.text import printable
+from projmem.workspace.workspace import EmbeddingPolicy
+
+TOOLS = {tool.answer.__name__: tool for tool in (*reading.TOOLS, *writing.TOOLS)}
+# An embedder that is slower than this gives way to keywords, and the backlog is left to the background.
+_POLICY = EmbeddingPolicy(seconds=2.0, download=False, backlog=16)
+
+
+def _result(document: dict[str, Any], text: str = "") -> types.CallToolResult:
+    # Within JSON, a spelled-out control character is an escape, so the text still parses to the same value.
+    content = types.TextContent(type="text", text=text or printable(compact(document)))
+    return types.CallToolResult(content=[content], structured_content=document, is_error=not document["ok"])
+
+
+class Service:
+    """The store is opened by the first call, so a handshake cannot fail and `init` needs no restart."""
+
+    def __init__(self, root: str | None, session: str | None, embedder: Embedder | None) -> None:
+        self._root = root or os.environ.get("PROJMEM_ROOT") or os.environ.get("CLAUDE_PROJECT_DIR")
+        self._session = session
+        self._embedder = embedder
+        self._memory: ProjectMemory | None = None
+        self._warnings: list[str] = []
+        self.backfill = Backfill(lambda policy: self._open(policy, lambda _: None))
+
+    def _open(self, policy: EmbeddingPolicy, warn: Warn) -> ProjectMemory:
+        return ProjectMemory(
+            self._root,
+            session=self._session,
+            embedder=self._embedder,
+            embedding=policy,
+            on_warning=warn,
+            watch=True,
+        )
+
+    def _answer(self, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
+        tool = TOOLS[require_choice("tool", name, TOOLS)]
+        given = checked(arguments, tool.schema)
+        self._memory = self._memory or self._open(_POLICY, self._warnings.append)
+        answer = tool.answer(self._memory, **given)
+        document = {"ok": True, "result": plain(answer), "warnings": list(dict.fromkeys(self._warnings))}
+        return _result(document, answer.text if isinstance(answer, Context) else "")
+
+    def call(self, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
+        """One call at a time, since they share the list of warnings."""
+        self.backfill.allow_download()
+        self._warnings.clear()
+        try:
+            return self._answer(name, arguments)
+        except ProjmemError as error:
+            code, message, hint = error.code, error.message, error.hint
+        except Exception as error:  # the SDK would hide the cause
+            code, message, hint = "INTERNAL_ERROR", repr(error), "This is a bug in projmem."
+        message, hint = (printable(redact(text)) for text in (message, hint))
+        return _result({"ok": False, "error": code, "message": message, "hint": hint})

@@ -1,0 +1,180 @@
+"""Stand-ins that send each client's events through the hooks that setup installed for it."""
+
+import json
+import os
+import re
+import subprocess
+
+from mcp import Client, StdioServerParameters
+
+from projmem.install.agents.clients import CLIENTS
+from tests.support import PROJMEM
+
+
+def connect(folder, *command, env=None):
+    program, *arguments = command or (*PROJMEM, "mcp")
+    environment = {**os.environ, **(env or {})}
+    return Client(StdioServerParameters(command=program, args=arguments, cwd=folder, env=environment))
+
+
+async def call(client, tool, /, **arguments):
+    reply = await client.call_tool(tool, arguments)
+    assert not reply.is_error, reply.content[0].text
+    return reply.structured_content["result"]
+
+
+async def refusal(client, tool, /, **arguments):
+    reply = await client.call_tool(tool, arguments)
+    assert reply.is_error
+    return json.loads(reply.content[0].text)
+
+
+def given_ids(text):
+    return re.findall(r"^- \[([\w-]+)\]", text, re.MULTILINE)
+
+
+class Claude:
+    name = "claude"
+
+    def __init__(self, project, session="conversation-1"):
+        self.root = project.root
+        self.session = session
+
+    def common(self, event):
+        return {"session_id": self.session, "cwd": str(self.root), "hook_event_name": event}
+
+    def context_in(self, reply, event):
+        assert list(reply) == ["hookSpecificOutput"]
+        assert reply["hookSpecificOutput"].pop("hookEventName") == event
+        (text,) = reply["hookSpecificOutput"].values()
+        return text
+
+    def send(self, event, **fields):
+        settings = json.loads((self.root / CLIENTS[self.name].hooks_file).read_text())
+        subject, text = fields.get("tool_name") or fields.get("trigger") or "", ""
+        for item in settings["hooks"].get(event, ()):
+            for handler in (
+                item.get("hooks", [item]) if re.fullmatch(item.get("matcher", ".*"), subject) else ()
+            ):
+                stdin = json.dumps(self.common(event) | fields).encode()
+                done = subprocess.run(["sh", "-c", handler["command"]], input=stdin, capture_output=True)
+                assert done.returncode == 0
+                text += self.context_in(json.loads(done.stdout), event) if done.stdout else ""
+        return text
+
+    def start(self):
+        return self.send("SessionStart", source="startup")
+
+    def prompt(self, text):
+        return self.send("UserPromptSubmit", prompt=text)
+
+    def read(self, file):
+        return self.send("PreToolUse", tool_name="Read", tool_input={"file_path": str(self.root / file)})
+
+    def edit(self, file):
+        return self.send("PreToolUse", tool_name="Edit", tool_input={"file_path": str(self.root / file)})
+
+    def run(self, command, output, status):
+        tool = {"tool_name": "Bash", "tool_input": {"command": command}}
+        if status:
+            return self.send("PostToolUseFailure", error=f"Exit code {status}\n{output}", **tool)
+        return self.send("PostToolUse", tool_response={"stdout": output, "stderr": ""}, **tool)
+
+    def compact(self):
+        return self.send("PreCompact", trigger="manual") + self.send("SessionStart", source="compact")
+
+
+class Codex(Claude):
+    name = "codex"
+
+    def read(self, file):
+        return self.run(f"sed -n '1,80p' {file}", "pass", 0)
+
+    def edit(self, file):
+        patch = f"*** Begin Patch\n*** Update File: {file}\n@@\n-a\n+b\n*** End Patch"
+        return self.send(
+            "PostToolUse", tool_name="apply_patch", tool_input={"command": patch}, tool_response="ok"
+        )
+
+    def run(self, command, output, status):
+        return self.send(
+            "PostToolUse", tool_name="Bash", tool_input={"command": command}, tool_response=output
+        )
+
+
+class Gemini(Claude):
+    name = "gemini"
+
+    def prompt(self, text):
+        return self.send("PreCompress", trigger="auto") + self.send("BeforeAgent", prompt=text)
+
+    def read(self, file):
+        return self.send("AfterTool", tool_name="read_file", tool_input={"file_path": file})
+
+    def edit(self, file):
+        return self.send("AfterTool", tool_name="replace", tool_input={"file_path": file})
+
+    def run(self, command, output, status):
+        response = {"llmContent": f"Output: {output}" + (f"\nExit Code: {status}" if status else "")}
+        tool = {"tool_name": "run_shell_command", "tool_input": {"command": command}}
+        return self.send("AfterTool", tool_response=response, **tool)
+
+    def compact(self):
+        return self.send("PreCompress", trigger="manual")
+
+
+class Cursor(Claude):
+    name = "cursor"
+
+    def common(self, event):
+        place = {"workspace_roots": [str(self.root)], "cursor_version": "3.0"}
+        return {"conversation_id": self.session, "hook_event_name": event, **place}
+
+    def context_in(self, reply, event):
+        assert list(reply) == ["additional_context"]
+        assert event != "beforeSubmitPrompt"
+        return reply["additional_context"]
+
+    def start(self):
+        return self.send("sessionStart")
+
+    def prompt(self, text):
+        return self.send("beforeSubmitPrompt", prompt=text)
+
+    def read(self, file):
+        return self.send("postToolUse", tool_name="Read", tool_input={"file_path": str(self.root / file)})
+
+    def edit(self, file):
+        return self.send("postToolUse", tool_name="Write", tool_input={"file_path": str(self.root / file)})
+
+    def run(self, command, output, status):
+        result = json.dumps({"exitCode": status, "stdout": output})
+        return self.send(
+            "postToolUse", tool_name="Shell", tool_input={"command": command}, tool_output=result
+        )
+
+    def compact(self):
+        return self.send("preCompact", trigger="auto")
+
+
+class VSCode(Claude):
+    name = "vscode"
+
+    def common(self, event):
+        return {"sessionId": self.session, "cwd": str(self.root), "hookEventName": event}
+
+    def start(self):
+        return self.send("SessionStart", source="new")
+
+    def read(self, file):
+        return self.send("PostToolUse", tool_name="read_file", tool_input={"filePath": str(self.root / file)})
+
+    def edit(self, file):
+        return self.send("PostToolUse", tool_name="editFiles", tool_input={"files": [file]})
+
+    def run(self, command, output, status):
+        tool = {"tool_name": "run_in_terminal", "tool_input": {"command": command}}
+        return self.send("PostToolUse", tool_response=output, **tool)
+
+    def compact(self):
+        return self.send("PreCompact", trigger="auto")
