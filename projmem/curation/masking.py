@@ -1,0 +1,50 @@
+"""Making text fit to publish: no credentials, mail addresses, or folders of someone's machine."""
+
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from projmem.model.secrets import redact
+from projmem.model.text import printable
+
+Mask = Callable[[str], str]
+
+# Neither `git@host` nor `icon@2x.png` is a person's address.
+_ADDRESS = re.compile(r"(?<![\w.+-])(?!git@)[\w.+-]{1,64}@(?!\dx\.)(?:[\w-]{1,63}\.){1,8}[A-Za-z]{2,24}\b")
+_PATH_START = r"(?<![\w.~-])"
+_ANY_HOME = re.compile(_PATH_START + r"(?:/home/|/Users/|[A-Za-z]:[\\/]Users[\\/])[\w.-]{1,64}(?=[\\/])")
+
+
+def without_secrets(text: str) -> str:
+    return printable(redact(text))
+
+
+def public_mask(root: Path, top: Path) -> Mask:
+    """Paths in the project become relative to its `root`, and home folders become `~`."""
+    names = {Path(os.path.expanduser("~")): "~", top: os.path.relpath(top, root), root: "."}
+    short = {
+        spelling: name
+        for folder, name in names.items()
+        for spelling in (str(folder), folder.as_posix())
+        if folder.name
+    }
+    longest_first = "|".join(map(re.escape, sorted(short, key=len, reverse=True))) or "(?!)"
+    folders = re.compile(rf"{_PATH_START}({longest_first})(?![\w-])")
+
+    def mask(text: str) -> str:
+        text = without_secrets(text)
+        if "/" in text or "\\" in text:
+            text = _ANY_HOME.sub("~", folders.sub(lambda found: short[found[1]], text))
+        return _ADDRESS.sub("[address]", text) if "@" in text else text
+
+    return mask
+
+
+def masked(value: Any, mask: Mask) -> Any:
+    if isinstance(value, dict):
+        return {mask(key): masked(item, mask) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [masked(item, mask) for item in value]
+    return mask(value) if isinstance(value, str) else value

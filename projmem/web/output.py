@@ -1,0 +1,34 @@
+"""Where a page is written."""
+
+from pathlib import Path
+
+from projmem.model.errors import InvalidInputError, ProjmemError
+from projmem.store.files import write_atomically
+from projmem.store.locations import STORE_FOLDER, Locations, cache_folder
+
+
+def default_path(root: Path) -> Path:
+    """Outside the work tree, since it may be private, and the same each time, so that bookmarks last."""
+    locations = Locations(root)
+    name = f"browse-{locations.cache_key}.html"
+    if folder := cache_folder(locations.private):
+        return folder / name
+    raise ProjmemError(
+        "There is no writable cache folder for the page.", "Name a file with -o.", code="IO_ERROR"
+    )
+
+
+def chosen_path(given: str) -> Path:
+    path = Path(given).expanduser().absolute()
+    if path.is_dir() or given.endswith(("/", "\\")):
+        raise InvalidInputError(f"{path} is a folder.", f"Name a file, such as {path / 'index.html'}.")
+    if STORE_FOLDER in path.resolve().parts:
+        raise InvalidInputError(f"{path} is inside the store.", f"Name a file outside {STORE_FOLDER}/.")
+    return path
+
+
+def write_page(path: Path, page: str) -> None:
+    if path.exists() and not path.is_file():
+        path.write_bytes(page.encode())  # a pipe or a device is written to, never replaced
+    else:
+        write_atomically(path.resolve(), page.encode(), sync=False)

@@ -1,0 +1,160 @@
+// The graph around one memory: its links and files, then what those lead to. Cytoscape lays it out.
+
+const GRAPH = { links: 6, files: 4, outer: 9, nodeWidth: 190, nodeHeight: 48, rowHeight: 60 };
+let drawnGraph = null;
+
+function neighbourhood(centre) {
+  const nodes = new Map();
+  const edges = new Map();
+  const leftOut = new Set();
+  const addMemory = (memory, ring) =>
+    nodes.set(memory.key, { id: memory.key, ring, memory, label: clip(memory.record.description.replaceAll("`", ""), 78) });
+  function connect(from, to, kind) {
+    const [source, target] = kind === "superseded_by" ? [to, from] : [from, to];
+    const pair = [from, to].sort().join(" ");
+    if (!edges.has(pair)) edges.set(pair, { source, target, kind: kind === "superseded_by" ? "supersedes" : kind });
+  }
+
+  addMemory(centre, 0);
+  const branches = [];
+  for (const { other, kind } of linksOf(centre).filter((link) => link.other)) {
+    if (nodes.has(other.key)) continue;
+    if (branches.length === GRAPH.links) {
+      leftOut.add(other.key);
+      continue;
+    }
+    addMemory(other, 1);
+    connect(centre.key, other.key, kind);
+    branches.push({ id: other.key, onward: linksOf(other).filter((link) => link.other) });
+  }
+  const shared = centre.files
+    .map((path) => ({ path, id: `file ${path}`, onward: sharing(path, centre).map((other) => ({ other, kind: "file" })) }))
+    .filter(({ onward }) => onward.length);
+  for (const branch of shared.slice(0, GRAPH.files)) {
+    nodes.set(branch.id, { id: branch.id, ring: 1, path: branch.path, label: branch.path.length > 26 ? `…${branch.path.slice(-25)}` : branch.path });
+    connect(centre.key, branch.id, "file");
+    branches.push(branch);
+  }
+  for (const { onward } of shared.slice(GRAPH.files)) for (const { other } of onward) leftOut.add(other.key);
+
+  // Each branch gets an equal share of the outer ring, so that one busy file cannot fill it.
+  const growing = branches.filter(({ onward }) => onward.some(({ other }) => !nodes.has(other.key)));
+  const share = Math.max(1, Math.floor(GRAPH.outer / growing.length));
+  for (const { id, onward } of branches) {
+    let added = 0;
+    for (const { other, kind } of onward) {
+      if (!nodes.has(other.key) && added++ < share) addMemory(other, 2);
+      if (nodes.has(other.key)) connect(id, other.key, kind);
+      else leftOut.add(other.key);
+    }
+  }
+  return { nodes: [...nodes.values()], edges: [...edges.values()], leftOut: [...leftOut].filter((id) => !nodes.has(id)).length };
+}
+
+function graphStyle(container) {
+  const page = getComputedStyle(container);
+  // A canvas cannot read a CSS variable, so each is resolved through an element.
+  function colour(name) {
+    container.style.color = `var(--${name})`;
+    return page.color;
+  }
+  const rules = {
+    node: {
+      shape: "round-rectangle",
+      width: GRAPH.nodeWidth,
+      height: GRAPH.nodeHeight,
+      label: "data(label)",
+      color: colour("text"),
+      "background-color": colour("surface"),
+      "border-color": colour("line-strong"),
+      "border-width": 1,
+      "font-family": page.fontFamily.replaceAll('"', ""),
+      "font-size": 11.5,
+      "line-height": 1.15,
+      "text-valign": "center",
+      "text-wrap": "wrap",
+      "text-max-width": GRAPH.nodeWidth - 14,
+    },
+    "node[?retired]": { color: colour("muted"), "border-style": "dashed" },
+    "node[ring = 0]": { "background-color": colour("accent-soft"), "border-color": colour("accent"), "border-width": 1.5 },
+    "node[path]": { height: 26, "font-family": "monospace", "font-size": 11, "background-color": colour("fill"), "border-width": 0 },
+    "node.pointed": { "border-color": colour("accent") },
+    edge: { width: 1.4, "line-color": colour("accent"), "curve-style": "straight" },
+    'edge[kind = "file"]': { "line-color": colour("faint"), "line-style": "dashed", width: 1.1 },
+    'edge[kind = "supersedes"]': { "line-color": colour("warn"), "target-arrow-color": colour("warn"), "target-arrow-shape": "triangle" },
+    "edge[step > 0]": { "source-endpoint": "50% 0", "target-endpoint": "-50% 0" },
+    "edge[step < 0]": { "source-endpoint": "-50% 0", "target-endpoint": "50% 0" },
+    "edge[step = 0]": { "curve-style": "unbundled-bezier", "control-point-distances": 30, "source-endpoint": "50% 0", "target-endpoint": "50% 0" },
+  };
+  return Object.entries(rules).map(([selector, style]) => ({ selector, style }));
+}
+
+function drawGraph(container, { nodes, edges }) {
+  const place = new Map(nodes.map((node, index) => [node.id, { ...node, index }]));
+  const graph = cytoscape({
+    container,
+    style: graphStyle(container),
+    elements: {
+      nodes: nodes.map(({ memory, ...node }) => ({ data: { ...node, retired: memory && !memory.current } })),
+      edges: edges.map((edge) => ({ data: { ...edge, step: place.get(edge.target).ring - place.get(edge.source).ring } })),
+    },
+    layout: {
+      name: "breadthfirst",
+      direction: "rightward",
+      roots: "node[ring = 0]",
+      depthSort: (a, b) => place.get(b.id()).index - place.get(a.id()).index,
+      grid: true,
+      spacingFactor: 1,
+      avoidOverlap: false,
+      padding: 14,
+    },
+    maxZoom: 1.1,
+    // The wheel and a dragging finger go on scrolling the page.
+    userZoomingEnabled: false,
+    userPanningEnabled: false,
+    boxSelectionEnabled: false,
+    autounselectify: true,
+  });
+  graph.on("resize", () => graph.fit(undefined, 14));
+  graph.on("tap", "node[!path]", ({ target }) => (location.hash = memoryHref(place.get(target.id()).memory)));
+  graph.on("tap", "node[path]", ({ target }) => (location.hash = hrefFor({ q: `"${placeOf(target.data("path"))}"` })));
+  graph.on("mouseover mouseout", "node", ({ target, type }) => {
+    const { memory, path } = place.get(target.id());
+    const pointed = type === "mouseover";
+    target.toggleClass("pointed", pointed);
+    container.classList.toggle("pointing", pointed);
+    container.title = pointed ? (path ?? clip(memory.record.description, 400)) : "";
+  });
+  return graph;
+}
+
+function eraseGraph() {
+  drawnGraph?.destroy();
+  drawnGraph = null;
+}
+
+function graphFigure(memory) {
+  const around = neighbourhood(memory);
+  if (!around.edges.length) return null;
+  const rows = Math.max(...[...grouped(around.nodes, (node) => [node.ring]).values()].map((ring) => ring.length));
+  const canvas = el("div.graph", {
+    role: "img",
+    "aria-label": "A graph of the links and shared files that are listed on this page",
+    style: { height: `${rows * GRAPH.rowHeight + 32}px` },
+  });
+  // Waiting a moment keeps typing and stepping through the list quick.
+  setTimeout(() => canvas.isConnected && (drawnGraph = drawGraph(canvas, around)), 80);
+  const meanings = { related: "related", supersedes: "supersedes", file: "shared file" };
+  const kinds = [...new Set(around.edges.map((edge) => edge.kind))];
+  return el(
+    "figure",
+    null,
+    el("div.scroller", null, canvas),
+    el(
+      "figcaption",
+      null,
+      kinds.map((kind) => el(`span.legend.${kind}`, null, meanings[kind])),
+      around.leftOut > 0 && el("span", null, `${number(around.leftOut)} more not drawn`),
+    ),
+  );
+}

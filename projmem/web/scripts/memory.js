@@ -1,0 +1,83 @@
+// One memory in full.
+
+let shownMemory = { key: null };
+
+function notices(memory) {
+  const successors = linksOf(memory).filter((link) => link.kind === "superseded_by" && link.other);
+  const notice = (tone, ...content) => el(`p.notice.${tone}`, null, content);
+  return [
+    memory.status === "wrong" && notice("bad", "This is marked wrong. It is kept so that the mistake is not made again."),
+    memory.status === "stale" && notice("warn", "This is marked stale. Check it before you rely on it."),
+    successors.map(({ other }) => notice("warn", "Superseded by ", memoryLink(other))),
+    memory.status === "superseded" && !successors.length && notice("warn", "This is superseded, but its successor is not on this page."),
+    memory.archived && notice("", "This is archived, so searches pass over it."),
+    ["changed", "missing"].includes(memory.freshness) && notice(TONES[memory.freshness], FRESHNESS[memory.freshness]),
+  ];
+}
+
+function byline({ author, created, importance, record }) {
+  const updated = dayOf(record.updated_at) > dayOf(created) && record.updated_at;
+  const parts = [
+    created && ["Saved ", date(created)],
+    updated && ["Updated ", date(updated)],
+    author && `Last author ${author}`,
+    `Importance ${importance}/10`,
+  ];
+  return el("p.byline", null, parts.filter(Boolean).map((part) => el("span", null, part)));
+}
+
+function chips({ labels = [], tags = [] }) {
+  return el(
+    "div.chips",
+    null,
+    labels.map((label) => el("a.chip.label", { href: hrefFor({ label }) }, label)),
+    tags.map((tag) => el("a.chip", { href: hrefFor({ tag }) }, `#${tag}`)),
+  );
+}
+
+function commands(memory) {
+  const target = memory.record.id + (memory.store === "project" ? "" : ` --scope ${memory.store}`);
+  const own = memory.archived ? `projmem restore ${target}` : `projmem update ${target} --content "…"`;
+  const chores = (choresById.get(memory.key) ?? []).filter((item) => item.command);
+  return [commandLine(own), chores.map((item) => [aside(item.detail), commandLine(item.command)])];
+}
+
+function memoryPage(memory) {
+  const { record } = memory;
+  const address = location.href.split("#")[0] + hrefFor({ id: memory.key });
+  return [
+    el("div.kicker", null, typeMark(memory.type), memoryBadges(memory), copyButton("Copy link", address)),
+    el(record.description.length > 180 ? "h1.long" : "h1", { dir: "auto" }, inline(record.description)),
+    byline(memory),
+    chips(record),
+    notices(memory),
+    contentSections(record),
+    citedCode(memory),
+    section("Connections", graphFigure(memory), linkList(memory), sharedFileList(memory)),
+    section("Details", details(memory)),
+    section("Update it", commands(memory)),
+  ];
+}
+
+function absentPage() {
+  return el(
+    "div.empty",
+    null,
+    el("h1", null, "That memory is not on this page"),
+    el("p", null, "Nothing here has the id ", el("code", null, route.id), ". It may be private, removed, or newer than this snapshot."),
+  );
+}
+
+/** With none chosen, a wide window previews the first match. */
+function renderMemory() {
+  const memory = route.id ? memoryById.get(route.id) : listed.matches[0];
+  byId("memories").classList.toggle("reading", Boolean(route.id));
+  markRow(memory);
+  const key = `${route.id} ${listed.key}`;
+  if (key === shownMemory.key) return;
+  shownMemory = { key, memory };
+  eraseGraph();
+  const back = el("a.back", { href: listHref() }, "← All memories");
+  const page = memory ? memoryPage(memory) : route.id && absentPage();
+  fill(byId("memory"), el("div.column", null, back, page)).scrollTop = 0;
+}

@@ -1,0 +1,49 @@
+// Which memories the list shows, and in what order.
+
+const fold = (text) => text.normalize("NFC").toLowerCase();
+const textsIn = (value) => (value && typeof value === "object" ? Object.values(value).flatMap(textsIn) : [value]);
+const wordsOf = (query) => [...fold(query).matchAll(/"([^"]+)"|[^\s"]+/g)].map((found) => found[1] ?? found[0]);
+
+function searchText(memory) {
+  const { description, triggers, tags } = memory.record;
+  return (memory.text ??= {
+    head: fold(textsIn([description, triggers, tags]).join("\n")),
+    all: fold(textsIn([memory.record, memory.author]).join("\n")),
+  });
+}
+
+const FACETS = {
+  type: (memory) => [memory.type],
+  label: (memory) => memory.record.labels ?? [],
+  status: (memory) => ["all", ...statesOf(memory), ...(memory.current ? ["current"] : [])],
+  freshness: (memory) => [memory.freshness],
+  tag: (memory) => memory.record.tags ?? [],
+  folder: (memory) => [...foldersOf(memory)],
+};
+
+const newestFirst = (a, b) => compareText(b.created ?? "", a.created ?? "");
+const byImportance = [...memories].sort((a, b) => b.importance - a.importance || newestFirst(a, b));
+
+function containing(words) {
+  if (!words.length) return byImportance;
+  const inHead = (memory) => words.filter((word) => searchText(memory).head.includes(word)).length;
+  return byImportance
+    .filter((memory) => words.every((word) => searchText(memory).all.includes(word)))
+    .map((memory) => ({ memory, score: inHead(memory) }))
+    .sort((a, b) => b.score - a.score)
+    .map(({ memory }) => memory);
+}
+
+/** The matches, and `without(facet)`: what would match if that one filter were lifted. */
+function search(state) {
+  const words = wordsOf(state.q);
+  const wanted = { ...state, status: state.status || "current" };
+  const filters = Object.keys(FACETS).filter((facet) => wanted[facet]);
+  const candidates = containing(words);
+  const passing = (facets) => candidates.filter((memory) => facets.every((facet) => FACETS[facet](memory).includes(wanted[facet])));
+  const matches = passing(filters);
+  if (state.sort) matches.sort(newestFirst);
+  if (state.sort === "oldest") matches.reverse();
+  const without = (facet) => (wanted[facet] ? passing(filters.filter((other) => other !== facet)) : matches);
+  return { words, matches, without };
+}

@@ -1,0 +1,99 @@
+// The parts of a memory's page. Each gives nothing when the memory has nothing for it.
+
+const FRESHNESS = {
+  fresh: "The cited code is as it was when this was written.",
+  moved: "The cited code is the same, but in another place.",
+  changed: "The cited code has changed since this was written. Check it before you rely on this.",
+  missing: "The cited code is gone. Check whether this still holds.",
+  unanchored: "No code is cited.",
+};
+const LINK_NAMES = { related: "Related", supersedes: "Supersedes", superseded_by: "Superseded by" };
+
+const bullets = (items, draw = prose, tag = "ul") =>
+  items?.length > 0 && el(tag, null, items.map((item) => el("li", null, draw(item))));
+const aside = (...parts) => parts.some(present) && el("p.muted", null, inline(parts.filter(present).join(" · ")));
+
+function definitions(rows) {
+  const given = Object.entries(rows).filter(([, value]) => [value].flat().some(present));
+  return el("dl.fields", null, given.map(([name, value]) => [el("dt", null, name), el("dd", null, value)]));
+}
+
+function period({ valid_from: from, valid_to: to }) {
+  if (from && to) return [date(from), " – ", date(to)];
+  if (from) return [from > today ? "from " : "since ", date(from)];
+  return to ? ["until ", date(to)] : "no dates";
+}
+
+const predicateOf = (triple) => el("span.muted", null, triple.predicate.replaceAll("_", " "));
+
+function datedFact(triple) {
+  const statement = [el("b", null, triple.subject), " ", predicateOf(triple), " ", el("b", null, triple.object)];
+  return el("p", null, statement, " · ", el("a", { href: hrefFor({ view: "timeline" }) }, period(triple)));
+}
+
+function contentSections(record) {
+  const decision = ({ decision, rationale, alternatives }) => [
+    prose(decision),
+    aside(rationale && `Why: ${rationale}`),
+    aside(alternatives?.length > 0 && `Instead of: ${alternatives.join("; ")}`),
+  ];
+  return [
+    section("Dated fact", record.triple && datedFact(record.triple)),
+    section("Symptoms", bullets(record.triggers, inline, "ul.symptoms.plain")),
+    section("Context", prose(record.context ?? "")),
+    section("Goal", prose(record.goal ?? "")),
+    section("Facts", bullets(record.remembered_facts)),
+    section("Solution", bullets(record.solution_pattern, prose, "ul.callout.good")),
+    section("Pitfalls", bullets(record.pitfalls, prose, "ul.callout.warn")),
+    section("Decisions", bullets(record.decisions, decision)),
+    section("Tasks", bullets(record.active_tasks, ({ task, status, priority }) => [prose(task), aside(status, present(priority) && `priority ${priority}`)])),
+    section("Entities", bullets(record.entities, ({ name, type, notes }) => [prose(name), aside(type, notes)])),
+    section("Reasoning", bullets(record.reasoning_chains)),
+    section("Agreed", bullets(record.agreements_reached)),
+    section("Disagreements resolved", bullets(record.disagreements_resolved)),
+  ];
+}
+
+function citedCode(memory) {
+  const fileLink = (path, suffix) =>
+    el("a.path", { href: hrefFor({ q: `"${placeOf(path)}"` }), title: "Find the memories that name this file" }, path, suffix);
+  const anchored = memory.anchors.map(({ path, symbol, lines, freshness, now }) => [
+    el("span", null, fileLink(path, symbol ? `::${symbol}` : lines && `:${lines.join("-")}`), aside(now && `now \`${now}\``)),
+    badge(freshness, FRESHNESS[freshness]),
+  ]);
+  const named = memory.files.filter((path) => !memory.anchors.some((anchor) => anchor.path === path));
+  return section("Cited code", bullets([...anchored, ...named.map((path) => fileLink(path))], (line) => line, "ul.boxed.cited"));
+}
+
+function linkList(memory) {
+  const draw = ({ kind, id, other, reason }) => [
+    el("span.relation", null, LINK_NAMES[kind]),
+    el("div", null, other ? memoryLink(other) : [el("code", null, id), " is not on this page"], aside(reason)),
+  ];
+  return bullets(linksOf(memory), draw, "ul.boxed.links");
+}
+
+function sharedFileList(memory) {
+  const pairs = memory.files.flatMap((path) => sharing(path, memory).map((other) => ({ path, other })));
+  const others = [...grouped(pairs, ({ other }) => [other])];
+  const draw = ([other, shared]) => [memoryLink(other), aside(shared.map(({ path }) => path).join(", "))];
+  const summary = el("summary", null, `${memoriesCounted(others.length)} about the same files`);
+  return others.length > 0 && el("details.shared", null, summary, pagedList(others, draw, 20).node);
+}
+
+function details(memory) {
+  const { record } = memory;
+  const { scope = {}, evidence = {} } = record;
+  return definitions({
+    Id: el("code", null, record.id),
+    File: memory.path && el("code", null, memory.path),
+    Confirmed: date(evidence.last_validated),
+    [memory.expired ? "Expired" : "Expires"]: date(record.expires_at),
+    Project: scope.project,
+    Area: scope.area,
+    "Applies to": scope.applies_to?.join(", "),
+    Task: evidence.created_from_task,
+    Source: record.source,
+    References: evidence.references?.map((reference) => el("div", null, webLink(reference))),
+  });
+}

@@ -1,0 +1,70 @@
+// Numbers, dates and the text of memories, as people read them.
+
+const DAY = 86_400_000;
+const numbers = new Intl.NumberFormat("en");
+const number = (value) => numbers.format(value);
+const counted = (count, one, many = `${one}s`) => `${number(count)} ${count === 1 ? one : many}`;
+const memoriesCounted = (count) => counted(count, "memory", "memories");
+
+/** The day as it is stored, so that every reader of a published page sees the same one. */
+const dayOf = (stamp) => stamp?.slice(0, 10) ?? "";
+const timeOf = (day) => Date.parse(`${day}T00:00:00Z`);
+const dateFormat = (options) => new Intl.DateTimeFormat("en", { timeZone: "UTC", ...options });
+const wholeDate = dateFormat({ day: "numeric", month: "short", year: "numeric" });
+
+function date(stamp) {
+  if (!stamp) return null;
+  return el("time", { datetime: stamp, title: stamp }, wholeDate.format(timeOf(dayOf(stamp))));
+}
+
+/** At most `most` round dates between two times, each with its label and its share of the way. */
+function dateTicks(start, end, most) {
+  const days = (end - start) / DAY;
+  const year = new Date(start).getUTCFullYear();
+  const dayStep = [1, 2, 7, 14].find((step) => days / step <= most);
+  const monthStep =
+    [1, 2, 3, 6, 12, 24, 60].find((step) => days / 30 / step <= most) ?? Math.ceil(days / 3650 / most) * 120;
+  const nth = (n) => (dayStep ? start + n * dayStep * DAY : new Date(0).setUTCFullYear(year, n * monthStep));
+  const format = dateFormat(
+    dayStep ? { month: "short", day: "numeric" } : { year: "numeric", month: monthStep < 12 ? "short" : undefined },
+  );
+  const ticks = [];
+  for (let n = 0; nth(n) <= end; n++) {
+    const share = (nth(n) - start) / (end - start);
+    if (share > 0.03 && share < 0.97) ticks.push({ share, label: format.format(nth(n)) });
+  }
+  return ticks;
+}
+
+const dateAxis = (ticks) =>
+  el("div.axis", { "aria-hidden": "true" }, ticks.map(({ share, label }) => el("span", { style: { left: percent(share) } }, label)));
+
+function clip(text, width) {
+  const characters = [...text.slice(0, 2 * width + 2).replace(/\s+/g, " ")];
+  return characters.length > width ? `${characters.slice(0, width - 1).join("").trimEnd()}…` : characters.join("");
+}
+
+function highlighted(text, words) {
+  if (!words.length) return text;
+  const pattern = new RegExp(`(${words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|")})`, "i");
+  return text.split(pattern).map((part, index) => (index % 2 ? el("mark", null, part) : part));
+}
+
+/** Backticks mark code. No other markup is read. */
+function inline(text, words = []) {
+  return text
+    .split(/`([^`\n]+)`/)
+    .map((part, index) => (index % 2 ? el("code", null, highlighted(part, words)) : highlighted(part, words)));
+}
+
+function prose(text) {
+  return text.split(/^ *```[^`\n]*\n([\s\S]*?)^ *``` *$/m).map((part, index) => {
+    if (index % 2) return el("pre", null, part.trimEnd());
+    return part.trim() && el("p.prose", { dir: "auto" }, inline(part.trim()));
+  });
+}
+
+function webLink(text) {
+  const isAddress = /^https?:\/\/\S+$/i.test(text);
+  return isAddress ? el("a", { href: text, rel: "noopener noreferrer", target: "_blank" }, text) : text;
+}
