@@ -1,7 +1,74 @@
 """Import and export."""
 
-from projmem.api.base import Area
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Unpack
+
+from projmem.api.base import Area, operation
+from projmem.model.errors import InvalidInputError, require_choice
+from projmem.model.results import Progress, no_progress
+from projmem.search.filters import Filters
+from projmem.store.locations import SCOPES
+
+if TYPE_CHECKING:
+    from projmem.transfer.report import ExportReport, ImportReport
+
+EXPORT_FORMATS = ("json", "agents-md")
+
+
+def _absolute(path: str | os.PathLike[str]) -> Path:
+    """With its folder resolved, as the project's root is. The file keeps the name that says what it is."""
+    if not os.fspath(path) or "\0" in os.fspath(path):
+        raise InvalidInputError("That is not a path.", "Name a file or a folder.")
+    given = Path(os.path.expanduser(path))
+    return given.resolve() if given.is_dir() else Path(os.path.realpath(given.parent), given.name)
 
 
 class Transfer(Area):
-    pass
+    @operation
+    def import_memories(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        format: str | None = None,
+        scope: str = "project",
+        skip_duplicates: bool = False,
+        update_existing: bool = False,
+        dry_run: bool = False,
+        allow_secrets: bool = False,
+        embed: bool = True,
+        progress: Progress = no_progress,
+    ) -> "ImportReport":
+        """Import a file or a folder. Bad entries are reported and the rest go in; duplicates raise first."""
+        from projmem.transfer.formats import FORMATS
+        from projmem.transfer.importer import Importer, Options
+
+        if skip_duplicates and update_existing:
+            raise InvalidInputError(
+                "A duplicate cannot be both skipped and updated.",
+                "Choose --skip-duplicates or --update-existing.",
+            )
+        name = require_choice("format", format.lower(), FORMATS) if format else None
+        options = Options(name, scope, skip_duplicates, update_existing, dry_run, allow_secrets, embed)
+        return Importer(self._workspace, _absolute(path), options, progress).run()
+
+    @operation
+    def export(
+        self,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        format: str = "json",
+        query: str | None = None,
+        include_private: bool = False,
+        **filters: Unpack[Filters],
+    ) -> "ExportReport":
+        """Export the project's memories, and private ones only with `include_private` or `scope`.
+
+        With no path, a JSON export is returned as `.document`, and `agents-md` updates the root's AGENTS.md.
+        """
+        from projmem.transfer.exporter import export_block, export_json
+
+        if include_private and not filters.get("scope"):
+            filters["scope"] = [scope for scope in SCOPES if scope != "session" or self._workspace.session]
+        write = export_json if require_choice("format", format, EXPORT_FORMATS) == "json" else export_block
+        return write(self._workspace, None if path is None else _absolute(path), query, filters)

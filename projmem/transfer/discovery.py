@@ -1,0 +1,184 @@
+"""Finding what a file or a folder holds, and reading it with the right format."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from projmem.model.errors import InvalidInputError, NotFoundError, ProjmemError, Warn
+from projmem.model.text import counted
+from projmem.store.locations import STORE_FOLDER
+from projmem.store.registry import LABELS_FILE
+from projmem.transfer.document import JSON, MARKDOWN, Document
+from projmem.transfer.draft import Dropped, Format, Item
+from projmem.transfer.formats import FORMATS, cursor
+from projmem.transfer.report import IgnoredFile
+
+KNOWN = f"The known formats are: {', '.join(FORMATS)}. --format names one."
+_PLAIN = FORMATS["markdown"]
+_UNWANTED_FOLDERS = frozenset(
+    {".git", ".hg", ".cache", ".venv", "venv", ".tox", "node_modules", "site-packages", "__pycache__"}
+    | {".mypy_cache", ".pytest_cache", ".obsidian", ".trash", "__MACOSX"}
+)
+_LICENCE = re.compile(
+    r"(?:(?:upstream|mit|apache|third[-_]party)[-_])?(?:(?:un)?licen[cs]es?|copying|notice)"
+    r"(?:[-_](?:mit|apache|bsd|gpl|cc0)[\w-]*)?(?:\..*)?"
+)
+_TEMPLATE = re.compile(
+    r"(?:[\dnx]+-)?(?:(?:m?adr|decision|note|issue|pull_request)[-_])?_?template(?:-(?:bare|minimal|short|long))*"
+    r"\.(?:md|markdown)"
+)
+_MEMORY_FILE = re.compile(r"memor(?:y|ies)\b|memories_|projmem")
+_UNREADABLE = {
+    ".db": "A database is not read. For PACT, import the output of its `list --limit 100000`.",
+    ".zst": "It is compressed. Unpack it, and import the result.",
+}
+
+
+class Read(NamedTuple):
+    path: Path
+    format: str
+    item: Item
+
+
+@dataclass
+class Harvest:
+    items: list[Read] = field(default_factory=list)
+    formats: set[str] = field(default_factory=set)
+    ignored: list[IgnoredFile] = field(default_factory=list)
+
+    def take(self, document: Document, found: Format) -> None:
+        self.items += [Read(document.path, found.name, item) for item in found.read(document)]
+        self.formats.add(found.name)
+
+    def fail(self, path: Path, shown: str, reason: str) -> None:
+        self.items.append(Read(path, "", Dropped(shown, reason)))
+
+
+def _never_a_memory(document: Document) -> str:
+    if _LICENCE.fullmatch(document.name):
+        return "It is a licence."
+    if _TEMPLATE.fullmatch(document.name) or document.is_under(".github", "issue_template"):
+        return "It is a template."
+    if document.name == "skill.md":
+        return "It is an agent's skill."
+    folder = document.path.parent
+    if document.name in ("readme.md", "index.json") or document.name.endswith(".schema.json"):
+        is_store = folder.name == STORE_FOLDER or (folder / LABELS_FILE).is_file()
+        return "It describes a store." if is_store or STORE_FOLDER in document.folders else ""
+    return ""
+
+
+def _detect(document: Document) -> Format | None:
+    return next((each for each in FORMATS.values() if each.claims(document)), None)
+
+
+def _is_broken_json(document: Document) -> bool:
+    """Not JSON, and not JSONL either: the lines of an indented document do not stand alone."""
+    if not isinstance(document.json_or_error, ProjmemError):
+        return False
+    return not document.first_lines or document.text.lstrip().startswith(("[", "{\n"))
+
+
+def _unknown(message: str) -> InvalidInputError:
+    return InvalidInputError(message, KNOWN, code="UNKNOWN_FORMAT")
+
+
+def _read_file(document: Document, forced: Format | None) -> Harvest:
+    harvest = Harvest()
+    if not forced and (reason := _never_a_memory(document)):
+        document.warn(f"{document.shown} was left out. {reason}")
+        harvest.ignored.append(IgnoredFile(document.shown, reason))
+        return harvest
+    if document.suffix in _UNREADABLE:
+        raise _unknown(f"{document.shown}: {_UNREADABLE[document.suffix]}")
+    try:
+        found = forced or _detect(document)
+        if found:
+            harvest.take(document, found)
+            return harvest
+        if _is_broken_json(document):
+            raise InvalidInputError(f"{document.json_or_error}", KNOWN, code=document.json_or_error.code)
+    except ProjmemError as error:
+        raise type(error)(f"{document.shown}: {error.message}", error.hint, code=error.code) from None
+    raise _unknown(f"{document.shown} is in no format that projmem knows.")
+
+
+def _walk(folder: Path, own_store: Path, harvest: Harvest) -> Iterator[Path]:
+    def unlistable(error: OSError) -> None:
+        harvest.fail(folder, os.path.relpath(error.filename, folder), f"{error.strerror}.")
+
+    for parent, folders, names in os.walk(folder, onerror=unlistable):
+        folders[:] = sorted(
+            name for name in folders if name not in _UNWANTED_FOLDERS and Path(parent, name) != own_store
+        )
+        for name in sorted(names):
+            is_candidate = name.lower().endswith((*MARKDOWN, *JSON, ".mdc", cursor.OLD_NAME, ".jsonl.zst"))
+            if is_candidate and not name.startswith("._"):
+                yield Path(parent, name)
+
+
+def _left_out(document: Document) -> str:
+    if document.path.is_symlink():
+        return "It is a symbolic link."  # its target is read in its own place, or is not ours to read
+    if not document.path.is_file():
+        return "It is not a plain file."
+    return _UNREADABLE.get(document.suffix) or _never_a_memory(document)
+
+
+def _sort_out(document: Document, forced: Format | None, harvest: Harvest) -> Format | None:
+    if reason := _left_out(document):
+        harvest.ignored.append(IgnoredFile(document.shown, reason))
+        return None
+    if forced:
+        return forced if document.suffix in forced.suffixes or forced.claims(document) else None
+    found = _detect(document)
+    if found is None:
+        is_expected = _MEMORY_FILE.match(document.name)
+        if is_expected and _is_broken_json(document) and document.text.strip():
+            raise document.json_or_error
+        harvest.ignored.append(IgnoredFile(document.shown, "It is in no format that projmem knows."))
+        if is_expected or document.suffix == ".jsonl":
+            document.warn(f"{document.shown} is in no format that projmem knows, and was left out.")
+    return found
+
+
+def _read_folder(folder: Path, forced: Format | None, root: Path, warn: Warn) -> Harvest:
+    harvest = Harvest()
+    plain: list[Document] = []
+
+    def read(document: Document, found: Format | None) -> None:
+        try:
+            if found is None and (found := _sort_out(document, forced, harvest)) is _PLAIN:
+                plain.append(document)
+            elif found:
+                harvest.take(document, found)
+        except ProjmemError as error:
+            harvest.fail(document.path, document.shown, str(error))
+
+    for path in _walk(folder, root / STORE_FOLDER, harvest):
+        read(Document(path, path.relative_to(folder).as_posix(), root, warn, named=False), None)
+    # A repository's README and manuals are not its notes, unless it holds nothing else.
+    if plain and harvest.formats and ((folder / ".git").exists() or (folder / STORE_FOLDER).is_dir()):
+        harvest.ignored += [IgnoredFile(each.shown, "It is a repository's plain Markdown.") for each in plain]
+        warn(f"Left out {counted(len(plain), 'plain Markdown file')}. To import notes, name their folder.")
+    else:
+        for document in plain:
+            read(document, _PLAIN)
+    if not harvest.formats and not harvest.items:
+        names = ", ".join(each.file for each in harvest.ignored[:5])
+        raise _unknown(
+            f"{folder} holds nothing in a format that projmem knows{names and f' (it has {names})'}."
+        )
+    return harvest
+
+
+def read_path(path: Path, format_name: str | None, root: Path, warn: Warn) -> Harvest:
+    forced = FORMATS[format_name] if format_name else None
+    if not os.path.exists(path):
+        raise NotFoundError(f"{path} does not exist.", "Give a file or a folder to import.")
+    if path.is_dir():
+        return _read_folder(path, forced, root, warn)
+    return _read_file(Document(path, path.name, root, warn, named=True), forced)

@@ -1,0 +1,87 @@
+"""What a format's reader hands to the importer."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from projmem.model.errors import InvalidInputError, ProjmemError
+from projmem.model.record import CAPTURED_PROMPT, Record
+from projmem.model.secrets import redact
+from projmem.transfer.document import Document
+from projmem.transfer.fields import Fields
+
+
+class Link(NamedTuple):
+    """`kind` is a key of `relationships`. `target` is one of another draft's names, or its file."""
+
+    kind: str
+    target: str | Path
+    reason: str = ""
+
+
+@dataclass
+class Draft:
+    """One entry on its way to becoming a memory."""
+
+    fields: Record
+    # What tells the entry from the others in its file: "" if it is the whole file, None if nothing does.
+    key: str | None = None
+    # An id that holds wherever the file is kept.
+    foreign_id: str = ""
+    names: list[str] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    private_scope: str = ""
+    archived: bool = False
+    # The fields are one of our own records, to be stored as they are.
+    verbatim: bool = False
+    place: str = ""
+
+
+class Dropped(NamedTuple):
+    place: str
+    reason: str
+    failed: bool = True
+
+
+class Labels(NamedTuple):
+    """Descriptions by label. Private ones are registered only where a memory carries them."""
+
+    descriptions: dict[str, str]
+    private: bool = False
+
+
+class NotAMemoryError(ProjmemError):
+    """The entry is sound, and holds nothing to remember."""
+
+
+Item = Draft | Dropped | Labels
+
+
+class Format(NamedTuple):
+    name: str
+    suffixes: tuple[str, ...]
+    claims: Callable[[Document], bool]
+    read: Callable[[Document], Iterator[Item]]
+
+
+def attempt(place: str, convert: Callable[..., Draft], *arguments: Any) -> Draft | Dropped:
+    """One bad entry never stops the others."""
+    try:
+        draft = convert(*arguments)
+    except ProjmemError as error:
+        return Dropped(place, str(error), failed=not isinstance(error, NotAMemoryError))
+    draft.place = place
+    return draft
+
+
+def captured_prompt(text: str) -> Record:
+    return {"content": redact(text), "tags": ["user"], "source": CAPTURED_PROMPT}
+
+
+def required_text(entry: Fields, *keys: str) -> str:
+    if text := entry.text(*keys):
+        return text
+    if str(entry.get(*keys) or "").strip():
+        raise NotAMemoryError("It is projmem's own output.")
+    raise InvalidInputError(f"{keys[0]}: is missing or empty.", "Add it, or remove the entry.")

@@ -1,0 +1,112 @@
+"""Architecture decision records, in Nygard's style and in MADR's."""
+
+import re
+from collections.abc import Iterator
+
+from projmem.model.markdown import Section
+from projmem.model.prose import split_text
+from projmem.transfer import notes
+from projmem.transfer.document import MARKDOWN, Document
+from projmem.transfer.draft import Draft, Dropped, Format, Item, Link, NotAMemoryError, attempt
+
+_FOLDERS = ("adr", "adrs", "decisions", "decision-records")
+_NUMBERED = re.compile(r"(?:adr[-_]?)?(\d{1,8})[-_]")
+_TITLE_NUMBER = re.compile(r"^(?:adr[- ]?\d+[.:]?|\d+[.:]) +(?:[-–—] +)?", re.IGNORECASE)
+_DECISION_HEADING = re.compile(r"^#{2,3} +decision(?: outcome)?:? *$", re.IGNORECASE | re.MULTILINE)
+_CONTEXT_HEADING = re.compile(r"^#{2,3} +(?:context|status)\b", re.IGNORECASE | re.MULTILINE)
+_METADATA = re.compile(r"^(?:[-*+] +)?\**(status|date)\**:\** *(.*)$", re.IGNORECASE | re.MULTILINE)
+_SUPERSESSION = re.compile(
+    r"^(?:[-*+] +)?(?P<partly>part(?:ial)?ly +)?super[sc]ede(?P<verb>s|d +by)\b(?P<rest>.*)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_REFERENCE = re.compile(r"\bADR[- ]?(\d{1,8})\b|^:? *(\d{1,8})\b", re.IGNORECASE)
+_STATUSES = (
+    (r"part(?:ial)?ly|deprecated|obsolete", "stale"),
+    (r"super[sc]eded", "superseded"),
+    (r"rejected|withdrawn", "wrong"),
+)
+
+
+def _claims(document: Document) -> bool:
+    if document.suffix not in MARKDOWN:
+        return False
+    if document.folders[-1] in _FOLDERS and (_NUMBERED.match(document.name) or _is_listing(document)):
+        return True
+    return bool(_DECISION_HEADING.search(document.body)) and bool(
+        _NUMBERED.match(document.name) or _CONTEXT_HEADING.search(document.body)
+    )
+
+
+def _is_listing(document: Document) -> bool:
+    return document.path.stem.lower() in ("readme", "index", "_index", "toc")
+
+
+def _number_name(document: Document, number: str) -> str:
+    return f"{document.path.parent} adr {int(number)}"
+
+
+def _named(section: Section) -> str:
+    return section.headings[-1].lower().rstrip(":") if section.headings else ""
+
+
+def _supersessions(document: Document, text: str) -> Iterator[Link]:
+    for found in _SUPERSESSION.finditer(text):
+        kind = (
+            "related"
+            if found["partly"]
+            else "supersedes"
+            if found["verb"].lower() == "s"
+            else "superseded_by"
+        )
+        reason = "Partly superseded." if found["partly"] else ""
+        files = notes.file_links(document, found["rest"])
+        yield from (Link(kind, file, reason) for file in files)
+        for spelled, bare in () if files else _REFERENCE.findall(found["rest"]):
+            yield Link(kind, _number_name(document, spelled or bare), reason)
+
+
+def _draft(document: Document) -> Draft:
+    heading, body = notes.without_title(document.body)
+    if not body.strip():
+        raise NotAMemoryError("It holds no text of its own.")
+    outline = notes.outline(document, body)
+    texts = {_named(section): section.text for section in reversed(outline)}
+    metadata = {key.lower(): value.strip() for key, value in _METADATA.findall(texts.get("", ""))}
+    status = document.header.text("status") or metadata.get("status") or texts.get("status", "")
+    state = status.strip("*_-` \n").lower()
+    title = _TITLE_NUMBER.sub("", heading or document.header.text("title") or document.path.stem)
+    decision = notes.statements(texts.get("decision outcome") or texts.get("decision", ""))
+    facts = [] if state in ("", "accepted", "approved") else [f"Status: {status[0].lower()}{status[1:]}"]
+    for section in outline:
+        if _named(section) != "status":
+            text = section.text if section.headings else _METADATA.sub("", section.text)
+            facts += [f"## {name}" for name in section.headings[-1:]] + notes.statements(text)
+    number = _NUMBERED.match(document.name)
+    fields = notes.header_fields(document)
+    day = metadata.get("date") or texts.get("date") or (number[1] if number and len(number[1]) == 8 else None)
+    fields |= {
+        "description": f"{title}: {split_text(decision[0])[0]}" if decision else title,
+        "remembered_facts": facts,
+        "type": "decision",
+        "status": next(
+            (ours for theirs, ours in _STATUSES if re.search(rf"(?m)^(?:{theirs})", state)), "active"
+        ),
+        "labels": [*fields["labels"], "kind:architecture"],
+        "tags": [*fields["tags"], "adr"],
+        "created_at": fields["created_at"] or notes.written_time(document, day),
+    }
+    notices = "\n".join(
+        [status, *(texts.get(name, "") for name in ("", "status", "links", "more information"))]
+    )
+    links = [*_supersessions(document, notices), *notes.mentions(document, body)]
+    return Draft(fields, key="", names=[_number_name(document, number[1])] if number else [], links=links)
+
+
+def _read(document: Document) -> Iterator[Item]:
+    if _is_listing(document):
+        yield Dropped(document.shown, "It lists decisions, and is not one.", failed=False)
+    else:
+        yield attempt(document.shown, _draft, document)
+
+
+FORMAT = Format("adr", MARKDOWN, _claims, _read)

@@ -1,0 +1,40 @@
+"""Claude Code's auto-memory folder: topic files, and the notes in MEMORY.md that are not its index."""
+
+import re
+from collections.abc import Iterator
+
+from projmem.transfer.document import MARKDOWN, Document
+from projmem.transfer.draft import Format, Item
+from projmem.transfer.notes import as_one, by_section, written_time
+
+_TYPES = {"user": "preference", "feedback": "correction", "project": "context", "reference": "fact"}
+_INDEX_LINE = re.compile(
+    r"^[ \t]*+[-*+] +\[[^\]\n]*+\]\([^):\n]{1,300}\.md\).*$", re.MULTILINE | re.IGNORECASE
+)
+
+
+def _kind(document: Document) -> str:
+    return document.header.word("type") or document.header.nested("metadata").word("type")
+
+
+def _claims(document: Document) -> bool:
+    if document.suffix not in MARKDOWN:
+        return False
+    if document.name == "memory.md" or (_kind(document) in _TYPES and "name" in document.header):
+        return True
+    return document.folders[-1] == "memory" and (
+        ".claude" in document.folders or document.path.with_name("MEMORY.md").is_file()
+    )
+
+
+def _read(document: Document) -> Iterator[Item]:
+    if document.name == "memory.md":
+        return by_section(document, _INDEX_LINE.sub("", document.body), {})
+    kind = _kind(document) or ("user" if document.name.startswith(("user_", "user-", "user.")) else "")
+    modified = written_time(document, document.header.nested("metadata").get("modified"))
+    return as_one(
+        document, {"type": _TYPES.get(kind), "updated_at": modified}, "local" if kind == "user" else ""
+    )
+
+
+FORMAT = Format("claude-memory", MARKDOWN, _claims, _read)

@@ -1,0 +1,83 @@
+"""What PACT memory's `list` and `get` print, or a payload for its `save`. Its times are UTC."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from projmem.model.errors import InvalidInputError
+from projmem.model.jsontext import parse_json
+from projmem.model.payload import listed
+from projmem.model.prose import split_text
+from projmem.model.record import Record, strings
+from projmem.transfer.document import Document, first_objects
+from projmem.transfer.draft import Draft, Format, Item, attempt
+from projmem.transfer.fields import Fields
+
+_TEXT_LISTS = ("lessons_learned", "reasoning_chains", "agreements_reached", "disagreements_resolved")
+_OBJECT_LISTS = {
+    "decisions": ("decision", "rationale", "alternatives"),
+    "active_tasks": ("task", "status", "priority"),
+    "entities": ("name", "type", "notes"),
+}
+_LIST_HINT = "Save the output of PACT's `list --limit 100000` to a file, and import that."
+
+
+def _records(document: Document) -> list[Any]:
+    value = document.json_or_error
+    return listed(Fields(value).get("result") if _is_reply(value) else value)
+
+
+def _is_reply(value: Any) -> bool:
+    return isinstance(value, dict) and "ok" in Fields(value)
+
+
+def _claims(document: Document) -> bool:
+    value = document.json_or_error
+    if document.named and _is_reply(value) and not Fields(value).get("result"):
+        return True
+    signs = (*_TEXT_LISTS, "active_tasks", *(("goal", "context", "decisions") if document.named else ()))
+    return any(
+        "content" not in entry and any(sign in entry for sign in signs)
+        for entry in first_objects(_records(document))
+    )
+
+
+def _items(entry: Fields, key: str) -> list[Any]:
+    value = entry.get(key)
+    is_json_text = isinstance(value, str) and value.startswith(('["', "[{", "[]"))  # as its database holds it
+    return listed(parse_json(value) if is_json_text else value)
+
+
+def _object(value: Any, keys: tuple[str, ...]) -> Record:
+    item = Fields(value if isinstance(value, dict) else {keys[0]: value})
+    shaped: Record = {key: item.texts(key) if key == "alternatives" else item.text(key) for key in keys}
+    return shaped | ({"priority": item.get("priority")} if "priority" in keys else {})
+
+
+def _draft(value: Any) -> Draft:
+    entry = Fields(value)
+    fields: Record = {key: entry.text(key) for key in ("context", "goal")}
+    fields |= {key: Fields({key: _items(entry, key)}).texts(key) for key in _TEXT_LISTS}
+    for key, keys in _OBJECT_LISTS.items():
+        fields[key] = [_object(item, keys) for item in _items(entry, key) if item]
+    summary = next(filter(None, strings(fields)), "")
+    if not summary:
+        raise InvalidInputError("It has no context, goal, lesson or decision.", "Remove the entry.")
+    files = Fields({"files": _items(entry, "files")}).texts("files")
+    files += [entity["name"] for entity in fields["entities"] if entity["type"].lower() == "file"]
+    fields |= {
+        "description": split_text(summary)[0],
+        "scope": {"project": entry.text("project_id"), "files": files},
+        "created_at": entry.time("created_at", utc=True),
+        "updated_at": entry.time("updated_at", utc=True),
+    }
+    return Draft(fields, foreign_id=entry.text("id").lower())
+
+
+def _read(document: Document) -> Iterator[Item]:
+    if _is_reply(document.json) and not Fields(document.json).flag("ok"):
+        raise InvalidInputError("It holds an error message from PACT, and no memories.", _LIST_HINT)
+    for number, entry in enumerate(_records(document), 1):
+        yield attempt(f"{document.shown}, entry {number}", _draft, entry)
+
+
+FORMAT = Format("pact", (".json",), _claims, _read)

@@ -1,0 +1,43 @@
+"""PersistentMind's export, or its live `memories.json`. Its times are local."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from projmem.transfer.document import Document, first_objects
+from projmem.transfer.draft import Draft, Format, Item, Link, attempt, required_text
+from projmem.transfer.fields import Fields
+
+NAME = "persistentmind"
+# A session that has ended cannot be opened here, so its notes are kept as local ones.
+_PRIVATE_SCOPES = {"global": "global", "session": "local"}
+
+
+def _claims(document: Document) -> bool:
+    return any("memory_type" in entry for entry in first_objects(document.listed("memories")))
+
+
+def _draft(value: Any) -> Draft:
+    entry = Fields(value)
+    fields = {
+        "content": required_text(entry, "content"),
+        "categories": [entry.word("memory_type")],
+        "tags": entry.words("tags"),
+        "importance": entry.importance(),
+        "scope": {"project": entry.text("project")},
+        "created_at": entry.time("timestamp", "created_at"),
+        "expires_at": entry.time("expires_at"),
+    }
+    return Draft(
+        fields,
+        foreign_id=entry.text("id").lower(),
+        links=[Link("related", f"{NAME}:{other.lower()}") for other in entry.words("related_ids")],
+        private_scope=_PRIVATE_SCOPES.get(entry.word("scope"), ""),
+        archived=entry.flag("archived"),
+    )
+
+
+def _read(document: Document) -> Iterator[Item]:
+    return (attempt(place, _draft, entry) for place, entry in document.entries("memories"))
+
+
+FORMAT = Format(NAME, (".json",), _claims, _read)

@@ -1,0 +1,45 @@
+"""`pmc memory export`. No sample of it is public, so its likely spellings are all accepted."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from projmem.model.record import Record
+from projmem.transfer.document import Document, first_objects
+from projmem.transfer.draft import Draft, Format, Item, attempt, captured_prompt, required_text
+from projmem.transfer.fields import Fields
+
+
+def _claims(document: Document) -> bool:
+    entries = document.listed("memories")
+    is_expected = document.named or document.name.startswith("memories")
+    if entries == []:
+        return is_expected
+    return any(
+        "content" in entry and "role" not in entry and (is_expected or "categories" in entry)
+        for entry in first_objects(entries)
+    )
+
+
+def _draft(value: Any) -> Draft:
+    entry = Fields(value)
+    content = required_text(entry, "content")
+    categories = [word.lower() for word in entry.words("categories") + entry.words("category")]
+    is_prompt = "user" in categories
+    fields: Record = (
+        captured_prompt(content) if is_prompt else {"content": content, "tags": entry.words("tags")}
+    )
+    fields |= {
+        "categories": categories,
+        "created_at": entry.time("created_at", "createdat", "created", "timestamp"),
+        "updated_at": entry.time("updated_at", "updatedat", "updated"),
+    }
+    return Draft(
+        fields, foreign_id=entry.text("id", "uuid").lower(), private_scope="local" if is_prompt else ""
+    )
+
+
+def _read(document: Document) -> Iterator[Item]:
+    return (attempt(place, _draft, entry) for place, entry in document.entries("memories"))
+
+
+FORMAT = Format("pmc", (".json",), _claims, _read)

@@ -1,0 +1,38 @@
+"""Claude Code and Codex transcripts: what the user typed, redacted and kept private."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from projmem.model.errors import InvalidInputError
+from projmem.model.transcripts import is_transcript, messages
+from projmem.transfer.document import Document
+from projmem.transfer.draft import Draft, Dropped, Format, Item, attempt, captured_prompt, required_text
+from projmem.transfer.fields import Fields
+
+
+def _claims(document: Document) -> bool:
+    return document.may_be_json and is_transcript(document.text)
+
+
+def _draft(text: str, timestamp: str | None) -> Draft:
+    entry = Fields({"text": text, "timestamp": timestamp})
+    fields = captured_prompt(required_text(entry, "text")) | {"created_at": entry.time("timestamp", utc=True)}
+    return Draft(fields, private_scope="local")
+
+
+def _read(document: Document) -> Iterator[Item]:
+    if not is_transcript(document.text):
+        raise InvalidInputError("It holds no Claude Code or Codex message.", "Check the file.")
+    # Codex keeps every project's sessions in one folder.
+    is_mixed = not document.named and document.name.startswith("rollout-")
+    for message in messages(document.text):
+        if is_mixed and message.cwd and not Path(message.cwd).is_relative_to(document.root):
+            yield Dropped(
+                document.shown, "It is another project's session; name the file to import it.", False
+            )
+            return
+        if message.role == "user":
+            yield attempt(f"{document.shown}:{message.line}", _draft, message.text, message.timestamp)
+
+
+FORMAT = Format("transcript", (".jsonl",), _claims, _read)

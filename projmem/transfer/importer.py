@@ -1,0 +1,194 @@
+"""One import: read everything, decide everything, and only then write."""
+
+from collections import Counter
+from contextlib import ExitStack
+from pathlib import Path
+from typing import NamedTuple
+
+from projmem.model.errors import ProjmemError
+from projmem.model.results import Progress
+from projmem.model.secrets import redact
+from projmem.model.text import counted, one_line
+from projmem.store.locations import SCOPES
+from projmem.store.registry import register
+from projmem.transfer import saving
+from projmem.transfer.discovery import Harvest, read_path
+from projmem.transfer.draft import Draft, Dropped, Labels
+from projmem.transfer.incoming import Incoming, prepare
+from projmem.transfer.linking import Linker
+from projmem.transfer.matching import held_in, match
+from projmem.transfer.report import Action, ImportedEntry, ImportReport
+from projmem.workspace.workspace import Workspace
+from projmem.writing.remember import embed_now
+from projmem.writing.supersede import mark_superseded, superseded_ids
+
+_NEW_LABEL = "Added by an import."
+
+
+class Options(NamedTuple):
+    format: str | None
+    scope: str
+    skip_duplicates: bool
+    update_existing: bool
+    dry_run: bool
+    allow_secrets: bool
+    embed: bool
+
+
+def _safe(text: str, width: int = 400) -> str:
+    return one_line(redact(text[:20_000]), width)
+
+
+class Importer:
+    def __init__(self, workspace: Workspace, path: Path, options: Options, progress: Progress) -> None:
+        self._workspace = workspace
+        self._path = path
+        self._options = options
+        self._progress = progress
+        self._labels: list[Labels] = []
+        self._journals: dict[str, saving.Journal] = {}
+        self._writes: dict[Incoming, saving.Write] = {}
+
+    def run(self) -> ImportReport:
+        workspace, options = self._workspace, self._options
+        workspace.shelf(options.scope)  # a missing store or session is named before any work is done
+        harvest = read_path(
+            self._path, options.format, workspace.root, lambda text: workspace.warn(_safe(text))
+        )
+        items = self._prepared(harvest)
+        entries = [item for item in items if isinstance(item, Incoming)]
+        used = {options.scope, *(entry.scope for entry in entries)}
+        # Always in this order, so that two imports cannot wait for each other.
+        by_scope = {scope: [e for e in entries if e.scope == scope] for scope in SCOPES if scope in used}
+        with ExitStack() as locks:
+            for scope in by_scope:
+                locks.enter_context(workspace.shelf(scope).writing())
+            self._plan(entries, by_scope)
+            if not options.dry_run:
+                self._write(by_scope)
+        for scope, chosen in by_scope.items() if not options.dry_run else ():
+            ids = [entry.id for entry in chosen if self._is_imported(entry)]
+            if options.embed and ids:
+                embed_now(workspace, workspace.shelf(scope), ids, self._progress)
+        for journal in self._journals.values() if not options.dry_run else ():
+            journal.close()
+        outcomes = list(map(self._outcome, items))
+        counts = Counter(outcome.action for outcome in outcomes)
+        return ImportReport(
+            imported=counts["imported"] + counts["updated"],
+            updated=counts["updated"],
+            skipped=counts["skipped"],
+            failed=counts["failed"],
+            dry_run=options.dry_run,
+            formats=sorted(harvest.formats),
+            entries=outcomes,
+            ignored=harvest.ignored,
+        )
+
+    def _scope(self, draft: Draft) -> str:
+        if self._options.scope != "project":
+            return self._options.scope
+        has_ended = draft.private_scope == "session" and not self._workspace.session
+        return "local" if has_ended else draft.private_scope or "project"
+
+    def _prepared(self, harvest: Harvest) -> list[Incoming | Dropped]:
+        items: list[Incoming | Dropped] = []
+        repeats: Counter[tuple[Path, str]] = Counter()
+        for done, (path, format_name, item) in enumerate(harvest.items, 1):
+            self._progress("Checking", done, len(harvest.items))
+            if isinstance(item, Labels):
+                self._labels.append(item)
+                continue
+            if isinstance(item, Dropped):
+                items.append(item)
+                continue
+            if key := item.key or item.foreign_id:
+                repeats[path, key] += 1
+                item.key = f"{key} ({repeats[path, key]})" if repeats[path, key] > 1 else key
+            scope, allow = self._scope(item), self._options.allow_secrets
+            try:
+                items.append(prepare(self._workspace, item, format_name, path, scope, allow_secrets=allow))
+            except ProjmemError as error:
+                items.append(Dropped(item.place, str(error).replace(" Nothing was saved.", "")))
+        return items
+
+    def _is_resumed(self, entry: Incoming) -> bool:
+        return bool(entry.held) and entry.id in self._journals[entry.scope].unfinished
+
+    def _is_imported(self, entry: Incoming) -> bool:
+        return entry in self._writes or self._is_resumed(entry)
+
+    def _plan(self, entries: list[Incoming], by_scope: dict[str, list[Incoming]]) -> None:
+        workspace, options = self._workspace, self._options
+        held = {}
+        for scope, chosen in by_scope.items():
+            shelf = workspace.shelf(scope)
+            journal = self._journals[scope] = saving.Journal(shelf, self._path, workspace.locations.cache_key)
+            held[scope] = held_in(shelf)
+            match(shelf, chosen, held[scope], journal.unfinished)
+        duplicates = [entry for entry in entries if entry.held and not self._is_resumed(entry)]
+        if duplicates and not (options.skip_duplicates or options.update_existing):
+            named = "; ".join(f"{_safe(entry.draft.place)} is {entry.id}" for entry in duplicates[:3])
+            raise ProjmemError(
+                f"Nothing was imported: the store already has {len(duplicates):,} of "
+                f"{counted(len(entries), 'entry')} ({named}{'; and more' if duplicates[3:] else ''}).",
+                "Pass --skip-duplicates to leave them as they are, or --update-existing to replace them.",
+                code="DUPLICATE",
+            )
+        Linker(workspace, entries, held).link()
+        for entry in entries:
+            if entry.twin or entry.failure or (entry.held and not options.update_existing):
+                continue
+            try:
+                if write := saving.planned(workspace.shelf(entry.scope), entry):
+                    self._writes[entry] = write
+            except ProjmemError as error:
+                entry.failure = str(error)
+
+    def _register_labels(self, scope: str, entries: list[Incoming]) -> None:
+        described = {name: text for labels in self._labels for name, text in labels.descriptions.items()}
+        wanted = {label for entry in entries for label in entry.record.get("labels", ())}
+        if scope == self._options.scope:
+            wanted |= {name for labels in self._labels if not labels.private for name in labels.descriptions}
+        if missing := sorted(wanted - self._workspace.labels(scope).keys()):
+            texts = {name: one_line(redact(described.get(name, _NEW_LABEL))) for name in missing}
+            register(self._workspace.shelf(scope).store, {n: texts[n] for n in missing if redact(n) == n})
+
+    def _write(self, by_scope: dict[str, list[Incoming]]) -> None:
+        imported = {scope: list(filter(self._is_imported, chosen)) for scope, chosen in by_scope.items()}
+        for scope, chosen in imported.items():
+            self._register_labels(scope, chosen)
+            self._workspace.shelf(scope).store.sweep()
+            self._journals[scope].open([entry.id for entry in chosen if not entry.held])
+        shelves = {scope: self._workspace.shelf(scope) for scope in by_scope}
+        for done, write in enumerate(self._writes.values(), 1):
+            saving.save(shelves[write.entry.scope], write, among=len(self._writes))
+            self._progress("Saving", done, len(self._writes))
+        for scope, chosen in imported.items():
+            written = {entry.id for entry in chosen}
+            for entry in chosen:
+                if older := [old for old in superseded_ids(entry.record) if old not in written]:
+                    mark_superseded(shelves[scope], {"id": entry.id, "relationships": {"supersedes": older}})
+        saving.flush(len(self._writes))
+
+    def _outcome(self, item: Incoming | Dropped) -> ImportedEntry:
+        if isinstance(item, Dropped):
+            return ImportedEntry(
+                _safe(item.place), "failed" if item.failed else "skipped", reason=_safe(item.reason)
+            )
+        place = _safe(item.draft.place)
+        if item.failure:
+            return ImportedEntry(place, "failed", reason=_safe(item.failure))
+        action: Action = "skipped"
+        reason = ""
+        if self._is_imported(item):
+            action = "updated" if item.held and not self._is_resumed(item) else "imported"
+        elif item.twin:
+            reason = f"It repeats {_safe(item.twin.draft.place)}."
+        elif item.held and item.held.content != item.content and not self._options.update_existing:
+            reason = "The store has another version of it; --update-existing replaces that."
+        else:
+            reason = "The store already has it."
+        return ImportedEntry(
+            place, action, item.id, item.scope, _safe(item.record["description"], 120), reason
+        )

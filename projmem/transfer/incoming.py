@@ -1,0 +1,103 @@
+"""Turning a draft into a valid record for one scope, or into the reason why it cannot be one."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from projmem.model.errors import InvalidInputError
+from projmem.model.ids import require_new_id, slug
+from projmem.model.jsontext import require_shallow, to_bytes
+from projmem.model.limits import MEMORY_BYTES, require_size
+from projmem.model.payload import new_record, normalize, validated
+from projmem.model.record import EMPTY, Record, content_key, serialize, strings
+from projmem.model.schema import violations
+from projmem.model.secrets import find_secrets, refuse_secrets
+from projmem.model.stored import parse_stored
+from projmem.transfer.draft import Draft
+from projmem.transfer.origins import Origins
+from projmem.workspace.workspace import Workspace
+
+
+class Held(NamedTuple):
+    """A memory that the store had before the import."""
+
+    id: str
+    archived: bool
+    status: str
+    content: str
+    source: str
+
+
+@dataclass(eq=False)
+class Incoming:
+    draft: Draft
+    format: str
+    path: Path
+    scope: str
+    record: Record
+    content: str
+    token: str = ""
+    held: Held | None = None
+    # An earlier entry of this import that says the same.
+    twin: "Incoming | None" = None
+    failure: str = ""
+
+    @property
+    def id(self) -> str:
+        return self.twin.id if self.twin else self.held.id if self.held else str(self.record["id"])
+
+
+def _own_record(fields: Record, *, allow_secrets: bool) -> Record:
+    require_shallow(fields)
+    parsed = parse_stored(to_bytes(fields))
+    if parsed.record is None:
+        cause = (parsed.errors or parsed.warnings)[0]
+        raise InvalidInputError(str(cause), cause.hint)
+    require_new_id(fields["id"])
+    if allow_secrets and any(find_secrets(fields)):
+        return validated(parsed.record, allow_secrets=True, before=parsed.record)
+    refuse_secrets(fields)
+    # Version 1 requires its empty lists, so only a record with nulls takes the tidied form.
+    is_sound = fields == parsed.record or all(each.unknown_key for each in violations("memory", fields))
+    return fields if is_sound else parsed.record
+
+
+def _cite_files(workspace: Workspace, fields: Record) -> None:
+    """A path that leaves this repository can match nothing in it, so it is kept as a remark."""
+    scope = fields.get("scope", {})
+    cited = []
+    for path in scope.get("files") or ():
+        try:
+            cited.append(workspace.locations.cited(path))
+        except InvalidInputError:
+            scope["applies_to"] = [*(scope.get("applies_to") or ()), path]
+    if scope:
+        scope["files"] = list(dict.fromkeys(cited))
+
+
+def _new_record(workspace: Workspace, draft: Draft, source: str, *, allow_secrets: bool) -> Record:
+    given = {key: value for key, value in draft.fields.items() if value not in EMPTY}
+    require_size("The memory", sum(map(len, strings(given))), MEMORY_BYTES)
+    # A document may repeat a line, which a payload's lists would fold into one.
+    facts = given.pop("remembered_facts", [])
+    fields = normalize({"source": source} | given)
+    fields["remembered_facts"] = fields.get("remembered_facts", []) + facts
+    _cite_files(workspace, fields)
+    record = new_record(fields | {"id": "pending"}, allow_secrets=allow_secrets)
+    serialize(record)  # refuses what is too large
+    return record
+
+
+def prepare(
+    workspace: Workspace, draft: Draft, format_name: str, path: Path, scope: str, *, allow_secrets: bool
+) -> Incoming:
+    if draft.verbatim:
+        record = _own_record(draft.fields, allow_secrets=allow_secrets)
+        return Incoming(draft, format_name, path, scope, record, content_key(record))
+    origins = Origins(workspace)
+    origin = origins.of(scope, format_name, path, draft.key, draft.foreign_id)
+    record = _new_record(workspace, draft, origin.source, allow_secrets=allow_secrets)
+    content = content_key(record)
+    name = "" if any(find_secrets(record["description"])) else slug(record["description"])
+    record["id"] = f"{name or 'memory'}-{origin.mark or origins.mark(scope, content)}"
+    return Incoming(draft, format_name, path, scope, record, content, origin.token)

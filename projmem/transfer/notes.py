@@ -1,0 +1,162 @@
+"""From Markdown to drafts: a file as one memory, or one memory a section."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import unquote
+
+from projmem.model.errors import InvalidInputError
+from projmem.model.labels import LABEL
+from projmem.model.limits import MEMORY_BYTES, require_size
+from projmem.model.markdown import Section, sections
+from projmem.model.prose import blocks, split_text
+from projmem.model.record import Record
+from projmem.transfer.document import Document
+from projmem.transfer.draft import Draft, Dropped, Link, NotAMemoryError, attempt
+from projmem.transfer.spellings import stored_time
+
+# Quoting and indentation make a memory's file larger than its text.
+_MOST_IN_ONE = MEMORY_BYTES // 2
+# Parsing takes about a second a megabyte, and far more memory than the text.
+_MOST_MARKDOWN = 16 * 1024 * 1024
+_COMMENT = re.compile(r"<!--(?:(?!-->).)*+-->|(?:[-*_] *+){3,}", re.DOTALL)
+_MARKER = re.compile(r"^(?:[-*+>]|#{1,6}) +")
+_FILE_LINK = re.compile(r"\]\(<?([^()<>#?:\n]{1,300}\.(?:md|mdc|markdown))[)>#? ]", re.IGNORECASE)
+_WIKI_LINK = re.compile(r"\[\[([^\[\]|#\n]{1,200})[\]|#]")
+_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d(?= +[^\d ])")
+_FILE_TITLE = re.compile(r"(?:agents|claude|gemini|memory|[\w.-]+\.md)", re.IGNORECASE)
+
+
+def statements(text: str) -> list[str]:
+    """The text's blocks, without those that are only a comment or a rule."""
+    return [block for block in blocks(text) if not _COMMENT.fullmatch(block)]
+
+
+def titled(title: str, facts: list[str]) -> Record:
+    """A description made of the title and the opening words, and the facts that remain."""
+    if not facts:
+        return {"description": title}
+    if title and facts[0].startswith(("```", "~~~", "|", "#")):
+        return {"description": title, "remembered_facts": facts}
+    lead, rest = split_text(_MARKER.sub("", facts[0]))
+    return {"description": f"{title}: {lead}" if title else lead, "remembered_facts": rest + facts[1:]}
+
+
+def outline(document: Document, body: str, *, keep_empty: bool = False) -> list[Section]:
+    require_size("The Markdown", len(body), _MOST_MARKDOWN)
+    if "\0" in body:
+        raise InvalidInputError(f"{document.path.name} is not text.", "Save the file as UTF-8.")
+    return sections(body, keep_empty=keep_empty)
+
+
+def without_title(body: str) -> tuple[str, str]:
+    """The heading that opens the text, if one does, and the rest."""
+    lines = body.strip().split("\n")
+    while lines and (not lines[0].strip() or _COMMENT.fullmatch(lines[0].strip())):
+        del lines[0]
+    opening = sections("\n".join(line[:2000] for line in lines[:2]), keep_empty=True)
+    if not opening or not opening[0].headings:
+        return "", body
+    return opening[0].headings[0], "\n".join(lines[1 if lines[0].lstrip().startswith("#") else 2 :])
+
+
+def linked_file(document: Document, target: str) -> Path:
+    return Path(os.path.normpath(document.path.parent / unquote(target)))
+
+
+def file_links(document: Document, text: str) -> list[Path]:
+    return [linked_file(document, target) for target in _FILE_LINK.findall(text)]
+
+
+def _note_name(name: str) -> str:
+    return "note " + name.strip().lower().rpartition("/")[2].removesuffix(".md")
+
+
+def mentions(document: Document, text: str) -> list[Link]:
+    targets: list[str | Path] = [*file_links(document, text), *map(_note_name, _WIKI_LINK.findall(text))]
+    return [Link("related", target, "Linked from the text.") for target in dict.fromkeys(targets)]
+
+
+def written_time(document: Document, value: object) -> str | None:
+    """People type anything after `Date:`, so a date that cannot be read costs a warning and not the note."""
+    if not isinstance(value, str) or not value.strip():
+        return None
+    try:
+        return stored_time(value)
+    except InvalidInputError as error:
+        if day := _ISO_DAY.match(value):
+            return written_time(document, day[0])
+        document.warn(f"{document.shown}: {error} The date was left out.")
+        return None
+
+
+def header_fields(document: Document) -> Record:
+    """What front matter means in every Markdown format."""
+    header = document.header
+    labels = [label.lower() for label in header.words("labels")]
+    tags = [tag.lstrip("#") for tag in header.words("tags", "tag")]
+    return {
+        "labels": [label for label in labels if LABEL.fullmatch(label)],
+        "tags": tags + [label for label in labels if not LABEL.fullmatch(label)],
+        "created_at": written_time(document, header.get("created", "created_at", "date")),
+        "updated_at": written_time(document, header.get("modified", "updated", "updated_at")),
+    }
+
+
+def _with(fields: Record, shared: Record) -> Record:
+    lists = {
+        key: [*fields[key], *shared[key]] for key in ("labels", "tags") if key in fields and key in shared
+    }
+    return fields | {key: value for key, value in shared.items() if value} | lists
+
+
+def _whole(document: Document, shared: Record) -> Draft:
+    heading, rest = without_title(document.body)
+    title = document.header.text("title", "name")
+    summary = document.header.text("description", "summary")
+    if not (statements(document.body) or title or summary):
+        raise NotAMemoryError("It holds no text of its own.")
+    if title and heading and title.casefold() != heading.casefold():
+        heading, rest = title, document.body
+    title = title or heading
+    if summary:
+        fields = {"description": summary, "context": title, "remembered_facts": statements(rest)}
+    else:
+        fields = titled(title, statements(rest))
+    fields = _with(_with(fields, header_fields(document)), shared)
+    names = [_note_name(document.path.stem), *([_note_name(title)] if title else [])]
+    return Draft(fields, key="", names=names, links=mentions(document, document.body))
+
+
+def as_one(document: Document, shared: Record, private_scope: str = "") -> Iterator[Draft | Dropped]:
+    """The file as one memory, unless it is too long to be one."""
+    if len(document.body.encode()) > _MOST_IN_ONE or "\0" in document.body:
+        yield from by_section(document, document.body, shared, private_scope)
+        return
+    item = attempt(document.shown, _whole, document, shared)
+    if isinstance(item, Draft):
+        item.private_scope = private_scope
+    yield item
+
+
+def by_section(
+    document: Document, body: str, shared: Record, private_scope: str = ""
+) -> Iterator[Draft | Dropped]:
+    shared = _with(header_fields(document), shared)
+    found = [(section, facts) for section in outline(document, body) if (facts := statements(section.text))]
+    has_one_title = len({section.headings[0] for section, _ in found if section.headings}) == 1
+    for section, facts in found:
+        path = list(section.headings)
+        if path and (_FILE_TITLE.fullmatch(path[0]) or (has_one_title and len(path) > 1)):
+            del path[0]
+        title = " > ".join(path)
+        yield Draft(
+            _with(titled(title, facts), shared),
+            key=title or "top",
+            links=mentions(document, section.text),
+            private_scope=private_scope,
+            place=f"{document.shown}, {title or 'first section'}",
+        )
+    if not found:
+        yield Dropped(document.shown, "It holds no text of its own.", failed=False)

@@ -1,0 +1,48 @@
+"""Where an entry came from, in a form that a later import of the same file arrives at again."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from projmem.model.secrets import redact
+from projmem.model.text import one_line
+from projmem.store.locations import short_hash
+from projmem.workspace.workspace import Workspace
+
+# A shorter id is a counter, which another export will use for something else.
+_UNIQUE_ID_LENGTH = 8
+
+
+class Origin(NamedTuple):
+    """`source` goes into the record, `mark` ends its id, and `token` finds it among stored memories."""
+
+    source: str
+    mark: str = ""
+    token: str = ""
+
+
+def tokens(source: str, memory_id: str) -> tuple[str, str]:
+    return source, f"{source} {memory_id[-8:]}"
+
+
+class Origins:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+
+    def mark(self, scope: str, text: str) -> str:
+        """Eight hex digits that repeat in this clone alone, so links hold when a stopped import is rerun."""
+        salt = "" if scope == "global" else self._workspace.locations.cache_key
+        return short_hash(f"{salt} {text}")[:8]
+
+    def of(self, scope: str, format_name: str, path: Path, key: str | None, foreign_id: str = "") -> Origin:
+        if len(foreign_id) >= _UNIQUE_ID_LENGTH:
+            source = f"{format_name}:{foreign_id}"
+            return Origin(source, self.mark(scope, source), source)
+        root = self._workspace.root
+        is_inside = scope != "global" and path.is_relative_to(root)
+        # A path outside the project names a user's folders, and means nothing in another clone.
+        where = path.relative_to(root).as_posix() if is_inside else f".../{path.name}"
+        source = one_line(redact(f"{format_name}:{where}" + (f"#{key}" if key else "")))
+        if key is None:
+            return Origin(source)
+        mark = self.mark(scope, f"{path} {key}")
+        return Origin(source, mark, tokens(source, mark)[not is_inside])

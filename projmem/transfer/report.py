@@ -1,0 +1,50 @@
+"""What an import or an export did."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+Action = Literal["imported", "updated", "skipped", "failed"]
+
+
+@dataclass(frozen=True)
+class ImportedEntry:
+    """`origin` names the file and the place in it. `id` is the memory written, or the one it duplicates."""
+
+    origin: str
+    action: Action
+    id: str | None = None
+    store: str | None = None
+    description: str = ""
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class IgnoredFile:
+    file: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class ImportReport:
+    """Each entry is imported, skipped or failed. `updated` counts the imported that replaced a memory."""
+
+    imported: int
+    updated: int
+    skipped: int
+    failed: int
+    dry_run: bool
+    formats: list[str]
+    entries: list[ImportedEntry] = field(repr=False)
+    ignored: list[IgnoredFile] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class ExportReport:
+    """`document` holds the JSON export when no file was named. `omitted` counts what did not fit a block."""
+
+    exported: int
+    format: str
+    path: Path | None
+    omitted: int = 0
+    document: dict[str, Any] | None = field(default=None, repr=False)

@@ -1,0 +1,98 @@
+"""Writing an import: the journal that lets a rerun finish it, the files, and one flush."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from projmem.model.jsontext import to_bytes
+from projmem.model.limits import MEMORY_BYTES, require_size
+from projmem.model.patch import patched
+from projmem.model.record import BODY_FIELDS, Record, canonical, serialize
+from projmem.store.files import write_atomically
+from projmem.store.locations import short_hash
+from projmem.transfer.incoming import Incoming
+from projmem.workspace.collection import Shelf
+from projmem.writing.supersede import touched
+
+# Up to here, flushing each file costs less than flushing the whole disk.
+_FLUSHED_ONE_BY_ONE = 40
+
+
+class Journal:
+    """The ids that an import is adding. While it exists, they are that import's own and no duplicates."""
+
+    def __init__(self, shelf: Shelf, source: Path, clone_key: str) -> None:
+        self._path = shelf.cache and shelf.cache / f"import-{short_hash(f'{clone_key} {source}')}.txt"
+        self.unfinished: set[str] = set()
+        with suppress(OSError, ValueError):
+            self.unfinished = set(self._path.read_text("ascii").split()) if self._path else set()
+
+    def open(self, ids: list[str]) -> None:
+        if self._path and ids:
+            write_atomically(self._path, "\n".join(sorted({*ids, *self.unfinished})).encode())
+
+    def close(self) -> None:
+        if self._path:
+            self._path.unlink(missing_ok=True)
+
+
+class Write(NamedTuple):
+    entry: Incoming
+    record: Record
+    archived: bool
+
+
+def _merged(entry: Incoming, before: Record) -> Record:
+    """The entry's text replaces the memory's. What was added here since, such as anchors and links, stays."""
+    new = canonical(entry.record)
+    unsaid = {"id", "schema_version", *({"source"} & before.keys())}
+    unsaid |= {key for key in ("created_at", "status") if not entry.draft.fields.get(key)}
+    if new["status"] == "superseded":
+        unsaid.discard("status")
+    kept = {key: value for key, value in before.items() if key not in (*BODY_FIELDS, "tags", "type")}
+    added: Record = {key: new.pop(key) for key in ("labels", "relationships") if key in new}
+    merged = patched(patched(kept, {k: v for k, v in new.items() if k not in unsaid}, replace=True), added)
+    if "superseded_by" in merged.get("relationships", {}) and merged["status"] in ("active", "stale"):
+        merged["status"] = before["status"]
+    return merged
+
+
+def planned(shelf: Shelf, entry: Incoming) -> Write | None:
+    """What to write for a new entry, or for one that replaces a memory. None if that would change nothing."""
+    record, archived, held = entry.record, entry.draft.archived, entry.held
+    if held:
+        before = shelf.store.read(held.id, archived=held.archived)
+        if entry.draft.verbatim:
+            record = record | {"id": held.id}
+        else:
+            record, archived = _merged(entry, before), archived or held.archived
+        undated = {} if entry.draft.verbatim else {"updated_at": None}
+        if canonical(record | undated) == canonical(before | undated) and archived == held.archived:
+            return None
+        record = record if entry.draft.verbatim else touched(record)
+    if entry.draft.verbatim:
+        require_size("The memory", len(to_bytes(record)), MEMORY_BYTES)
+    elif held or "relationships" in record:
+        serialize(record)  # links and merging can take it over the limit
+    return Write(entry, record, archived)
+
+
+def save(shelf: Shelf, write: Write, *, among: int) -> None:
+    sync = among <= _FLUSHED_ONE_BY_ONE or not hasattr(os, "sync")
+    held, memory_id = write.entry.held, write.record["id"]
+    if held and held.archived != write.archived:
+        shelf.move(memory_id, to_archive=write.archived)
+    if write.entry.draft.verbatim:
+        # Shelf.save would drop the empty lists that a version 1 reader requires.
+        write_atomically(
+            shelf.store.path(memory_id, archived=write.archived), to_bytes(write.record), sync=sync
+        )
+        shelf.expire()
+    else:
+        shelf.save(write.record, archived=write.archived, sync=sync)
+
+
+def flush(written: int) -> None:
+    if written > _FLUSHED_ONE_BY_ONE and hasattr(os, "sync"):
+        os.sync()
