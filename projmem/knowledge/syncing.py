@@ -2,7 +2,7 @@
 
 import sqlite3
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -116,7 +116,7 @@ def sync(workspace: Workspace, collection: SourceCollection, progress: Progress 
     embedded = embed_missing(workspace, collection, progress)
     if not collection.feed.problem:
         collection.memo.put("synced_at", dates.timestamp())
-    return Synced(**vars(changes) | {"embedded": embedded})
+    return replace(changes, embedded=embedded)
 
 
 _FILES = "SELECT name, (SELECT count(*) FROM entries WHERE file = name), notice FROM files ORDER BY name"

@@ -18,7 +18,8 @@ def _line(search: "LoggedSearch") -> str:
         f"{name}={','.join(map(str, value)) if isinstance(value, list) else value}"
         for name, value in search.filters.items()
     )
-    return f"{dim(search.time)}  {one_line(search.mode):<7} {search.count:>4}  {one_line(search.query)}  {dim(filters)}"
+    columns = f"{one_line(search.mode):<7} {search.count:>4}"
+    return f"{dim(search.time)}  {columns}  {one_line(search.query)}  {dim(filters)}"
 
 
 @click.command("search-logs", epilog=examples("search-logs", "search-logs -n 20 --offset 20"))

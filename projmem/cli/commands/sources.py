@@ -82,7 +82,7 @@ def _status_lines(each: "SourceStatus") -> Iterator[str]:
     facts += [f"{counted(each.pending, unit)} to read"] if each.pending else []
     facts += [f"{counted(each.missing_vectors, 'vector')} to make"] if each.missing_vectors else []
     yield f"{memory_id(each.name)}  {each.state}  {dim(f'{each.kind} · {each.path}')}"
-    yield f"  {', '.join(facts)}; {one_line(f'synced {each.synced_at}') if each.synced_at else 'never synced'}"
+    yield f"  {', '.join(facts)}; last sync: {one_line(each.synced_at or 'never')}"
     yield from (f"  {one_line(problem)}" for problem in each.problems)
 
 

@@ -13,7 +13,8 @@ TOKENS = 232
 OVERLAP = 1 / 5
 _CHARACTERS_PER_TOKEN = 4.4  # keeps a chunk within the 1,100 characters that are embedded as one passage
 _HEADING_TOKENS = 48
-_WORD = re.compile(r"\S{1,24}")
+_SLICE = 24
+_WORD = re.compile(rf"\S{{1,{_SLICE}}}")
 # As WordPiece splits, erring high: short words are whole; long ones, numbers and other scripts are not.
 _PIECE = re.compile(r"(?<![A-Za-z\d])[A-Za-z][a-z]{1,5}|[a-z]{1,3}|[A-Z]{1,2}|\d{1,2}|\S")
 _SENTENCE_ENDS = ".!?:。！？"
@@ -45,9 +46,10 @@ def sanitized(text: str) -> str:
 
 
 def _heading(text: str) -> str:
-    text = clip(" ".join(text.split()), 160)
+    """Too long a path loses its start, since the nearest heading says the most."""
+    text = " ".join(text[-400:].split())
     while _cost(text) > _HEADING_TOKENS:
-        text = clip(text, len(text) * 3 // 4)
+        text = text.partition(" > ")[2] or clip(text, len(text) * 3 // 4)
     return f"{text}: " if text else ""
 
 
@@ -70,7 +72,8 @@ def chunks(text: str, first_line: int = 1, heading: str = "") -> Iterator[Chunk]
     room = TOKENS - _cost(prefix)
     text = re.sub(r"[^\S\n]{2,}", " ", text)  # padding would take room and say nothing
     words = list(_WORD.finditer(text))
-    costs = [_cost(word[0] + " ") for word in words]
+    # A long run is taken in slices, and a slice on its own looks cheaper than it is within the run.
+    costs = [_cost(word[0] + " ") + 2 * (len(word[0]) == _SLICE) for word in words]
     start, line, counted_to = 0, first_line, 0
     while start < len(words):
         end = _end(text, words, costs, start, room)

@@ -1,6 +1,7 @@
 """Sources that are one text file or a folder of them."""
 
 import os
+import re
 import stat
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -14,27 +15,33 @@ from projmem.store.files import UNSETTLED, settled_stamp, stamp_of
 from projmem.workspace.workspace import Workspace
 
 SUFFIXES = {"markdown": (".md", ".markdown", ".mdx", ".mdc"), "jsonl": (".jsonl", ".ndjson")}
-_VENDORED = frozenset({"node_modules", "site-packages", "__pycache__"})
+# Other hidden folders, such as .github and .claude, are where many teams keep their notes.
+_NOT_NOTES = re.compile(
+    r"(?:^|/)(?:\.(?:git|hg|svn|obsidian|trash|project-memory|venv|tox|nox|terraform|worktrees|\w*cache)"
+    r"|\.claude/worktrees|node_modules|site-packages)$",
+    re.IGNORECASE,
+)
 
 
 def walk(folder: Path, suffixes: tuple[str, ...]) -> Iterator[tuple[str, os.DirEntry[str]]]:
-    """Files and links by their path within the folder. Hidden, vendored and linked folders are left out."""
+    """Files and links by their path within the folder. Tools' folders and linked folders are left out."""
     pending = [""]
     while pending:
         prefix = pending.pop()
         try:
             with os.scandir(folder / prefix) as listing:
-                entries = [entry for entry in listing if entry.name[0] != "." and entry.name.isprintable()]
+                entries = [entry for entry in listing if entry.name.isprintable()]
         except OSError:
             if not prefix:
                 raise
             continue
         for entry in entries:
+            name = prefix + entry.name
             if entry.is_dir(follow_symlinks=False):
-                if entry.name not in _VENDORED:
-                    pending.append(f"{prefix}{entry.name}/")
-            elif entry.name.lower().endswith(suffixes):
-                yield prefix + entry.name, entry
+                if not _NOT_NOTES.search(name):
+                    pending.append(f"{name}/")
+            elif name.lower().endswith(suffixes) and entry.name[0] != ".":
+                yield name, entry
 
 
 class FolderFeed(SourceFeed):

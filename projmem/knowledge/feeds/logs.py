@@ -74,7 +74,7 @@ def _pairs(value: Any, key: str = "", depth: int = 0) -> Iterator[str]:
 def _events(text: str, broken: list[int]) -> Iterator[_Event]:
     for number, line in enumerate(text.split("\n"), 1):
         try:
-            event = json.loads(line) if line.strip() and not line.startswith("#") else None
+            event: Any = json.loads(line) if line.strip() and not line.startswith("#") else ""
         except (ValueError, RecursionError):
             broken.append(number)
             continue
@@ -105,7 +105,7 @@ class LogsFeed(FolderFeed):
 
     def stamps(self) -> dict[str, int]:
         self._last = None
-        found = {}
+        found: dict[str, int] = {}
         for file, status in self._list().items():
             parts = self._part_stamps(file, settled_stamp(status)) if status.st_size > _WHOLE_BYTES else []
             found |= {f"{file}#{n}": stamp for n, stamp in enumerate(parts, 1)} or {file: stamp_of(status)}

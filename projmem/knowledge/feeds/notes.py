@@ -113,9 +113,8 @@ class NotesFeed(FolderFeed):
                 summaries = []  # other names for the note lead to its opening alone
 
 
-def _titled(title: str, headings: tuple[str, ...]) -> tuple[str, ...]:
-    """The note's title and the nearest headings, unless the top heading repeats the title."""
-    plain_title = re.sub(r"[\W_\d]+", "", title.casefold())
-    if headings and plain_title in re.sub(r"[\W_\d]+", "", headings[0].casefold()):
-        title, headings = headings[0], headings[1:]
-    return title, *headings[-2:]
+def _titled(title: str, headings: tuple[str, ...]) -> list[str]:
+    """The headings after the note's title, which is left out if the top heading repeats it."""
+    path = [re.sub(r"<!--.{0,200}?-->", "", heading).strip() for heading in headings]
+    letters = [re.sub(r"[\W_\d]+", "", text.casefold()) for text in (title, *path[:1])]
+    return path if path and letters[0] and letters[0] in letters[1] else [title, *path]

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from projmem.embedding.base import EmbeddingError, unit_length
+from projmem.knowledge.declared import STORE_PREFIX
 from projmem.knowledge.tunnels.everyday import EVERYDAY
 from projmem.model.text import counted
 from projmem.search.filters import Filters, where_for
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from projmem.embedding.base import Vectors
 
 MOST_PASSAGES = 5000
-_COMMON_SHARE = 0.1
 
 
 class Item:
@@ -80,12 +80,15 @@ class Corpus:
         self._weigh()
 
     def _is_common(self, found: dict[str, list[Item]]) -> bool:
-        """In every store, and no rarity in any. Two stores share all their topics, so more is asked there."""
-        if len(found) < len(self.stores):
+        sources = [name for name in self.stores if name.startswith(STORE_PREFIX)]
+        return self._pervades(found, list(self.stores)) or self._pervades(found, sources)
+
+    def _pervades(self, found: dict[str, list[Item]], names: list[str]) -> bool:
+        """In each store, and no rarity in any. Two stores share all their topics, so more is asked there."""
+        if len(names) < 2 or not all(name in found for name in names):
             return False
-        if len(self.stores) <= 2:
-            return all(len(items) >= max(3, len(self.stores[name]) / 2) for name, items in found.items())
-        return all(len(items) >= _COMMON_SHARE * len(self.stores[name]) for name, items in found.items())
+        fewest, share = (3, 0.5) if len(names) == 2 else (1, 0.1)
+        return all(len(found[name]) >= max(fewest, share * len(self.stores[name])) for name in names)
 
     def _weigh(self) -> None:
         total = sum(map(len, self.stores.values()))
@@ -115,8 +118,8 @@ class Corpus:
                     by_number[n].vector = unit_length(np.sum(vectors, axis=0))
                 if lacking := len(items) - len(parts):
                     workspace.warn(
-                        f"Vectors are missing for {counted(lacking, 'passage')} in {collection.name}, so only "
-                        "words link them. Run `projmem index --cache-only`."
+                        f"Vectors are missing for {counted(lacking, 'passage')} in {collection.name}, "
+                        "so only words link them. Run `projmem index --cache-only`."
                     )
         except EmbeddingError as error:
             workspace.warn(f"Tunnels were found by words alone. {error}")

@@ -17,6 +17,7 @@ read readme really reason redacted remove require result right run said same say
 set several show simple since small some something sometimes soon specific start stay step still such summary
 sure take tell thing think three through time today together took true try turn two under unless until up
 update upon us use used useful using usual value via want way well whether while whole within without work
-rather write wrong www yes yet
+rather write wrong www yes yet them itself themselves mine ours yours us whose whatever whenever therefore
+thus after actual automatically explicit explicitly behaviour behavior everyone someone anyone nobody ago
 """
 EVERYDAY = frozenset(terms(_WORDS))

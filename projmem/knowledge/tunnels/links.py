@@ -1,6 +1,7 @@
 """Finding links: TF-IDF proposes a word that matters on both sides, and vectors confirm the sense."""
 
 import heapq
+import math
 from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 from typing import NamedTuple
@@ -23,7 +24,6 @@ class Link(NamedTuple):
 
     terms: list[str]
     items: list[Item]
-    similarity: float
     score: float
     shared: bool = True
 
@@ -35,7 +35,7 @@ def _support(first: Item, second: Item) -> float:
     return likeness if likeness >= (_LEAST_WORD_COSINE if by_words else _LEAST_COSINE) else 0.0
 
 
-def _link(term: str, holders: Sequence[list[Item]]) -> Link | None:
+def _link(term: str, holders: Sequence[list[Item]], rarity: float) -> Link | None:
     sides = [heapq.nlargest(_TRIED, items, key=lambda item: item.weights[term]) for items in holders]
     pairs = (pair for one, other in combinations(sides, 2) for pair in product(one, other))
     first, second = max(pairs, key=lambda pair: _support(*pair) * min(item.weights[term] for item in pair))
@@ -51,8 +51,8 @@ def _link(term: str, holders: Sequence[list[Item]]) -> Link | None:
         if support[best]:
             items.append(best)
             strengths.append(sum(item.weights[term] for item in side[:_EVIDENCE]))
-    # Leaving out the strongest side means that a word must matter in more than one store.
-    return Link([term], items, similarity, similarity**0.5 * (sum(strengths) - max(strengths)))
+    # The second strongest side counts, since a word must matter in more than one store.
+    return Link([term], items, rarity * similarity**0.5 * sorted(strengths)[-2])
 
 
 def _by_words(corpus: Corpus, names: Sequence[str]) -> list[Link]:
@@ -60,7 +60,8 @@ def _by_words(corpus: Corpus, names: Sequence[str]) -> list[Link]:
     found = []
     for term, holders in corpus.holders.items():
         sides = [holders[name] for name in names if name in holders]
-        if len(sides) > 1 and (link := _link(term, sides)):
+        rarity = math.log2(1 + len(corpus.stores) / len(holders))
+        if len(sides) > 1 and (link := _link(term, sides, rarity)):
             found.append(link)
     kept: list[Link] = []
     by_pair: dict[tuple[Item, ...], Link] = {}
@@ -100,7 +101,7 @@ def _by_meaning(corpus: Corpus, names: Sequence[str]) -> Iterator[Link]:
                 taken.add(second)
                 terms = [*first.key_terms(1), *second.key_terms(1)]
                 weight = min(first.weights[terms[0]], second.weights[terms[1]])
-                yield Link(terms, [first, second], cosine, cosine * weight, shared=False)
+                yield Link(terms, [first, second], cosine * weight, shared=False)
 
 
 def links(corpus: Corpus, names: Sequence[str]) -> list[Link]:
