@@ -69,7 +69,7 @@ class Checker:
         return Renames(self.files)
 
     @cached_property
-    def _moves(self) -> "Moves":
+    def moves(self) -> "Moves":
         from projmem.anchors.moves import Moves
 
         return Moves(self.files, self.renames, thorough=self._thorough)
@@ -106,7 +106,7 @@ class Checker:
             return self._path_state(path, symbol)
         found, moved_to = self.files.locate(anchor, path), None
         may_have_left = not found or (not found.same and "lines" in anchor and is_distinctive(anchor))
-        if may_have_left and (moved_to := self._moves.find(anchor)):
+        if may_have_left and (moved_to := self.moves.find(anchor)):
             found = self.files.locate(anchor, moved_to)
         if not found:
             return AnchorState(path=path, symbol=symbol, state="missing", moved_to=moved_to)

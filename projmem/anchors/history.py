@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from difflib import unified_diff
+from functools import lru_cache
 from typing import NamedTuple
 
 from projmem.anchors.anchor import Anchor, Lines, source_text
@@ -10,7 +11,7 @@ from projmem.anchors.files import WorkFiles
 from projmem.anchors.locate import locate
 from projmem.git.objects import read_blobs
 from projmem.git.renames import Edit, edits_of
-from projmem.git.repo import GitError, Repo
+from projmem.git.repo import GitError
 
 _MOST_DIFF_LINES = 80
 
@@ -21,43 +22,54 @@ class Departure(NamedTuple):
     edit: Edit
     lines: list[str]
 
+    def diff(self, data: bytes | None, lines: Lines | None) -> str:
+        """A unified diff, without headers, to these lines of the file as it is now."""
+        now = _cut(data, lines) if data and lines else []
+        shown = list(unified_diff(self.lines, now, lineterm=""))[3:]
+        more = len(shown) - _MOST_DIFF_LINES
+        return "\n".join([*shown[:_MOST_DIFF_LINES], *([f"({more} more lines)"] if more > 0 else [])])
+
 
 def _cut(data: bytes, lines: Lines) -> list[str]:
     return source_text(data).split("\n")[lines[0] - 1 : lines[1]]
 
 
-def _edits(files: WorkFiles, repo: Repo, path: str, depth: int) -> Iterator[Edit]:
-    status = files.status
-    touched = [*status.modified, *status.deleted, *(old for old, _ in status.renamed)]
-    if path in touched:
-        yield Edit(None, {name: f"HEAD:{name}" for name in touched} | dict.fromkeys(status.added))
-    yield from edits_of(repo, path, depth)
+class History:
+    """A file's uncommitted edit and its last `depth` commits. Anchors in one file share what is read."""
 
+    def __init__(self, files: WorkFiles, depth: int) -> None:
+        self._files = files
+        self._depth = depth
+        self._commits: dict[str, list[Edit]] = {}
+        self._blob = lru_cache(maxsize=64)(self._read_blob)
 
-def departure(files: WorkFiles, anchor: Anchor, path: str, depth: int) -> Departure | None:
-    """Looks at the uncommitted edit of the path, then at its last `depth` commits."""
-    if files.repo and files.head:
+    def _read_blob(self, name: str | None) -> bytes | None:
+        return read_blobs(self._files.repo, [name]).get(name) if name and self._files.repo else None
+
+    def _edits(self, path: str) -> Iterator[Edit]:
+        if not (self._files.repo and self._files.head):
+            return
+        status = self._files.status
+        touched = [*status.modified, *status.deleted, *(old for old, _ in status.renamed)]
+        if path in touched:
+            yield Edit(None, {name: f"HEAD:{name}" for name in touched} | dict.fromkeys(status.added))
+        if path not in self._commits:
+            self._commits[path] = edits_of(self._files.repo, path, self._depth)
+        yield from self._commits[path]
+
+    def departure(self, anchor: Anchor, path: str) -> Departure | None:
+        git_path = self._files.to_git(path)
         with suppress(GitError):
-            for edit in _edits(files, files.repo, files.to_git(path), depth):
-                name = edit.before.get(files.to_git(path))
-                data = read_blobs(files.repo, [name]).get(name) if name else None
+            for edit in self._edits(git_path):
+                data = self._blob(edit.before.get(git_path))
                 if data is not None and (found := locate(anchor, path, data)) and found.same:
                     return Departure(edit, _cut(data, found.lines))
-    return None
+        return None
 
-
-def arrivals(files: WorkFiles, anchor: Anchor, edit: Edit, most: int) -> Iterator[str]:
-    """The files that gained the code in this edit. An older copy elsewhere is not a move."""
-    for path, name in list(edit.before.items())[:most]:
-        if files.repo and files.holds(anchor, files.from_git(path)):
-            old = read_blobs(files.repo, [name]).get(name, b"") if name else b""
-            if not ((found := locate(anchor, path, old)) and found.same):
-                yield files.from_git(path)
-
-
-def difference(files: WorkFiles, before: Departure, path: str, lines: Lines | None) -> str:
-    """A unified diff from the cited code to what stands in its place, without headers."""
-    now = _cut(files.read(path) or b"", lines) if lines else []
-    shown = list(unified_diff(before.lines, now, lineterm=""))[3:]
-    more = len(shown) - _MOST_DIFF_LINES
-    return "\n".join([*shown[:_MOST_DIFF_LINES], *([f"({more} more lines)"] if more > 0 else [])])
+    def arrivals(self, anchor: Anchor, edit: Edit, most: int) -> Iterator[str]:
+        """The files that gained the code in this edit. An older copy elsewhere is not a move."""
+        for git_path, name in list(edit.before.items())[:most]:
+            if self._files.holds(anchor, path := self._files.from_git(git_path)):
+                found = locate(anchor, path, self._blob(name) or b"")
+                if not (found and found.same):
+                    yield path

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from projmem.anchors.anchor import Anchor, suffix_of
 from projmem.anchors.files import WorkFiles, anchor_key
 from projmem.anchors.grammars import family_of
-from projmem.anchors.history import arrivals, departure
+from projmem.anchors.history import History
 from projmem.anchors.locate import is_distinctive
 from projmem.anchors.renamed import Renames
 from projmem.git.repo import GitError
@@ -38,6 +38,7 @@ class Moves:
         self._files = files
         self._renames = renames
         self._effort = THOROUGH if thorough else QUICK
+        self.history = History(files, self._effort.commits)
         self._searches = 0
         self._mentions: dict[str, list[str]] = {}
 
@@ -48,10 +49,9 @@ class Moves:
         if renamed and (found := files.locate(anchor, renamed)) and (found.same or "symbol" in anchor):
             return renamed
         key = f"moved1:{anchor_key(anchor)}:{path}"
-        last: str | None
         last, searched = memo.get(key) or (None, None)
         if last and files.holds(anchor, last):
-            return last
+            return str(last)
         search = [files.state, self._effort.files]
         if (files.state and searched == search) or self._searches >= self._effort.anchors:
             return renamed
@@ -69,8 +69,8 @@ class Moves:
         elif not files.exists(path):
             candidates = self._resembling(anchor)
         else:  # lines that left a file, or were edited in it: only history can tell which
-            if left := departure(files, anchor, path, self._effort.commits):
-                yield from arrivals(files, anchor, left.edit, self._effort.files)
+            if left := self.history.departure(anchor, path):
+                yield from self.history.arrivals(anchor, left.edit, self._effort.files)
             return
         yield from (other for other in islice(candidates, self._effort.files) if files.holds(anchor, other))
 
@@ -89,7 +89,7 @@ class Moves:
         files = self._files
         word = (re.findall(r"\w+", anchor["symbol"]) or [""])[-1]
         if word not in self._mentions:
-            found = files.repo and files_with_word(files.repo, word, files.store_folder)
+            found = files_with_word(files.repo, word, files.store_folder) if files.repo else None
             self._mentions[word] = files.listing if found is None else list(map(files.from_git, found))
         family = family_of(anchor["path"])
         alike = [path for path in self._mentions[word] if family_of(path) == family]

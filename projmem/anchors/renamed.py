@@ -13,6 +13,7 @@ from projmem.git.repo import GitError, Repo
 
 _MOST_COMMITS = 2000
 _MOST_PAIRED = 1000
+_MOST_FOLDER_MOVES = 5
 
 
 class Renames:
@@ -72,11 +73,16 @@ class Renames:
 
     def _follow_folder(self, folder: str, pairs: list[Rename]) -> str | None:
         """Where most of a folder's files went, if they kept their places within it."""
-        targets: Counter[str] = Counter()
-        for old in [old for old, _ in pairs if old.startswith(f"{folder}/")][:50]:
-            new, within = self._follow(old, pairs), old.removeprefix(folder)
-            targets[new.removesuffix(within) if new.endswith(within) else ""] += 1
-        return next((target for target, count in targets.items() if 2 * count > targets.total()), None)
+        for _ in range(_MOST_FOLDER_MOVES):
+            targets: Counter[str] = Counter()
+            for old, new in pairs:
+                if old.startswith(f"{folder}/") and not new.startswith(f"{folder}/"):
+                    within = old.removeprefix(folder)
+                    targets[new.removesuffix(within) if new.endswith(within) else ""] += 1
+            folder = next((target for target, count in targets.items() if 2 * count > targets.total()), "")
+            if not folder or self._files.exists(folder):
+                return folder or None
+        return None
 
     def current_name(self, path: str) -> str | None:
         """What a file or folder that is gone is called now."""

@@ -1,7 +1,7 @@
 """A syntax tree as tokens that a formatter cannot change. Any change here needs a new method version."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from tree_sitter import Node
 
@@ -17,6 +17,7 @@ _UNGROUPED = {"parenthesized_expression", "export_statement"}
 _OPTIONAL_PARENTHESES = {"parenthesized_expression", "import_from_statement", "with_clause"}
 _VERBATIM_ENDINGS = ("string_literal", "char_literal", "character_literal", "rune_literal")
 _VERBATIM = {"template_string", "regex", "format_specifier"}
+_NUMBERS = {"integer", "float", "number", "number_literal", "int_literal", "integer_literal", "float_literal"}
 _CLOSERS = {")", "]", "}", ">"}
 _MACRO_NOISE = re.compile(r"""("(?:[^"\\]|\\.)*")|/\*.*?\*/|//[^\n]*|\\\n""", re.DOTALL)
 _Part = Node | str
@@ -73,6 +74,8 @@ def _parts(node: Node, family: str) -> list[_Part]:
         return [text_of(node)]
     if kind == "preproc_arg":
         return list(CODE_TOKEN.findall(_MACRO_NOISE.sub(lambda found: found[1] or " ", text_of(node))))
+    if kind in _NUMBERS:
+        return [text_of(node).lower().replace("_", "")]
     if not node.child_count:
         return list(text_of(node).split())
     children = [c for c in node.children if not c.type.endswith("comment") and c.type != "line_continuation"]
@@ -85,10 +88,10 @@ def _parts(node: Node, family: str) -> list[_Part]:
     return [_OPEN, *kept, _CLOSE] if is_group else kept
 
 
-def tokens(nodes: Iterable[Node], family: str) -> list[str]:
+def tokens(nodes: Sequence[Node], family: str) -> list[str]:
     """Without recursion, since generated code nests deeper than Python's stack."""
     found = []
-    waiting: list[_Part] = list(nodes)[::-1]
+    waiting: list[_Part] = [*reversed(nodes)]
     while waiting:
         part = waiting.pop()
         if isinstance(part, str):

@@ -65,7 +65,7 @@ class Curating(Area):
     def tidy(
         self, *, apply: bool = False, scope: str = "project", progress: Progress = no_progress
     ) -> list[TidyItem]:
-        """What needs a person, most urgent first. `apply` archives the expired and clears old session notes."""
+        """What needs a person, most urgent first. `apply` archives the expired and clears old sessions."""
         from projmem.curation.tidy import tidy
 
         return tidy(self._workspace, scope, apply=apply, progress=progress)

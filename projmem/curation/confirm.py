@@ -16,7 +16,7 @@ from projmem.writing.supersede import touched
 def _renewed(workspace: Workspace, anchor: Anchor, state: AnchorState) -> Anchor:
     if state.state != "changed":
         return anchor
-    place = {key: anchor[key] for key in ("path", "symbol") if key in anchor}
+    place: Anchor = {key: anchor[key] for key in ("path", "symbol") if key in anchor}
     if "lines" in anchor and state.lines:
         place["lines"] = list(state.lines)
     return anchor | create_anchor(workspace, place)

@@ -47,7 +47,7 @@ def merged(kept: Record, others: Sequence[Record], linked_from: Sequence[Record]
     """`linked_from` holds `{id, reason}` for each memory that links to one of the others."""
     group = [kept, *others]
     ids = [record["id"] for record in group]
-    result = kept
+    result: Record = kept
     for other in others:
         result = _union(result, other)
         result = _union(result, _displaced(result, other))

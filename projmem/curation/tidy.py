@@ -116,5 +116,6 @@ def tidy(workspace: Workspace, scope: str, *, apply: bool, progress: Progress) -
         *(() if scope == "session" else _expired(shelf, apply)),
     ]
     items = _with_authors(workspace, items) if scope == "project" else items
-    items += () if scope == "global" else _session_notes(workspace, apply)
+    if scope != "global":
+        items.extend(_session_notes(workspace, apply))
     return sorted(items, key=lambda item: (KINDS.index(item.kind), item.id))

@@ -5,10 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from projmem.anchors.anchor import Anchor
-from projmem.anchors.files import WorkFiles
 from projmem.anchors.freshness import OUTDATED, AnchorState, Checker, Freshness
-from projmem.anchors.history import departure, difference
-from projmem.anchors.moves import THOROUGH
 from projmem.model.memory import Memory
 from projmem.model.paths import tidy_path
 from projmem.model.record import Record
@@ -99,18 +96,19 @@ def _amend(
     return actions
 
 
-def _explained(files: WorkFiles, anchor: Anchor, state: AnchorState) -> AnchorState:
+def _explained(checker: Checker, anchor: Anchor, state: AnchorState) -> AnchorState:
     if state.state in OUTDATED:
-        for path in filter(None, (state.moved_to, state.path)):
-            if before := departure(files, anchor, path, THOROUGH.commits):
-                diff = difference(files, before, state.moved_to or state.path, state.lines)
+        now = state.moved_to or state.path
+        for path in dict.fromkeys((now, state.path, *checker.renames.earlier_names([now]))):
+            if before := checker.moves.history.departure(anchor, path):
+                diff = before.diff(checker.files.read(now), state.lines)
                 return replace(state, commit=before.edit.commit, diff=diff)
     return state
 
 
-def _with_diffs(files: WorkFiles, entry: Entry, freshness: Freshness) -> Freshness:
+def _with_diffs(checker: Checker, entry: Entry, freshness: Freshness) -> Freshness:
     explained = [
-        _explained(files, *pair) for pair in zip(entry.memory.anchors, freshness.anchors, strict=False)
+        _explained(checker, *pair) for pair in zip(entry.memory.anchors, freshness.anchors, strict=False)
     ]
     return Freshness(freshness.state, explained + freshness.anchors[len(explained) :])
 
@@ -138,6 +136,6 @@ def verify(
             status = "stale" if "marked_stale" in actions else entry.status
             now = replace(entry, memory=Memory(record), status=status)
             freshness = checker.check([now])[0]
-        verdicts[entry] = verdict(now, _with_diffs(checker.files, now, freshness), actions)
+        verdicts[entry] = verdict(now, _with_diffs(checker, now, freshness), actions)
         progress("Reading history", len(verdicts), len(found))
     return [verdicts[entry] for entry in entries]

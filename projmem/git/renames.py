@@ -1,6 +1,6 @@
 """Renames and edits in history, and renames that git has not been told of."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from projmem.git.repo import GitError, Repo, literal
@@ -35,7 +35,7 @@ def is_ancestor(repo: Repo, older: str, newer: str) -> bool:
     return repo.call("merge-base", "--is-ancestor", older, newer)[0] == 0
 
 
-def edits_of(repo: Repo, path: str, most: int) -> Iterator[Edit]:
+def edits_of(repo: Repo, path: str, most: int) -> list[Edit]:
     """The last commits that touched the path, newest first, each with all the files that it touched."""
     options = ("-z", "--raw", "--no-abbrev", "--no-renames", "--full-diff", "--no-follow", "--format=%H")
     fields = iter(repo.fields("log", f"-n{most}", "--min-parents=1", *options, "--", literal(path)))
@@ -46,7 +46,7 @@ def edits_of(repo: Repo, path: str, most: int) -> Iterator[Edit]:
             edits[-1].before[next(fields)] = blob if blob.strip("0") else None
         else:
             edits.append(Edit(field.strip(), {}))
-    yield from edits
+    return edits
 
 
 def pair_by_content(gone: Mapping[str, str], new: Mapping[str, str]) -> list[Rename]:

@@ -22,12 +22,14 @@ _SAME_UNIT = {"milli": "ms", "s": "sec", "h": "hour"}
 _OPPOSITES = [
     pair.split("/")
     for pair in (
-        *("enabl/disabl", "true/false", "allow/forbid", "allow/deny", "includ/exclud", "safe/unsafe"),
+        *("true/false", "allow/forbid", "allow/deny", "includ/exclud", "safe/unsafe"),
         *("required/optional", "sync/async", "increas/decreas", "minimum/maximum", "supported/unsupported"),
         *("accept/reject", "valid/invalid", "mutable/immutable", "ascending/descending", "at least/at most"),
     )
 ]
 _SWITCH = re.compile(r"\b(?:turn\w*|switch\w*|is|are|be|keep|stays?)\b[^.;]{0,60}?\b(on|off)\b")
+_ENABLING = re.compile(r"\b(en|dis)abl")
+_SWITCHED = {"en": "on", "dis": "off"}
 _VERSION = re.compile(r"\d\.\d|\b(?:v|version )\d")
 _SEQUENCE = re.compile(r"\b(before|after|then|instead of|rather than|over|followed by)\b|->|→")
 
@@ -84,7 +86,7 @@ def _claim(text: str) -> _Claim:
         words=set(_words(text)),
         negated=_negated(text),
         sides={pair: stems for pair, stems in enumerate(sides) if stems},
-        switches=set(_SWITCH.findall(text)),
+        switches={*_SWITCH.findall(text), *(_SWITCHED[stem] for stem in _ENABLING.findall(text))},
         numbers=_numbers(text),
         wording=_words(_NUMBER.sub("", text)),
         units={_SAME_UNIT.get(unit, unit) for unit in _UNIT.findall(text)},

@@ -74,7 +74,7 @@ def resolve_references(
     *,
     allow_secrets: bool = False,
 ) -> None:
-    """Give whole ids, root-relative paths and fingerprints, in place. Bad shapes are left for the schema to name."""
+    """Give whole ids, root-relative paths and fingerprints, in place. The schema names bad shapes."""
     if not allow_secrets:  # first, because the messages below quote their input
         refuse_secrets(fields | {"allowed_secrets": (before or fields).get("allowed_secrets")})
     if fields.get("anchors"):

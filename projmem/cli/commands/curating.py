@@ -86,7 +86,8 @@ def _consolidation_lines(found: "Consolidation") -> Iterator[str]:
     for group in found.groups:
         yield f"{memory_id(group.id)}  {one_line(group.description, 200)}"
         for each in group.duplicates:
-            yield f"  + {memory_id(each.id)} {dim(f'{each.similarity:.2f}')}  {one_line(each.description, 200)}"
+            similarity = dim(f"{each.similarity:.2f}")
+            yield f"  + {memory_id(each.id)} {similarity}  {one_line(each.description, 200)}"
     for pair in found.contradictions[:_MOST_PAIRS]:
         yield style(f"Possible contradiction ({pair.reason}), never merged:", fg="yellow")
         yield f"  {memory_id(pair.id)}  {one_line(pair.description, 200)}"

@@ -1,0 +1,57 @@
+"""`projmem tidy`."""
+
+import pytest
+
+from projmem import ProjectMemory
+from tests.support import ids
+
+
+@pytest.fixture
+def untidy(project, memory, auth):
+    memory.remember("Three tries are allowed", id="changed", anchors="src/auth.py::RETRIES")
+    memory.remember("Leaving is audited", id="missing", anchors="src/auth.py::logout")
+    memory.remember("The pool size is 20", id="older", created_at="yesterday")
+    memory.remember("The pool size is 200", id="contradiction")
+    memory.remember("Seed the database after every reset", id="duplicate", importance=9)
+    memory.remember("Seed the database after every reset!", id="repeat")
+    memory.remember("Deploys are frozen", id="expired", expires_at="2020-01-01")
+    memory.remember("Logs go to the collector", id="unconfirmed", created_at="2020-01-01")
+    project.commit()
+    memory.update("contradiction", tags="database")
+    project.git("commit", "-qam", "Tag it", "--author", "clone-b <b@example.invalid>")
+    auth("= 3", "= 9")
+    auth("def logout", "def leave")
+
+
+def test_each_kind_is_listed_with_its_author_and_settled_by_its_command(project, untidy):
+    before = project.memory_files()
+    items = project.json("tidy")
+    kinds = ["missing", "changed", "contradiction", "duplicate", "expired", "unconfirmed"]
+    assert ids(items) == [item["kind"] for item in items] == kinds
+    assert [item["author"] for item in items] == ["tester"] * 2 + ["clone-b"] + ["tester"] * 3
+    assert "projmem forget missing" in project.run("tidy").stdout
+    assert project.memory_files() == before
+    for item in items:
+        project.json(*item["command"].split()[1:])
+    assert project.run("tidy").stdout == "Nothing needs a decision.\n"
+
+
+def test_apply_archives_the_expired_and_clears_only_old_session_notes(project, memory, untidy):
+    with ProjectMemory(project.root, session="over") as over, ProjectMemory(project.root, session="on") as on:
+        old = over.remember("Tried the flag", scope="session", expires_at="2020-01-01")
+        new = on.remember("Trying the other flag", scope="session")
+    assert old.id in ids(memory.tidy())
+    assert old.path.exists()
+    before = project.memory_files()
+    assert ids(item for item in memory.tidy(apply=True) if item.settled) == ["expired", old.id]
+    assert (project.store / "archive/expired.json").exists()
+    assert project.memory_files() == before
+    assert not old.path.parent.parent.exists()
+    assert new.path.exists()
+
+
+def test_the_team_sets_how_long_is_long_unconfirmed(project, memory):
+    memory.remember("Logs go to the collector", created_at="2020-01-01")
+    assert [(item.kind, item.author) for item in memory.tidy()] == [("unconfirmed", None)]
+    project.write(".project-memory/config.yaml", "tidy:\n  confirm_after_days: 36500\n")
+    assert memory.tidy() == []

@@ -1,0 +1,74 @@
+"""`projmem verify`."""
+
+import json
+
+import pytest
+
+
+def add(project, *anchors, files=()):
+    flags = [f"--anchor={anchor}" for anchor in anchors] + [f"--file={file}" for file in files]
+    return project.json("add", f"A lesson on {' '.join(anchors)}", *flags)["id"]
+
+
+def test_it_shows_what_changed_and_fails_only_when_strict(project, auth):
+    memory_id = add(project, "src/auth.py::RETRIES")
+    assert project.run("verify", "--strict").returncode == 0
+    auth("= 3", "= 9")
+    done = project.run("verify")
+    assert done.returncode == 0
+    assert all(text in done.stdout for text in (memory_id, "-RETRIES = 3", "+RETRIES = 9"))
+    project.commit()
+    commit = project.git("rev-parse", "HEAD").stdout.strip()
+    auth("audit(", "record(")
+    project.commit()
+    done = project.run("verify", "--strict", "--json")
+    assert done.returncode == 1
+    (anchor,) = json.loads(done.stdout)["result"][0]["anchors"]
+    assert (anchor["commit"], anchor["diff"]) == (commit, "-RETRIES = 3\n+RETRIES = 9")
+
+
+def test_fix_rewrites_moves_and_keeps_changes_flagged(project, memory, auth):
+    moved = add(project, "src/auth.py:4-7", files=["src/auth.py"])
+    changed = add(project, "src/auth.py::RETRIES")
+    project.git("mv", "src/auth.py", "src/signin.py")
+    auth("RETRIES = 3", "import os\nRETRIES = 9", "src/signin.py")
+    project.commit()
+    found = {each["id"]: each for each in project.json("verify", "--fix")}
+    assert (found[moved]["freshness"], found[moved]["actions"]) == ("fresh", ["fixed"])
+    assert found[changed]["freshness"] == "changed"
+    assert "-RETRIES = 3" in found[changed]["anchors"][0]["diff"]
+    record = memory.get(moved)
+    assert (record.anchors[0]["lines"], record.scope["files"]) == ([5, 8], ["src/signin.py"])
+    before = project.memory_files()
+    project.json("verify", "--fix")
+    assert project.memory_files() == before
+
+
+@pytest.mark.parametrize("anchor", ["src/auth.py", "src/auth.py:1", "src/auth.py::RETRIES"])
+def test_mark_stale_then_confirm(project, memory, auth, anchor):
+    memory_id = memory.remember("Three tries", anchors=anchor).id
+    other = memory.remember("No code is cited here").id
+    auth("RETRIES = 3", "import os\nRETRIES = 9")
+    memory.verify(mark_stale=True)
+    assert (memory.get(memory_id).status, memory.get(other).status) == ("stale", "active")
+    (verdict,) = project.json("verify", "--confirm", memory_id[-8:])
+    assert (verdict["freshness"], verdict["status"]) == ("fresh", "active")
+    assert memory.get(memory_id).evidence["last_validated"]
+    auth("= 9", "= 10")
+    assert memory.verify(memory_id)[0].freshness == "changed"
+
+
+def test_code_that_is_gone_cannot_be_confirmed(project, auth):
+    memory_id = add(project, "src/auth.py::logout")
+    auth("def logout", "def leave")
+    before = project.memory_files()
+    done = project.run("verify", "--confirm", memory_id)
+    assert done.returncode == 1
+    assert "--replace --anchor" in done.stderr
+    assert project.memory_files() == before
+
+
+def test_terminal_controls_in_code_are_escaped(project, auth):
+    add(project, "src/auth.py")
+    auth("= 3", "= '\x1b[2J'")
+    assert "\\u001b[2J" in project.run("verify").stdout
