@@ -16,6 +16,8 @@ from projmem.model import dates
 from projmem.model.results import Progress, no_progress
 from projmem.workspace.workspace import Workspace
 
+_MOST_WARNINGS = 20
+
 
 @dataclass(frozen=True)
 class Synced:
@@ -113,6 +115,10 @@ def embed_missing(
 def sync(workspace: Workspace, collection: SourceCollection, progress: Progress = no_progress) -> Synced:
     changes = pending(collection)
     collection.refresh(progress)
+    changed = {*changes.added, *changes.updated}
+    faulty = [each for each in files(collection) if each.problem and each.file in changed] if changed else []
+    for each in faulty[:_MOST_WARNINGS]:
+        workspace.warn(f"{collection.feed.cite(each.file)}: {each.problem}")
     embedded = embed_missing(workspace, collection, progress)
     if not collection.feed.problem:
         collection.memo.put("synced_at", dates.timestamp())

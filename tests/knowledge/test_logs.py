@@ -75,3 +75,19 @@ def test_a_large_log_is_reindexed_only_where_it_changed(project, memory, monkeyp
     project.write("big.jsonl", jsonl({"msg": "rotated"}))
     assert memory.sources.sync()[0].updated == ["big.jsonl"]
     assert memory.recall("j1000x") == []
+
+
+def test_colour_codes_comments_and_trailing_commas_hide_nothing(project, memory):
+    project.write(
+        "ci.jsonl", jsonl("// nightly", json.dumps({"msg": "\x1b[31mstalled\x1b[0m\xa0again "}) + ",")
+    )
+    memory.sources.add("ci", "ci.jsonl")
+    assert [hit.description for hit in memory.recall("stalled")] == ["stalled again"]
+    assert memory.sources.status()[0].problems == []
+
+
+def test_sync_names_a_broken_line_of_a_transcript(project, memory, warnings):
+    project.write("chat.jsonl", jsonl({"type": "user", "message": {"content": "hello"}}, '{"type": "us'))
+    memory.sources.add("chat", "chat.jsonl")
+    memory.sources.sync()
+    assert warnings == ["chat.jsonl: Skipped 1 line of invalid JSON, from line 2."]

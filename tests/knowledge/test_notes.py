@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from projmem.embedding.local import LocalEmbedder
 from projmem.index.passages import model_input, passages
-from projmem.knowledge import sources
 from projmem.knowledge.feeds.chunks import TOKENS, chunks, estimate_tokens
+from projmem.model.errors import NotFoundError
 from tests.support import CHECKOUT
 
 RUNBOOK = """---
@@ -39,11 +39,6 @@ to undo a release.
 
 def found(memory, query, **options):
     return [hit.memory.source for hit in memory.recall(query, **options)]
-
-
-def find(memory, reference):
-    with memory._workspace.operation():
-        return sources.find(memory._workspace, reference)
 
 
 @pytest.fixture
@@ -115,9 +110,12 @@ def test_every_read_sees_the_files_as_they_are(docs, project, memory):
 def test_a_chunk_keeps_its_id_when_lines_move_and_can_be_fetched(docs, project, memory):
     [hit] = memory.recall("canary")
     project.write("docs/deploy.md", RUNBOOK.replace("## Rollback", "\n\n## Rollback"))
-    assert find(memory, hit.id).memory.source == "docs/deploy.md:15-21"
-    assert find(memory, hit.id[-8:]).id == hit.id
-    assert find(memory, "nothing-like-it") is None
+    assert memory.get(hit.id).source == "docs/deploy.md:15-21"
+    assert project.json("get", hit.id[-8:])["id"] == hit.id
+    with pytest.raises(NotFoundError):
+        memory.get("nothing-like-it")
+    assert project.run("forget", hit.id).returncode != 0
+    assert memory.get(hit.id).id == hit.id
 
 
 @pytest.mark.parametrize("mode", ["keyword", "hybrid", "vector"])
@@ -134,7 +132,7 @@ def test_a_memory_outranks_a_chunk_that_says_the_same(project, hybrid, mode):
 def test_secrets_are_redacted_and_later_lines_keep_their_numbers(docs, project, memory):
     body = "\n".join(["QUJD" * 16] * 30)
     key = f"-----BEGIN RSA {'PRIVATE'} KEY-----\n{body}\n-----END RSA {'PRIVATE'} KEY-----"
-    project.write("docs/keys.md", f"# Wombat\n{key}\n# After\nwombat \x1b[31m")
+    project.write("docs/keys.md", f"# Wombat\n{key}\n# After\nwombat \x1b[2J")
     hits = memory.recall("wombat")
     assert sorted(hit.memory.source for hit in hits) == ["docs/keys.md:2", "docs/keys.md:35"]
     assert not any("QUJD" in hit.description or "\x1b" in hit.description for hit in hits)

@@ -17,6 +17,7 @@ _SLICE = 24
 _WORD = re.compile(rf"\S{{1,{_SLICE}}}")
 # As WordPiece splits, erring high: short words are whole; long ones, numbers and other scripts are not.
 _PIECE = re.compile(r"(?<![A-Za-z\d])[A-Za-z][a-z]{1,5}|[a-z]{1,3}|[A-Z]{1,2}|\d{1,2}|\S")
+_COLOR = re.compile(r"\x1b\[[\d;]{0,40}m")
 _SENTENCE_ENDS = ".!?:。！？"
 
 
@@ -38,6 +39,7 @@ def _cost(text: str) -> float:
 def sanitized(text: str) -> str:
     """Without secrets or control characters, and with every line where it was."""
     kept = []
+    text = _COLOR.sub("", text)  # spelled out, a colour code would join the word after it
     for part in re.split("(?=-----BEGIN )", text):  # only a private key spans lines
         clean = redact(part)
         lost = part.count("\n") - clean.count("\n")
@@ -70,7 +72,8 @@ def chunks(text: str, first_line: int = 1, heading: str = "") -> Iterator[Chunk]
     """Each chunk opens with the heading, and then with the last fifth of the chunk before it."""
     prefix = _heading(heading)
     room = TOKENS - _cost(prefix)
-    text = re.sub(r"[^\S\n]{2,}", " ", text)  # padding would take room and say nothing
+    # Padding would take room and say nothing.
+    text = re.sub(r"[^\S\n]+", " ", text).replace(" \n", "\n")
     words = list(_WORD.finditer(text))
     # A long run is taken in slices, and a slice on its own looks cheaper than it is within the run.
     costs = [_cost(word[0] + " ") + 2 * (len(word[0]) == _SLICE) for word in words]

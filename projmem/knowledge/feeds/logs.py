@@ -71,13 +71,25 @@ def _pairs(value: Any, key: str = "", depth: int = 0) -> Iterator[str]:
         yield str(value) if not key or key.lower() in _TEXT_KEYS else f"{key}: {value}"
 
 
-def _events(text: str, broken: list[int]) -> Iterator[_Event]:
-    for number, line in enumerate(text.split("\n"), 1):
+def _values(text: str) -> tuple[dict[int, Any], list[int]]:
+    """Each line's value by its number, and the numbers of the lines that are not JSON."""
+    values, broken = {}, []
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         try:
-            event: Any = json.loads(line) if line.strip() and not line.startswith("#") else ""
+            if line and not line.startswith(("#", "//")):
+                values[number] = json.loads(line.removesuffix(","))
         except (ValueError, RecursionError):
             broken.append(number)
-            continue
+    return values, broken
+
+
+def _said(text: str) -> Iterator[_Event]:
+    for message in messages(re.sub(r",$", "", text, flags=re.MULTILINE)):
+        yield _Event(message.line, message.role, message.text, message.timestamp, [message.role])
+
+
+def _events(values: dict[int, Any]) -> Iterator[_Event]:
+    for number, event in values.items():
         keys = {key.lower(): key for key in event} if isinstance(event, dict) else {}
         time_key = next(
             (keys[key] for key in _TIME_KEYS if key in keys and as_timestamp(event[keys[key]])), None
@@ -130,13 +142,9 @@ class LogsFeed(FolderFeed):
             text, skipped, stamp = log.part(number), (number - 1) * _PART_LINES, log.stamp(number)
         else:
             text, skipped = "\n".join(log.lines), 0
-        broken: list[int] = []
-        said = (
-            _Event(each.line, each.role, each.text, each.timestamp, [each.role]) for each in messages(text)
-        )
-        records = self.identified(
-            name, self._chunks(name, said if log.is_transcript else _events(text, broken), skipped)
-        )
+        values, broken = _values(text)
+        events = _said(text) if log.is_transcript else _events(values)
+        records = self.identified(name, self._chunks(name, events, skipped))
         notice = (
             f"Skipped {counted(len(broken), 'line')} of invalid JSON, from line {skipped + broken[0]}."
             if broken
