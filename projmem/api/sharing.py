@@ -1,7 +1,101 @@
 """Git hooks, merges, review and history."""
 
-from projmem.api.base import Area
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from projmem.api.base import Area, operation
+from projmem.model.errors import Warn
+from projmem.model.results import Problem
+
+if TYPE_CHECKING:
+    from projmem.git.repo import Repo
+    from projmem.install.git_hooks import HookState
+    from projmem.review.branch import Review
+    from projmem.review.file_merge import Merged
+    from projmem.review.history import Revision
+    from projmem.review.resolve import Resolution
+    from projmem.writing.remember import Saved
 
 
 class Sharing(Area):
-    pass
+    def _repository(self) -> "Repo":
+        from projmem.review.snapshot import repository_at
+
+        return repository_at(self._workspace.root)
+
+    @operation
+    def install_hooks(self) -> "list[HookState]":
+        """Install the git hooks and the merge driver in this clone. Existing hooks keep running."""
+        from projmem.install import git_hooks
+
+        return git_hooks.install(self._repository())
+
+    @operation
+    def uninstall_hooks(self) -> "list[HookState]":
+        """Remove all that `install_hooks` added."""
+        from projmem.install import git_hooks
+
+        return git_hooks.uninstall(self._repository())
+
+    @operation
+    def hook_status(self) -> "list[HookState]":
+        """The state of each git hook and of the merge driver."""
+        from projmem.install import git_hooks
+
+        return git_hooks.status(self._repository())
+
+    @operation
+    def review(self, base: str | None = None, *, head: str = "HEAD") -> "Review":
+        """What merging `head` into `base`, by default the default branch, would do to the memory."""
+        from projmem.review.branch import review
+
+        return review(self._workspace, base, head)
+
+    @operation
+    def resolve(
+        self,
+        reference: str | None = None,
+        *,
+        side: str | None = None,
+        choices: Mapping[str, str] | None = None,
+        dry_run: bool = False,
+    ) -> "list[Resolution]":
+        """Settle merge conflicts. `choices` gives `ours` or `theirs` by field, and `side` for the rest."""
+        from projmem.review.resolve import resolve
+
+        return resolve(self._workspace, reference, side, choices or {}, dry_run=dry_run)
+
+    @operation
+    def log(self, reference: str, *, limit: int = 0) -> "list[Revision]":
+        """Who changed a project memory and how, newest first. It may be archived or deleted."""
+        from projmem.review.history import history
+
+        return history(self._workspace, reference, limit)
+
+    @operation
+    def promote(self, reference: str, *, scope: str | None = None, allow_secrets: bool = False) -> "Saved":
+        """Move a private memory to the project scope. Nothing is staged or committed."""
+        from projmem.writing.promote import promote
+
+        return promote(self._workspace, reference, scope, allow_secrets=allow_secrets)
+
+
+# Git calls the two below for a whole repository, which may hold any number of stores.
+
+
+def run_git_hook(name: str, paths: Sequence[str], warn: Warn, *, write: bool) -> list[Problem]:
+    from projmem.review import hook_runs
+    from projmem.review.snapshot import repository_at
+
+    repo = repository_at(Path.cwd(), in_hook=True)
+    if name == "pre-commit":
+        return hook_runs.before_commit(repo, paths, warn, write=write)
+    hook_runs.after_update(repo)
+    return []
+
+
+def run_merge_driver(base: Path, ours: Path, theirs: Path, path: str) -> "Merged":
+    from projmem.review.file_merge import drive
+
+    return drive(base, ours, theirs, path)

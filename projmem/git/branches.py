@@ -1,6 +1,7 @@
 """The default branch, and where two lines of history part."""
 
 from projmem.git.repo import GitError, Repo
+from projmem.git.worktree import is_shallow
 from projmem.model.errors import InvalidInputError
 from projmem.model.text import one_line
 
@@ -30,10 +31,6 @@ def existing_refs(repo: Repo, candidates: list[list[str]]) -> dict[str, str]:
         if found := {ref: commits[ref] for ref in refs if ref in commits}:
             return found
     return {}
-
-
-def is_shallow(repo: Repo) -> bool:
-    return (repo.common_dir / "shallow").exists()
 
 
 def _what_to_fetch(name: str) -> str:

@@ -46,6 +46,19 @@ def _entries(data: bytes) -> tuple[dict[str, Any], bool]:
     return {key: entry for key, entry in document.items() if not key.startswith("$")}, repeated
 
 
+def read_entries(data: bytes) -> dict[str, Record] | None:
+    """Each id's entry, or None if the file is not an index in this layout."""
+    try:
+        entries = _entries(data)[0] if data else {}
+    except (ValueError, AttributeError, RecursionError, ProjmemError):
+        return None
+    is_sound = all(
+        isinstance(entry, dict) and entry.get("id") == key and isinstance(entry.get("description"), str)
+        for key, entry in entries.items()
+    )
+    return entries if is_sound else None
+
+
 def difference(found: bytes | None, wanted: bytes) -> str | None:
     """How the file's content differs from what it should be, if it does. Layout does not count."""
     if found == wanted:

@@ -1,6 +1,8 @@
 """A store as git holds it, in a commit or in the index."""
 
 from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TypeVar
 
 from projmem.git.objects import SYMLINK_MODE, Blob, read_blobs, tree_files
 from projmem.git.repo import GitError, Repo
@@ -10,17 +12,17 @@ from projmem.store.registry import LABELS_FILE, parse_registry
 from projmem.store.store import SYMLINK, file_name, id_of, is_memory_name
 from projmem.workspace.workspace import Workspace
 
-
-def require_repo(workspace: Workspace) -> Repo:
-    if workspace.repo is None:
-        raise GitError(
-            f"{workspace.root} is not in a git repository.", "Run `git init` first.", code="NOT_A_REPOSITORY"
-        )
-    return workspace.repo
+T = TypeVar("T")
 
 
-def within(folder: str, files: Mapping[str, Blob]) -> dict[str, Blob]:
-    return {path[len(folder) + 1 :]: blob for path, blob in files.items()}
+def repository_at(folder: Path, *, in_hook: bool = False) -> Repo:
+    if repo := Repo.discover(folder, in_hook=in_hook):
+        return repo
+    raise GitError(f"{folder} is not in a git repository.", "Run `git init` first.", code="NOT_A_REPOSITORY")
+
+
+def within(folder: str, files: Mapping[str, T]) -> dict[str, T]:
+    return {path[len(folder) + 1 :]: file for path, file in files.items()}
 
 
 class StoreReader:
@@ -34,7 +36,7 @@ class StoreReader:
 
     @classmethod
     def of(cls, workspace: Workspace) -> "StoreReader":
-        repo = require_repo(workspace)
+        repo = workspace.repo or repository_at(workspace.root)
         return cls(repo, repo.relative(workspace.locations.project))
 
     def at(self, commit: str) -> "Snapshot":

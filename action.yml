@@ -1,0 +1,63 @@
+name: projmem review
+description: Review what a pull request does to the project's memory. Check out with fetch-depth 0 first.
+branding:
+  icon: book-open
+  color: blue
+
+inputs:
+  root:
+    description: The folder that holds .project-memory/.
+    default: .
+  base:
+    description: The branch or commit to compare with. By default, the pull request's base branch.
+    default: ""
+  comment:
+    description: Keep one pull request comment up to date. Needs the pull-requests write permission.
+    default: "true"
+  strict:
+    description: Fail on warnings and affected memories too.
+    default: "false"
+  embeddings:
+    description: How duplicates are found. `local` downloads a small model; `none` compares words only.
+    default: local
+  token:
+    description: The token that writes the comment.
+    default: ${{ github.token }}
+
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@v6
+      with:
+        python-version: "3.12"
+        update-environment: false
+
+    - name: Install projmem
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+      run: |
+        "$PYTHON" -I -m venv "$RUNNER_TEMP/projmem"
+        scripts="$RUNNER_TEMP/projmem/bin"
+        [ -d "$scripts" ] || scripts="$RUNNER_TEMP/projmem/Scripts"
+        "$scripts/python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+        echo "PROJMEM_PROGRAM=$scripts/projmem" >> "$GITHUB_ENV"
+
+    - name: Review
+      shell: bash
+      env:
+        ROOT: ${{ inputs.root }}
+        BASE: ${{ inputs.base }}
+        COMMENT: ${{ inputs.comment }}
+        STRICT: ${{ inputs.strict }}
+        PULL_HEAD: ${{ github.event.pull_request.head.sha }}
+        GITHUB_TOKEN: ${{ inputs.token }}
+        PROJMEM_EMBEDDING_PROVIDER: ${{ inputs.embeddings }}
+      run: |
+        # The checkout is a trial merge, but annotations count lines in the pull request's own head.
+        options=(--root "$ROOT" --format github --head "${PULL_HEAD:-HEAD}")
+        if [ "$STRICT" = true ]; then options+=(--strict); fi
+        if [ "$COMMENT" = true ] && [ -n "$PULL_HEAD" ]; then options+=(--comment); fi
+        base="${BASE:-${GITHUB_BASE_REF:+origin/$GITHUB_BASE_REF}}"
+        "$PROJMEM_PROGRAM" review "${options[@]}" -- ${base:+"$base"}

@@ -1,0 +1,62 @@
+"""review."""
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+import click
+
+from projmem.cli.app import App, examples, with_app
+from projmem.review.markdown import as_markdown
+from projmem.review.wording import inert, sections, summary
+
+if TYPE_CHECKING:
+    from projmem.review.branch import Review
+
+_COLORS = {"error": "red", "deleted": "red", "added": "green", "restored": "green"}
+
+
+def _text(found: "Review") -> Iterator[str]:
+    """Users' text never starts a line, where a CI runner would read `::` as a command."""
+    yield f"Against {inert(found.base)}, from {found.merge_base[:7]}"
+    for title, items in sections(found).items():
+        yield f"\n{click.style(title, bold=True)}"
+        for item in items:
+            tag = click.style(item.tag, fg=_COLORS.get(item.tag, "yellow"))
+            yield f"  {tag} {click.style(inert(item.name), fg='cyan')}"
+            yield f"    | {inert(item.text)}"
+            yield from (f"    - {inert(detail)}" for detail in item.details)
+    yield f"\n{summary(found)}"
+
+
+@click.command(epilog=examples("review", "review origin/main --format markdown", "review --strict --json"))
+@click.argument("base", required=False)
+@click.option("--head", default="HEAD", metavar="REV", help="The commit to review; HEAD by default.")
+@click.option(
+    "--format",
+    "shape",
+    type=click.Choice(("text", "markdown", "github")),
+    default="text",
+    help="github prints annotations and writes the step summary.",
+)
+@click.option("--comment", is_flag=True, help="In GitHub Actions, keep a pull request comment up to date.")
+@click.option("--strict", is_flag=True, help="Exit 1 on warnings and affected memories too.")
+@with_app
+def review(app: App, base: str | None, head: str, shape: str, comment: bool, strict: bool) -> None:
+    """Describe and check what a branch does to the memory, and which memories its code puts in doubt.
+
+    It compares commits, from where the branch left BASE: the default branch unless named.
+    """
+    if comment and shape != "github":
+        raise click.UsageError("--comment needs --format github.")
+    found = app.memory.review(base, head=head)
+    lines: Iterable[str]
+    if shape == "github":
+        from projmem.review import github
+
+        github.write_summary(found)
+        if comment:
+            github.keep_comment(found, app.warn)
+        lines = [*github.annotations(found), summary(found)]
+    else:
+        lines = [as_markdown(found)] if shape == "markdown" else _text(found)
+    app.finish(found, lines, failed=found.fails(strict=strict))

@@ -1,0 +1,126 @@
+"""Memories that a branch's changes to the code may have made untrue."""
+
+import posixpath
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from projmem.anchors.anchor import Anchor, Lines, cite
+from projmem.anchors.locate import Located, is_distinctive, locate
+from projmem.git.changes import FileChange, Hunk, hunks
+from projmem.git.objects import read_blobs
+from projmem.git.repo import Repo
+from projmem.model.paths import covers, is_glob, tidy_path, with_parents
+from projmem.model.record import Record
+from projmem.model.secrets import redact
+
+_MOST_FILES_A_PATTERN = 5
+_MOST_DESTINATIONS = 200
+
+
+@dataclass(frozen=True)
+class Affected:
+    """`change` is `changed`, `missing` or `moved`. `lines` are the changed lines of the cited code.
+
+    `file` counts from the repository's top, and is where the code is on the branch.
+    """
+
+    id: str
+    description: str
+    cites: str
+    change: str
+    file: str
+    lines: Lines | None = None
+    anchored: bool = False
+
+
+def _overlap(spans: Iterable[Lines], lines: Lines) -> Lines | None:
+    inside = [(max(first, lines[0]), min(last, lines[1])) for first, last in spans]
+    inside = [(first, last) for first, last in inside if first <= last]
+    return (inside[0][0], inside[-1][1]) if inside else None
+
+
+class CodeChanges:
+    """The files that a branch changed, by the path that a memory in `root` would cite."""
+
+    def __init__(self, repo: Repo, root: str, changes: Sequence[FileChange]) -> None:
+        self._repo = repo
+        self._changes = changes
+        self._data: dict[str, bytes] = {}
+        # A new file cannot make a memory untrue, and neither can a change of mode.
+        self._by_path = {
+            posixpath.relpath(f"/{change.old_path}", f"/{root}"): change
+            for change in changes
+            if change.status != "A"
+            and (change.status != "M" or change.blob is None or change.blob != change.old_blob)
+        }
+        self._under: dict[str, list[str]] = {}
+        for path in self._by_path:
+            for folder in with_parents(path):
+                self._under.setdefault(folder, []).append(path)
+        self._covered = cache(self._find_covered)
+        self._hunks = cache(self._find_hunks)
+
+    def _find_covered(self, pattern: str) -> list[str]:
+        if is_glob(pattern):
+            return [path for path in self._by_path if covers(pattern, path)]
+        return self._under.get(tidy_path(pattern), [])
+
+    def _find_hunks(self, change: FileChange) -> list[Hunk]:
+        return hunks(self._repo, change.old_blob, change.blob) if change.old_blob and change.blob else []
+
+    def _fetch(self, blobs: Iterable[str | None]) -> None:
+        self._data |= read_blobs(self._repo, [blob for blob in blobs if blob and blob not in self._data])
+
+    def _locate(self, anchor: Anchor, path: str, blob: str | None) -> Located | None:
+        self._fetch([blob])
+        return locate(anchor, path, self._data[blob]) if blob in self._data else None
+
+    def _destination(self, anchor: Anchor, source: FileChange) -> tuple[str, Lines] | None:
+        """Another file that the branch put the same code into."""
+        suffix = posixpath.splitext(source.path)[1]
+        others = [each for each in self._changes if each is not source and each.path.endswith(suffix)]
+        others = others[:_MOST_DESTINATIONS] if is_distinctive(anchor) else []
+        self._fetch(other.blob for other in others)
+        for other in others:
+            if (found := self._locate(anchor, other.path, other.blob)) and found.same:
+                before = self._locate(anchor, other.old_path, other.old_blob)
+                if not (before and before.same):
+                    return other.path, found.lines
+        return None
+
+    def _fate(self, anchor: Anchor, change: FileChange) -> tuple[str, str, Lines | None] | None:
+        """What the branch did to the cited code, and where. None if it only edited around it."""
+        after = self._locate(anchor, change.path, change.blob)
+        if after and after.same:
+            return ("moved", change.path, after.lines) if change.status == "R" else None
+        before = self._locate(anchor, change.old_path, change.old_blob)
+        if before is None:
+            return None
+        edits = self._hunks(change)
+        if after and not before.same and not _overlap((edit.old for edit in edits), before.lines):
+            return None  # it had drifted before this branch
+        if moved := self._destination(anchor, change):
+            return "moved", *moved
+        if after:
+            return "changed", change.path, _overlap((edit.new for edit in edits), after.lines) or after.lines
+        gaps = [edit.new for edit in edits if _overlap([edit.old], before.lines)]
+        return "missing", change.path, gaps[0] if gaps else None
+
+    def affecting(self, record: Record, *, is_rechecked: bool) -> Iterator[Affected]:
+        """An anchor speaks for its file. `is_rechecked` silences the notices that name only a file."""
+        memory_id, description = record["id"], redact(record["description"])
+        anchors = record.get("anchors", ())
+        for anchor in anchors:
+            change = self._by_path.get(tidy_path(anchor["path"]))
+            if change and (fate := self._fate(anchor, change)):
+                cited = cite(anchor["path"], anchor.get("symbol"), anchor.get("lines"))
+                yield Affected(memory_id, description, cited, *fate, anchored=True)
+        told = {tidy_path(anchor["path"]) for anchor in anchors}
+        for pattern in () if is_rechecked else record.get("scope", {}).get("files", ()):
+            for path in [path for path in self._covered(pattern) if path not in told][:_MOST_FILES_A_PATTERN]:
+                told.add(path)
+                change = self._by_path[path]
+                is_same = change.status == "R" and change.blob == change.old_blob
+                kind = "missing" if change.status == "D" else "moved" if is_same else "changed"
+                yield Affected(memory_id, description, pattern, kind, change.path)

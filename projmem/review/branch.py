@@ -1,0 +1,141 @@
+"""Reviewing a branch: what it does to the memory, and what its code changes put in doubt."""
+
+import posixpath
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+
+from projmem.git import branches, changes, staging
+from projmem.model.errors import ProjmemError
+from projmem.model.record import BODY_FIELDS
+from projmem.model.results import Problem
+from projmem.model.secrets import redact
+from projmem.review import findings
+from projmem.review.affected import Affected, CodeChanges
+from projmem.review.differences import FieldChange, Version, action_between, changes_between, differing
+from projmem.review.outcome import Commits, Sides, merged_store, rename_problems
+from projmem.review.past import SnapshotCollection
+from projmem.review.sharing import default_branch_setting
+from projmem.review.snapshot import Snapshot, StoreReader
+from projmem.search.filters import Filters, where_for
+from projmem.store.locations import STORE_FOLDER
+from projmem.store.store import id_of, is_memory_name
+from projmem.workspace.workspace import Workspace
+
+_ORDER = ("added", "edited", "superseded", "restored", "archived", "deleted")
+_STATEMENT = ("description", *BODY_FIELDS)
+_RECHECK = (*_STATEMENT, "status", "evidence.last_validated")
+
+
+@dataclass(frozen=True)
+class MemoryChange:
+    """`action` is `added`, `edited`, `superseded`, `restored`, `archived` or `deleted`."""
+
+    id: str
+    action: str
+    description: str
+    file: str
+    changes: list[FieldChange]
+
+
+@dataclass(frozen=True)
+class Review:
+    """Every `file` in it counts from the repository's top, as `store` does."""
+
+    base: str
+    merge_base: str
+    head: str
+    store: str
+    memories: list[MemoryChange]
+    labels: list[FieldChange]
+    problems: list[Problem]
+    affected: list[Affected]
+
+    def fails(self, *, strict: bool = False) -> bool:
+        """On an error; if strict, also on a warning or an affected memory."""
+        if strict:
+            return bool(self.problems or self.affected)
+        return any(problem.severity == "error" for problem in self.problems)
+
+
+def _version(snapshot: Snapshot, memory_id: str) -> Version | None:
+    name = snapshot.name_of(memory_id)
+    return Version(name.startswith("archive/"), snapshot.record(name)) if name else None
+
+
+def _memory_changes(ancestor: Snapshot, head: Snapshot) -> Iterator[MemoryChange]:
+    names = list(filter(is_memory_name, head.differing(ancestor)))
+    for snapshot in (ancestor, head):
+        snapshot.parsed(names)  # one call to git, rather than one for each file
+    for memory_id in sorted(set(map(id_of, names))):
+        before, after = _version(ancestor, memory_id), _version(head, memory_id)
+        action, fields = action_between(before, after), changes_between(before, after)
+        if action == "edited" and not fields and before and before.record and after and after.record:
+            continue  # only its layout or its dates
+        record = (after or before or Version(False, None)).record or {}
+        name = head.name_of(memory_id) or ancestor.name_of(memory_id) or ""
+        yield MemoryChange(memory_id, action, redact(record.get("description", "")), head.path(name), fields)
+
+
+def _label_changes(ancestor: Snapshot, head: Snapshot) -> list[FieldChange]:
+    try:
+        return differing(ancestor.labels(), head.labels())
+    except ProjmemError:
+        return []  # an invalid registry is among the problems
+
+
+def _commits(workspace: Workspace, reader: StoreReader, base: str | None, head: str) -> tuple[str, Commits]:
+    repo = reader.repo
+    head_id = branches.require_commit(repo, head)
+    base = base or branches.require_default(repo, default_branch_setting(workspace))
+    base_id = branches.require_commit(repo, base)
+    return base, Commits(branches.require_merge_base(repo, base_id, head_id, base), base_id, head_id)
+
+
+def _touches(change: MemoryChange, fields: tuple[str, ...]) -> bool:
+    return change.action in ("added", "restored") or any(each.field in fields for each in change.changes)
+
+
+def review(workspace: Workspace, base: str | None, head: str) -> Review:
+    reader = StoreReader.of(workspace)
+    repo = reader.repo
+    base, commits = _commits(workspace, reader, base, head)
+    if head == "HEAD" and staging.has_uncommitted(repo, reader.folder):
+        workspace.warn("Uncommitted changes to the memory are not part of this review.")
+    sides = Sides(*map(reader.at, commits))
+    memories = sorted(_memory_changes(sides.ancestor, sides.head), key=lambda each: _ORDER.index(each.action))
+    merged, problems = merged_store(sides)
+    problems += rename_problems(commits, sides.head)
+    problems += findings.store_problems(workspace, merged, sides.base)
+    problems += findings.buried_secrets(sides.head, f"{commits.base}..{commits.head}")
+    # The collection's own warnings are about invalid files, which are problems here.
+    with closing(SnapshotCollection(workspace, merged, lambda _: None)) as collection:
+        visible = {entry.id: entry.memory.to_dict() for entry in collection.entries(*where_for(Filters()))}
+        stated = [visible[each.id] for each in memories if each.id in visible and _touches(each, _STATEMENT)]
+        problems += findings.overlaps(workspace, collection, stated)
+    touched = changes.changed_files(repo, commits.ancestor, commits.head)
+    code = CodeChanges(
+        repo,
+        posixpath.dirname(reader.folder),
+        [change for change in touched if STORE_FOLDER not in change.path.split("/")],
+    )
+    rechecked = {each.id for each in memories if _touches(each, _RECHECK)}
+    affected = [
+        found
+        for key, record in visible.items()
+        for found in code.affecting(record, is_rechecked=key in rechecked)
+    ]
+    problems = [
+        replace(problem, file=merged.path(problem.file), message=redact(problem.message))
+        for problem in sorted(dict.fromkeys(problems), key=lambda problem: problem.severity)
+    ]
+    return Review(
+        base=base,
+        merge_base=commits.ancestor,
+        head=commits.head,
+        store=reader.folder,
+        memories=memories,
+        labels=_label_changes(sides.ancestor, sides.head),
+        problems=problems,
+        affected=sorted(affected, key=lambda each: not each.anchored),
+    )

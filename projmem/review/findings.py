@@ -1,0 +1,105 @@
+"""Problems in the store that a merge would produce."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from projmem.git import changes
+from projmem.git.objects import Blob
+from projmem.index.index_file import INDEX_FILE, difference
+from projmem.model.errors import ProjmemError
+from projmem.model.record import Record
+from projmem.model.results import Problem
+from projmem.model.secrets import find_secrets, redact, unallowed_secrets
+from projmem.model.text import counted, one_line
+from projmem.review.snapshot import Snapshot
+from projmem.review.staged import commits_index, index_of
+from projmem.review.validation import link_problems, memory_problems
+from projmem.search.similar import similar_to
+from projmem.store.registry import LABELS_FILE
+from projmem.store.store import file_name, id_of, is_memory_name
+from projmem.workspace.collection import Collection
+from projmem.workspace.workspace import Workspace
+
+_DUPLICATE = 0.7
+_MOST_COMPARED = 300
+
+
+def _file_problems(snapshot: Snapshot, names: Sequence[str]) -> Iterator[Problem]:
+    labels = None
+    try:
+        labels = snapshot.labels()
+    except ProjmemError as error:
+        message = error.message.removeprefix(f"{LABELS_FILE}: ")
+        yield Problem("error", error.code, message, error.hint, LABELS_FILE)
+    for secret in find_secrets(labels):
+        message, hint = f"seems to hold {secret.kind}.", "Remove and rotate it."
+        yield Problem("error", "SECRET_DETECTED", message, hint, LABELS_FILE, secret.field)
+    for name, parsed in snapshot.parsed(names).items():
+        yield from memory_problems(name, parsed, labels)
+
+
+def _link_problems(snapshot: Snapshot) -> list[Problem]:
+    parsed = snapshot.parsed(snapshot.memory_names())
+    records = {name: each.record for name, each in parsed.items() if each.record}
+    return link_problems(records, {id_of(name) for name in parsed})
+
+
+def store_problems(workspace: Workspace, merged: Snapshot, base: Snapshot) -> Iterator[Problem]:
+    """An error in a file that the branch leaves alone, and that the base has already, is only a warning."""
+    found = [*_file_problems(merged, merged.memory_names()), *_link_problems(merged)]
+    untouched = {each.file for each in found if merged.files.get(each.file) == base.files.get(each.file)}
+    old = set(_file_problems(base, sorted(filter(is_memory_name, untouched)))) if untouched else set()
+    for problem in found:
+        if problem in old and problem.file in untouched:
+            problem = replace(
+                problem, severity="warning", message=f"{problem.message} The base has this too."
+            )
+        yield problem
+    if commits_index(workspace, merged) and (
+        how := difference(merged.data(INDEX_FILE), index_of(workspace, merged))
+    ):
+        hint = "On a branch that is up to date with the base, run `projmem index` and commit it."
+        yield Problem("warning", "INDEX_OUTDATED", f"Once merged, it {how}.", hint, INDEX_FILE)
+
+
+def buried_secrets(head: Snapshot, commit_range: str) -> Iterator[Problem]:
+    """Secrets that one commit of the branch added and a later one took out."""
+    reader = head.reader
+    written = [
+        (path.removeprefix(f"{reader.folder}/"), Blob("", blob))
+        for path, blob in changes.written_blobs(reader.repo, commit_range, reader.folder)
+    ]
+    final = {blob.id for blob in head.files.values()}
+    earlier = [(name, blob) for name, blob in written if is_memory_name(name) and blob.id not in final]
+    reader.fetch(blob for _, blob in earlier)
+    for name, blob in earlier:
+        kept = {secret.fingerprint for secret in find_secrets(head.record(head.name_of(id_of(name))))}
+        for secret in unallowed_secrets(reader.parse(name, blob).record or {}):
+            if secret.fingerprint not in kept:
+                message = f"An earlier commit of the branch seems to hold {secret.kind}."
+                hint = "Rotate it, and squash the branch."
+                yield Problem("warning", "SECRET_IN_HISTORY", message, hint, name, secret.field)
+
+
+def overlaps(workspace: Workspace, merged: Collection, records: Sequence[Record]) -> Iterator[Problem]:
+    """Likely duplicates and possible contradictions of the branch's memories, each pair once."""
+    if len(records) > _MOST_COMPARED:
+        workspace.warn(
+            f"Only {_MOST_COMPARED} of {counted(len(records), 'changed memory')} were compared with the "
+            "rest. `projmem consolidate` compares them all."
+        )
+    seen = set()
+    for record in records[:_MOST_COMPARED]:
+        name = file_name(record["id"])
+        for other in similar_to(workspace, record, embed=True, collections=[merged]):
+            pair = frozenset((record["id"], other.id))
+            if pair in seen:
+                continue
+            seen.add(pair)
+            quoted = f'{other.id}: "{one_line(redact(other.description), 200)}"'
+            hint = f"If it replaces that one: projmem update {record['id']} --supersedes {other.id}"
+            if other.contradiction:
+                message = f"It may contradict ({other.contradiction}) {quoted}"
+                yield Problem("warning", "POSSIBLE_CONTRADICTION", message, hint, name)
+            elif other.similarity >= _DUPLICATE:
+                yield Problem("warning", "LIKELY_DUPLICATE", f"It says much the same as {quoted}", hint, name)

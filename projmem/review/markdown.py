@@ -1,0 +1,64 @@
+"""A review as Markdown in which nothing that a memory says is live."""
+
+import re
+from typing import TYPE_CHECKING
+
+from projmem.model.text import counted
+from projmem.review.wording import Item, inert, sections, summary
+
+if TYPE_CHECKING:
+    from projmem.review.branch import Review
+
+_MARKUP = re.compile(r"[\\`*\[\]<>&|~$#{}]|(?<![^\W_])_|_(?![^\W_])")
+# Hosts find mentions, references, addresses and emoji after parsing, so a backslash does not stop them.
+_HOST_LINK = re.compile(r"(?i)(@|[#!%~$&](?=[\w\x22])|:(?=//|[\w+-]{1,40}:)|\bwww(?=\.)|\bgh-(?=\d))")
+_PLAIN_NAME = re.compile(r"[\w./:-]+", re.ASCII)
+_COMMAND = re.compile(r"(?<=: )projmem [a-z0-9 -]+\Z")
+_BREAK = "\u200b"
+_LONGEST_ITEM = 6000
+
+
+def escaped(text: str) -> str:
+    unlinked = _HOST_LINK.sub(rf"\1{_BREAK}", inert(text))
+    return _MARKUP.sub(r"\\\g<0>", unlinked).replace(_BREAK, "&#8203;")
+
+
+def _name(text: str) -> str:
+    return f"`{text}`" if _PLAIN_NAME.fullmatch(text) else escaped(text)
+
+
+def _detail(text: str) -> str:
+    """A command at the end becomes code, so that it can be copied."""
+    command = _COMMAND.search(text)
+    shown = f"{escaped(text[: command.start()])} `{command[0]}`" if command else escaped(text)
+    return shown if shown[:1].isalpha() else f"&#8203;{shown}"  # a digit or a dash would open a list
+
+
+def _item(item: Item) -> str:
+    lines = [f"- **{item.tag.capitalize()}** {_name(item.name)}: {escaped(item.text[:_LONGEST_ITEM])}"]
+    room = _LONGEST_ITEM
+    for shown, detail in enumerate(item.details):
+        room -= len(detail) + 5
+        if room < 0:
+            lines.append(f"  - {counted(len(item.details) - shown, 'more line')} in the file.")
+            break
+        lines.append(f"  - {_detail(detail)}")
+    return "\n".join(lines)
+
+
+def as_markdown(review: "Review", most_bytes: int | None = None) -> str:
+    """With `most_bytes`, whole items are left out to fit, and the text says how many."""
+    parts = [f"### Project memory in {_name(review.store)}", "", summary(review)]
+    size, left_out = sum(map(len, parts)) + 500, 0
+    for title, items in sections(review).items():
+        heading = ["", f"#### {title}", ""]
+        for text in map(_item, items):
+            cost = len(text.encode()) + 1
+            if most_bytes and size + cost > most_bytes:
+                left_out += 1
+                continue
+            parts += [*heading, text]
+            size, heading = size + cost, []
+    if left_out:
+        parts += ["", f"{counted(left_out, 'more item')} did not fit. `projmem review` shows them all."]
+    return "\n".join(parts)

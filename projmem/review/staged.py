@@ -1,0 +1,145 @@
+"""The pre-commit hook. It judges staged blobs only, and writes no file but INDEX.json."""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from projmem import __version__
+from projmem.git import staging
+from projmem.git.objects import blob_ids, staged_files
+from projmem.git.repo import Repo
+from projmem.index.index_file import INDEX_FILE, difference, entry_line, render
+from projmem.model.errors import ProjmemError
+from projmem.model.record import links
+from projmem.model.results import Problem
+from projmem.review.snapshot import Snapshot, StoreReader, within
+from projmem.review.validation import memory_problems
+from projmem.store.files import write_atomically
+from projmem.store.locations import STORE_FOLDER
+from projmem.store.registry import LABELS_FILE
+from projmem.store.store import file_name, id_of, is_memory_name
+from projmem.workspace.workspace import Workspace
+
+_LINES = f"index-line:{__version__}:"
+
+
+def by_store(paths: Iterable[str]) -> dict[str, set[str]]:
+    """Names within each store, by the store's folder."""
+    found: dict[str, set[str]] = {}
+    for path in paths:
+        above, marker, name = f"/{path}".rpartition(f"/{STORE_FOLDER}/")
+        if marker:
+            found.setdefault(f"{above}/{STORE_FOLDER}"[1:], set()).add(name)
+    return found
+
+
+def staged_snapshot(repo: Repo, folder: str) -> Snapshot:
+    return Snapshot(StoreReader(repo, folder), within(folder, staged_files(repo, folder)))
+
+
+def index_of(workspace: Workspace, snapshot: Snapshot) -> bytes:
+    """INDEX.json for these blobs. Lines are cached by blob, so only new blobs are read."""
+    keys = {
+        name: f"{blob.mode}{blob.id}{name}"
+        for name, blob in snapshot.files.items()
+        if name.startswith("active/") and is_memory_name(name)
+    }
+    known = workspace.memo.texts(_LINES)
+    unread = snapshot.parsed(name for name, key in keys.items() if key not in known)
+    new = {keys[name]: entry_line(parsed.record) if parsed.record else "" for name, parsed in unread.items()}
+    workspace.memo.put_texts(_LINES, new)
+    known |= new
+    return render({id_of(name): known[key] for name, key in keys.items() if known[key]})
+
+
+def commits_index(workspace: Workspace, snapshot: Snapshot) -> bool:
+    if not workspace.settings.get("index", "commit", True):
+        return False
+    if INDEX_FILE in snapshot.files:
+        return len(snapshot.files) > 1
+    return bool(snapshot.files) and not staging.is_ignored(snapshot.reader.repo, snapshot.path(INDEX_FILE))
+
+
+def _half(name: str, what: str, other: str, snapshot: Snapshot) -> Problem:
+    hint = f"Stage {snapshot.path(other)} too."
+    return Problem("warning", "HALF_STAGED", f"Only half of a {what} is staged.", hint, name)
+
+
+def _half_moves(snapshot: Snapshot, names: Iterable[str], folder: Path) -> Iterator[Problem]:
+    for name in names:
+        is_archived = name.startswith("archive/")
+        twin = file_name(id_of(name), archived=not is_archived)
+        if name in snapshot.files and twin in snapshot.files:
+            yield _half(name, "forget" if is_archived else "restore", twin, snapshot)
+        elif not snapshot.name_of(id_of(name)) and os.path.lexists(folder / twin):
+            yield _half(name, "restore" if is_archived else "forget", twin, snapshot)
+
+
+def _half_supersedes(snapshot: Snapshot, names: Iterable[str]) -> Iterator[Problem]:
+    for name in names:
+        for kind, target in links(snapshot.record(name) or {}):
+            if kind == "related":
+                continue
+            other_name = snapshot.name_of(target)
+            other = snapshot.record(other_name)
+            if kind == "supersedes":
+                is_half = other is not None and other["status"] not in ("superseded", "wrong")
+            else:
+                is_half = ("supersedes", id_of(name)) not in links(other or {})
+            if is_half:
+                yield _half(name, "supersede", other_name or file_name(target), snapshot)
+
+
+def _problems(snapshot: Snapshot, changed: set[str], folder: Path) -> Iterator[Problem]:
+    labels = None
+    try:
+        labels = snapshot.labels()
+    except ProjmemError as error:
+        message = error.message.removeprefix(f"{LABELS_FILE}: ")
+        yield Problem("warning", error.code, message, error.hint, LABELS_FILE)
+    names = sorted(filter(is_memory_name, changed))
+    for name, parsed in snapshot.parsed(names).items():
+        for problem in memory_problems(name, parsed, labels):
+            is_label = problem.code == "UNKNOWN_LABEL"
+            yield replace(problem, hint=f"{problem.hint} Then stage {LABELS_FILE}.") if is_label else problem
+    yield from _half_moves(snapshot, names, folder)
+    yield from _half_supersedes(snapshot, names)
+
+
+def _update_index(workspace: Workspace, snapshot: Snapshot, *, write: bool) -> Iterator[Problem]:
+    wanted = index_of(workspace, snapshot)
+    if INDEX_FILE in snapshot.files and snapshot.files[INDEX_FILE].id in blob_ids(wanted):
+        return
+    # The pre-commit framework has stashed unstaged edits, and loses them if a hook stages over them.
+    stages = write and not os.environ.get("PRE_COMMIT")
+    how = None if stages else difference(snapshot.data(INDEX_FILE), wanted)
+    if stages or (write and how):
+        write_atomically(workspace.locations.project / INDEX_FILE, wanted, sync=False)
+    if stages:
+        staging.stage_for_commit(snapshot.reader.repo, snapshot.path(INDEX_FILE))
+    elif how:
+        hint = "It has been rewritten; stage it." if write else "Run `projmem index` and stage it."
+        yield Problem("warning", "INDEX_OUTDATED", f"It {how}.", hint, INDEX_FILE)
+
+
+def changes_to_check(repo: Repo, also: Iterable[str]) -> dict[str, set[str]]:
+    paths = staging.staged_paths(repo, STORE_FOLDER)
+    stores: dict[str, set[str]] = {folder: set() for folder in by_store(paths)}
+    if (repo.git_dir / "MERGE_HEAD").exists():  # what the other branch brings is not this commit's doing
+        paths &= staging.staged_paths(repo, STORE_FOLDER, "MERGE_HEAD")
+    return stores | by_store([*paths, *also])
+
+
+def check_staged(
+    workspace: Workspace, repo: Repo, folder: str, changed: set[str], *, write: bool
+) -> list[Problem]:
+    """Errors block the commit. A failure to update the index is only a warning."""
+    snapshot = staged_snapshot(repo, folder)
+    problems = list(_problems(snapshot, changed, workspace.locations.project))
+    try:
+        if not any(each.severity == "error" for each in problems) and commits_index(workspace, snapshot):
+            problems += _update_index(workspace, snapshot, write=write)
+    except ProjmemError as error:
+        problems.append(Problem("warning", error.code, error.message, error.hint, INDEX_FILE))
+    return [replace(problem, file=snapshot.path(problem.file)) for problem in problems]
