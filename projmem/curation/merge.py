@@ -52,14 +52,14 @@ def merged(kept: Record, others: Sequence[Record], linked_from: Sequence[Record]
         result = _union(result, other)
         result = _union(result, _displaced(result, other))
     result = _union(result, {"relationships": {"related": list(linked_from), "supersedes": ids[1:]}})
-    relationships = result["relationships"]
+    relationships = result["relationships"] | {
+        "related": [link for link in result["relationships"]["related"] if link["id"] not in ids],
+        "superseded_by": kept.get("relationships", {}).get("superseded_by"),
+    }
     expiries = [record.get("expires_at") for record in group]
-    return result | {
+    return {
+        **result,
         "importance": max(record.get("importance", DEFAULT_IMPORTANCE) for record in group),
         "expires_at": None if None in expiries else max(filter(None, expiries), key=dates.epoch),
-        "relationships": relationships
-        | {
-            "related": [link for link in relationships["related"] if link["id"] not in ids],
-            "superseded_by": kept.get("relationships", {}).get("superseded_by"),
-        },
+        "relationships": relationships,
     }
