@@ -33,6 +33,9 @@ summarize what you did|what should we do next?|commit this|push it|make it short
 let's take a break|give me a recipe for pancakes|write a haiku about autumn|what is the capital of Peru?
 recommend a good book|I don't understand|is that all?|anything else?|show me the diff|run the tests
 fix it|it still doesn't work|same thing|hmm|are you still there?|what can you do?|good night
+lgtm|cheers mate|awesome, ship it|hold on|go back|not that one|the first one|whatever you prefer|nope|cool
+happy new year!|my cat just walked over the keyboard|who are you?|say that in French|be more concise
+how long will this take?|carry on|skip that part|I changed my mind|any plans for the weekend?|bye for now
 """.replace("\n", "|")
     .strip("|")
     .split("|")

@@ -31,7 +31,7 @@ class Context:
 
 @dataclass(frozen=True)
 class Section:
-    """`unloaded` counts the matches that rank too low to have been read at all."""
+    """`unloaded` has the ids of matches that rank too low to have been read at all."""
 
     layer: str
     title: str
@@ -39,7 +39,7 @@ class Section:
     tokens: float = math.inf
     tokens_each: float = 400
     most: float = math.inf
-    unloaded: int = 0
+    unloaded: Sequence[str] = ()
 
 
 def _footer(omitted: int) -> str:
@@ -57,7 +57,6 @@ class Block:
         self._lines: list[str] = []
         self._ids: list[str] = []
         self._left_out: set[str] = set()
-        self._unloaded = 0
         self._spent: dict[str, float] = {}
 
     def _add(self, layer: str, text: str) -> None:
@@ -80,14 +79,14 @@ class Block:
 
     def add(self, section: Section) -> None:
         entries = [entry for entry in section.entries if entry.id not in self._known]
-        self._left_out.update(entry.id for entry in entries)
-        self._unloaded = max(self._unloaded, section.unloaded)
+        self._left_out.update((entry.id for entry in entries), section.unloaded)
         title = safe_line(section.title)
         room = min(self._room, section.tokens) - cost(title)
         texts: list[str] = []
         misses = 0
         for entry, freshness in self._with_freshness(entries):
-            text = describe(entry, freshness, min(section.tokens_each, self._fair_share(room, texts)))
+            # Only the best entry sheds details to fit a tight budget; the others fit or stay out.
+            text = describe(entry, freshness, min(section.tokens_each, math.inf if texts else room))
             if cost(text) <= room and entry.id not in self._known:
                 texts.append(text)
                 room -= cost(text)
@@ -100,13 +99,8 @@ class Block:
         if texts:
             self._add(section.layer, "\n".join([title, *texts]))
 
-    @staticmethod
-    def _fair_share(room: float, earlier: Sequence[str]) -> float:
-        """Only the best entry sheds its details to fit a tight budget; the others fit or stay out."""
-        return math.inf if earlier else room
-
     def finish(self) -> Context:
-        omitted = len(self._left_out - self._known) + self._unloaded
+        omitted = len(self._left_out - self._known)
         lines = [*self._lines, _footer(omitted)] if omitted else self._lines
         text = fenced("\n".join(lines)) if lines else ""
         if not text or cost(text) > self._budget:

@@ -18,7 +18,7 @@ LAYERS = ("identity", "wake", "topic", "search")
 DEFAULT_BUDGET = 2000
 WAKE_TOKENS = 800
 TOPIC_TOKENS = 500
-_WEIGHTIEST_FIRST = ("e.type = 'correction'", "e.state = 'active'", "e.importance", *LATEST_FIRST)
+_WEIGHTIEST_FIRST = ", ".join(["e.type = 'correction'", "e.state = 'active'", "e.importance", *LATEST_FIRST])
 _SOURCE = "EXISTS (SELECT 1 FROM bodies b WHERE b.n = e.n AND instr(json_extract(record, '$.source'), ?))"
 _MOST_HITS = 20
 
@@ -37,19 +37,20 @@ class Request(NamedTuple):
         return bool(self.topic or self.source or self.collections or narrows(self.filters))
 
 
-def weightiest(workspace: Workspace, request: Request, limit: int) -> tuple[list[Entry], int]:
-    """Corrections, then by importance and recency; and how many more there are beyond the limit."""
+def weightiest(workspace: Workspace, request: Request, limit: int) -> tuple[list[Entry], list[str]]:
+    """Corrections, then by importance and recency; and the ids of those beyond the limit."""
     collections = request.collections or workspace.shelves(listed(request.filters.get("scope")))
     rows = []
     for position, collection in enumerate(collections):
         where = selection(workspace, collection, request.filters)
         if request.source:
             where &= Where(_SOURCE, (request.source,))
-        query = f"SELECT {', '.join(_WEIGHTIEST_FIRST)}, {position}, e.n FROM entries e WHERE {where.sql}"
+        query = f"SELECT {_WEIGHTIEST_FIRST}, e.id, {position}, e.n FROM entries e WHERE {where.sql}"
         rows += collection.catalog.rows(query, where.parameters)
-    best = [row[-2:] for row in sorted(rows, reverse=True)[:limit]]
+    rows.sort(reverse=True)
+    best = [row[-2:] for row in rows[:limit]]
     loaded = [c.numbered([n for at, n in best if at == position]) for position, c in enumerate(collections)]
-    return [loaded[at][n] for at, n in best if n in loaded[at]], len(rows) - len(best)
+    return [loaded[at][n] for at, n in best if n in loaded[at]], [row[-3] for row in rows[limit:]]
 
 
 def add_identity(workspace: Workspace, block: Block) -> None:
@@ -72,7 +73,7 @@ def _hits(workspace: Workspace, request: Request, text: str, mode: str) -> Seque
 def _topic_section(workspace: Workspace, request: Request, tokens: int) -> Section:
     entries: Sequence[Entry]
     if request.topic:
-        entries, unloaded = _hits(workspace, request, request.topic, "keyword"), 0
+        entries, unloaded = _hits(workspace, request, request.topic, "keyword"), list[str]()
     else:
         entries, unloaded = weightiest(workspace, request, max(tokens // 10, 20))
     return Section("topic", "On this topic:", entries, tokens, tokens_each=250, unloaded=unloaded)

@@ -74,7 +74,7 @@ def _wake(workspace: Workspace, block: Block, told: Sequence[str]) -> None:
         trial = Block(workspace, DEFAULT_BUDGET)
         trial.add(section)
         top = trial.finish().ids
-        section = replace(section, entries=[e for e in section.entries if e.id in top], unloaded=0)
+        section = replace(section, entries=[e for e in section.entries if e.id in top], unloaded=())
     block.add(section)
 
 
@@ -102,7 +102,7 @@ def _tell(
 def respond(workspace: Workspace, event: AgentEvent) -> Context:
     read, edited = _project_files(workspace, event.read), _project_files(workspace, event.edited)
     # Everything slow happens before the conversation is locked.
-    workspace.shelf("project").catalog.rows("SELECT 1")
+    workspace.shelf("project").refresh()
     matches = _for_prompt(workspace, event.prompt) if event.kind == "prompt" else []
     sections = []
     if event.takes_context and event.error:

@@ -1,6 +1,7 @@
 """Which memories match a prompt clearly enough to be offered unasked."""
 
 from projmem.context.triggers import triggered_by
+from projmem.index.terms import terms
 from projmem.search.engine import Query, search
 from projmem.search.filters import Filters
 from projmem.search.hit import Explanation
@@ -10,19 +11,29 @@ from projmem.workspace.workspace import Workspace
 MOST = 3
 _CANDIDATES = 5
 _PROMPT_WIDTH = 8000
+# Words that steer a conversation, and say nothing about its subject.
+_CHATTER = frozenset(
+    terms(
+        "hi hello hey thanks please sorry ok okay yes yeah sure good great nice fine perfect right wrong "
+        "go ahead keep continue proceed try again still now next wait stop done work look sound seem think "
+        "know want need let make use see tell show give thing something anything all more same one up out off"
+    )
+)
 
 
 def is_clear(evidence: Explanation) -> bool:
     """Meaning and words must agree; the more of one, the less of the other is needed."""
-    shared, coverage = len(evidence.matched_terms), evidence.coverage
+    shared, coverage = len(set(evidence.matched_terms) - _CHATTER), evidence.coverage
     if evidence.similarity is None:
-        return (shared >= 2 and coverage >= 0.6) or (shared >= 3 and coverage >= 0.4)
+        return shared >= 2 and coverage >= (0.6 if shared == 2 else 0.35 if shared < 8 else 0.2)
     support = 0.3 * coverage + 0.1 * evidence.exact_identifier
-    return evidence.similarity + (support if shared >= 2 else 0) >= 0.55
+    return evidence.similarity + (support if shared >= 2 else 0.05 * shared) >= 0.55
 
 
 def clear_matches(workspace: Workspace, prompt: str) -> list[Entry]:
     """A pasted error counts as much as one that a command printed."""
+    if _CHATTER.issuperset(terms(prompt[:_PROMPT_WIDTH])):
+        return []
     hits = search(workspace, Query(prompt[:_PROMPT_WIDTH], Filters(), _CANDIDATES))
     found = [*triggered_by(workspace, prompt), *(hit for hit in hits if is_clear(hit.explanation))]
     return list({entry.id: entry for entry in found}.values())[:MOST]

@@ -42,6 +42,7 @@ def describe(entry: Entry, freshness: str, allowance: float) -> str:
         entry.store if entry.store != "project" else "",
         entry.status if entry.status != "active" else "",
         (changed_at(record) or "")[:10],
+        f"true until {last_day}" if (last_day := entry.memory.triple.get("valid_to")) else "",
         _FRESHNESS.get(freshness, freshness),
     ]
     lines = [safe_line(f"- [{entry.id}] ({', '.join(filter(None, notes))}) {entry.description}")]

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from typing import Any
 
 from projmem.context.event import AgentEvent
@@ -18,6 +19,8 @@ _TAKES_NO_CONTEXT = {
 }
 # These say so when a command fails. With the others, output of unknown status is matched too.
 _REPORTS_FAILURE = ("claude", "cursor", "gemini")
+# Gemini CLI puts what the start hooks said in front of the first prompt.
+_HOOK_CONTEXT = re.compile(r"\A\s*<hook_context>.*</hook_context>", re.DOTALL)
 
 
 class Message:
@@ -54,7 +57,8 @@ class Message:
         if name == "precompact" or (name == "precompress" and self._first("trigger") != "auto"):
             return AgentEvent("emptied", agent=agent, takes_context=False)
         if name in _PROMPT_EVENTS:
-            return AgentEvent("prompt", self._first("prompt"), agent=agent, takes_context=takes_context)
+            prompt = _HOOK_CONTEXT.sub("", self._first("prompt"))
+            return AgentEvent("prompt", prompt, agent=agent, takes_context=takes_context)
         if name not in (*_BEFORE_TOOL_EVENTS, *_AFTER_TOOL_EVENTS):
             return None
         call = ToolCall(self._payload, self.folders[0])

@@ -12,6 +12,8 @@ _READING = re.compile("read|view", re.IGNORECASE)
 _SHELL = re.compile("bash|shell|terminal|exec", re.IGNORECASE)
 _PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$", re.MULTILINE)
 _VIEWERS = frozenset(("cat", "sed", "head", "tail", "nl", "less", "bat", "type", "get-content"))
+_SEARCHERS = frozenset(("rg", "grep", "ls", "find", "cd", "projmem"))
+_COMMAND_WIDTH = 4000
 _EXIT_KEYS = ("exit_code", "exitCode", "returncode")
 _EXIT_LINE = re.compile(r"^(?:exit code|(?:process|command) exited with code):? (-?\d+)", re.I | re.MULTILINE)
 _ECHOED_KEYS = ("command", "cwd", "returnDisplay")
@@ -59,7 +61,8 @@ class ToolCall:
 
     def read(self) -> tuple[str, ...]:
         if self.is_shell:  # Codex has no tool for reading, and prints files instead
-            return tuple(filter(os.path.isfile, self._absolute(_viewed(self.command[:4000]))))
+            viewed = [word for name, words in _programs(self.command) if name in _VIEWERS for word in words]
+            return tuple(filter(os.path.isfile, self._absolute(viewed)))
         return self._absolute(self._named_paths()) if _READING.search(self._name) else ()
 
     def error(self, *, reports_failure: bool) -> str:
@@ -74,18 +77,18 @@ class ToolCall:
         statuses = [fields[key] for key in _EXIT_KEYS if key in fields] or _EXIT_LINE.findall(output)
         if statuses:
             return output if any(str(status) != "0" for status in statuses) else ""
-        might_have_failed = not reports_failure and not self.read()
+        only_prints = all(name in _VIEWERS or name in _SEARCHERS for name, _ in _programs(self.command))
+        might_have_failed = not (reports_failure or (self.command and only_prints))
         return output if fields.get("error") or might_have_failed else ""
 
 
-def _viewed(command: str) -> list[str]:
-    """The arguments of each program in the command that prints files."""
+def _programs(command: str) -> list[tuple[str, list[str]]]:
+    """Each program in a shell command, with its arguments."""
     found = []
-    for part in re.split(r"&&|[|;\n]", command):
+    for part in re.findall(r"""(?:'[^']*'|"[^"]*"|[^|;&\n])+""", command[:_COMMAND_WIDTH]):
         try:
-            program, *arguments = shlex.split(part) or [""]
+            words = shlex.split(part)
         except ValueError:
-            continue
-        if program.lower() in _VIEWERS:
-            found += arguments
+            words = part.split()
+        found += [(words[0].lower(), words[1:])] if words else []
     return found

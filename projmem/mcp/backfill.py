@@ -10,6 +10,7 @@ from projmem.model.errors import NoStoreError
 from projmem.workspace.workspace import EmbeddingPolicy
 
 _PAUSE_SECONDS = 5.0
+_IDLE_SECONDS = 25.0
 _LONGEST_PAUSE_SECONDS = 900.0
 
 
@@ -20,10 +21,12 @@ class Backfill(threading.Thread):
         super().__init__(daemon=True)
         self._open_memory = open_memory
         self._in_use = threading.Event()
+        self._called = threading.Event()
 
-    def allow_download(self) -> None:
+    def note_call(self) -> None:
         """Clients start every server that they know of, so only a tool call justifies fetching the model."""
         self._in_use.set()
+        self._called.set()
 
     def run(self) -> None:
         self._keep_filling(download=False)
@@ -46,3 +49,5 @@ class Backfill(threading.Thread):
                 print(f"projmem: vectors are still missing. {error}", file=sys.stderr)
                 pause = min(4 * pause, _LONGEST_PAUSE_SECONDS)
             time.sleep(pause)
+            self._called.wait(_IDLE_SECONDS)
+            self._called.clear()

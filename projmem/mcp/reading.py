@@ -6,7 +6,6 @@ from projmem.api.project_memory import ProjectMemory
 from projmem.mcp.arguments import field
 from projmem.mcp.tool import ID, tool
 from projmem.model.record import EMPTY
-from projmem.model.results import plain
 from projmem.search.filters import Filters, narrows
 from projmem.workspace.entry import Entry
 
@@ -16,8 +15,6 @@ _LEFT_OUT = ("path", "archived")
 
 def _light(entry: Entry) -> dict[str, Any]:
     shown = {key: value for key, value in entry.to_dict().items() if key not in _LEFT_OUT}
-    if entry.store.startswith("source:"):
-        shown["source"] = entry.memory.source
     return {key: value for key, value in shown.items() if value not in EMPTY}
 
 
@@ -92,7 +89,9 @@ def get_context(project: ProjectMemory, **request: Any) -> Any:
     as_of=field("string", "Only what held on this date, as YYYY-MM-DD."),
 )
 def query_facts(project: ProjectMemory, entity: str, as_of: str | None = None) -> Any:
-    return plain(project.facts.query(entity, as_of=as_of))
+    if as_of is None:
+        return project.facts.timeline(entity)
+    return project.facts.query(subject=entity, as_of=as_of) + project.facts.query(object=entity, as_of=as_of)
 
 
 TOOLS = (list_labels, search_memories, get_memory, get_memory_neighborhood, get_context, query_facts)

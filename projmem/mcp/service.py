@@ -20,7 +20,7 @@ from projmem.workspace.workspace import EmbeddingPolicy
 
 TOOLS = {tool.answer.__name__: tool for tool in (*reading.TOOLS, *writing.TOOLS)}
 # An embedder that is slower than this gives way to keywords, and the backlog is left to the background.
-_POLICY = EmbeddingPolicy(seconds=2.0, download=False, backlog=16)
+_POLICY = EmbeddingPolicy(seconds=3.0, download=False, backlog=16)
 
 
 def _result(document: dict[str, Any], text: str = "") -> types.CallToolResult:
@@ -60,7 +60,7 @@ class Service:
 
     def call(self, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
         """One call at a time, since they share the list of warnings."""
-        self.backfill.allow_download()
+        self.backfill.note_call()
         self._warnings.clear()
         try:
             return self._answer(name, arguments)

@@ -106,6 +106,7 @@ class Gemini(Claude):
     name = "gemini"
 
     def prompt(self, text):
+        text = f"<hook_context>Card numbers are never logged.</hook_context>\n\n{text}"
         return self.send("PreCompress", trigger="auto") + self.send("BeforeAgent", prompt=text)
 
     def read(self, file):

@@ -1,3 +1,5 @@
+import html
+
 import pytest
 
 from projmem import InvalidInputError, ProjectMemory
@@ -90,6 +92,7 @@ def test_a_memory_cannot_leave_the_fence(project, memory):
     assert given_ids(text) == ["hostile"]
     assert not {"\x1b", "\u202e"} & set(text)
     assert without_context(f"before\n{text}\nafter") == "before\nafter"
+    assert without_context(html.escape(f"{OPENING}\nA note.\n{CLOSING}", quote=False)) == ""
 
 
 @pytest.mark.parametrize(

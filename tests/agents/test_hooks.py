@@ -171,3 +171,13 @@ def test_prompts_are_captured_only_on_the_users_own_word(project, memory):
     with ProjectMemory(project.root, session="later", on_warning=print) as later:
         later.context_for(AgentEvent("start"))
     assert memory.list(categories="user", include_expired=True) == []
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"), [("cat log | rg 'space|disk'", []), ("cat log && make 2>&1 | tail", ["disk"])]
+)
+def test_with_no_exit_status_any_command_that_does_more_than_print_is_matched(project, command, expected):
+    project.put("disk", "Prune the images.", triggers=["no space left on device"])
+    event = {"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_input": {"command": command}}
+    text = hook(project, event | {"tool_response": "No space left on device"}, "--client=codex")
+    assert given_ids(text) == expected

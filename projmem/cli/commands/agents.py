@@ -69,6 +69,7 @@ def _setup_lines(result: "Setup") -> Iterator[str]:
 @with_app
 def setup(app: App, client: str, dry_run: bool, remove: bool) -> None:
     """Add the MCP server, skills and hooks to a coding agent's settings in this project."""
+    app.require_store = not remove
     result = app.memory.connect_agent(client, remove=remove, dry_run=dry_run)
     app.finish(result, _setup_lines(result), failed=any(file.action == "skipped" for file in result.files))
 
