@@ -95,8 +95,8 @@ def one_visit(browser: Browser, path: Path) -> dict[str, float]:
     page = browser.new_page()
 
     def timed(action: str, argument: str, since: str = "performance.now()") -> float:
-        script = f"async argument => {{ const start = {since}; {action} {PAINTED} return performance.now() - start }}"
-        return float(page.evaluate(script, argument))
+        body = f"const start = {since}; {action} {PAINTED} return performance.now() - start;"
+        return float(page.evaluate(f"async argument => {{ {body} }}", argument))
 
     page.goto(path.as_uri())
     times = {
@@ -127,9 +127,7 @@ def main() -> int:
             print(f"{size:,} memories: {path.stat().st_size / 1e6:.1f} MB, written in {seconds:.1f} s")
             print("  " + ", ".join(f"{name} {value:.0f} ms" for name, value in medians.items()))
     least, most = min(usable), max(usable)
-    print(
-        f"{most / least:g} times the memories take {usable[most] / usable[least]:.1f} times as long to be usable."
-    )
+    print(f"{most / least:g} times the memories: usable {usable[most] / usable[least]:.1f} times later.")
     return int(any(value > LIMIT_MS for size, value in usable.items() if size <= LIMIT_SIZE))
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ _PATH_START = r"(?<![\w.~-])"
 _ANY_HOME = re.compile(_PATH_START + r"(?:/home/|/Users/|[A-Za-z]:[\\/]Users[\\/])[\w.-]{1,64}(?=[\\/])")
 
 
+@lru_cache(maxsize=4096)  # keys, types and labels recur in every memory
 def without_secrets(text: str) -> str:
     return printable(redact(text))
 

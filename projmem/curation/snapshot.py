@@ -1,13 +1,14 @@
 """All that the browse page shows, as JSON data. Whatever is private is left out here, not hidden there."""
 
 import posixpath
+import re
 from collections.abc import Iterator
-from pathlib import PurePosixPath, PureWindowsPath
+from pathlib import PurePosixPath
 from typing import Any
 
 from projmem.anchors.freshness import Checker, Freshness
 from projmem.curation.masking import masked, public_mask, without_secrets
-from projmem.curation.tidy import tidy
+from projmem.curation.tidy import TidyItem, tidy
 from projmem.curation.verify import check_all
 from projmem.git.authors import last_authors
 from projmem.git.repo import literal
@@ -24,7 +25,8 @@ from projmem.workspace.workspace import Workspace
 
 # The page has no use for these, or gets them in another form.
 _LEFT_OUT = ("schema_version", "status", "anchors", "allowed_secrets")
-_TIDY_FIELDS = ("kind", "detail", "author", "command")
+# An absolute folder, perhaps after the name of a format. A web address is not one.
+_FOLDER_OF_SOURCE = re.compile(r"^([\w-]{2,}:|)(?:/(?!/)|~|[A-Za-z]:(?=[\\/]))(?:.*[\\/])?")
 
 
 def take(workspace: Workspace, progress: Progress, *, include_private: bool) -> dict[str, Any]:
@@ -41,9 +43,7 @@ def take(workspace: Workspace, progress: Progress, *, include_private: bool) -> 
         for item in tidy(workspace, shelf.name, apply=False, progress=progress):
             # Every scope's queue also lists old session notes, which are private.
             if item.kind != "session" and (key := _key(shelf.name, item.id)) in memories:
-                queue.append(
-                    {"key": key, **masked({name: getattr(item, name) for name in _TIDY_FIELDS}, mask)}
-                )
+                queue.append({"key": key, **masked(_chore(item), mask)})
     return {
         "project": mask(root.name),
         "taken_at": dates.now().astimezone().isoformat(timespec="seconds"),
@@ -73,6 +73,12 @@ def _memories(workspace: Workspace, shelf: Shelf, progress: Progress) -> Iterato
             **_light_fields(entry, record),
             **_cited_code(freshness),
         }
+
+
+def _chore(item: TidyItem) -> dict[str, Any]:
+    # A word that was cut short could be part of an address or a key, which no mask would know.
+    detail = re.sub(r"(?<!\S)\S*…$", "…", item.detail)
+    return {"kind": item.kind, "detail": detail, "author": item.author, "command": item.command}
 
 
 def _key(store: str, memory_id: str) -> str:
@@ -110,9 +116,7 @@ def _cited_code(freshness: Freshness) -> dict[str, Any]:
 
 def _public_source(source: str) -> str:
     """A file outside the project is known by its name alone."""
-    if source.startswith(("/", "~")) or PureWindowsPath(source).is_absolute():
-        return PureWindowsPath(source).name
-    return source
+    return _FOLDER_OF_SOURCE.sub(r"\1", source)
 
 
 def _tracked_folders(workspace: Workspace) -> list[str]:

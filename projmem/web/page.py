@@ -10,7 +10,7 @@ from typing import Any
 
 from projmem.model.jsontext import compact
 
-_STYLES = ("theme", "shell", "list", "memory", "charts")
+_STYLES = ("theme", "shell", "parts", "list", "memory", "charts", "timeline", "health")
 # These share one scope, in this order. Browsers load no modules from a file: URL.
 _SCRIPTS = (
     *("dom", "text", "store", "route", "search", "list", "graph"),

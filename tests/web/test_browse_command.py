@@ -101,6 +101,18 @@ def test_the_machine_and_mail_addresses_stay_out_unless_asked_for(team, tmp_path
     assert json.dumps(text) in page_of(team, "--include-private")
 
 
+def test_a_source_outside_the_project_is_shown_by_its_name_alone(project, memory):
+    shown = {
+        "markdown:/mnt/My notes/a.md#part": "markdown:a.md#part",
+        "D:\\notes\\b.md": "b.md",
+        "markdown:docs/c.md": "markdown:docs/c.md",
+        "https://example.invalid/d": "https://example.invalid/d",
+    }
+    for number, source in enumerate(shown):
+        project.put(f"m{number}", f"Lesson {number}", source=source)
+    assert [each["record"]["source"] for each in memory.snapshot()["memories"]] == list(shown.values())
+
+
 def test_a_secret_in_a_file_never_reaches_the_page(project):
     token = "ghp_" + "a1B2" * 9
     project.put("leak", "Use the token.", pitfalls=[f"It is {token}."])
@@ -135,7 +147,7 @@ def test_a_bad_file_is_named_and_the_rest_are_shown_however_they_are_encoded(pro
 
 
 def test_a_store_outside_git_has_a_page(tmp_path):
-    with ProjectMemory.init(tmp_path) as memory:
+    with ProjectMemory.init(tmp_path, hooks=False) as memory:
         memory.remember("No repository here.")
         (shown,) = memory.snapshot()["memories"]
     assert (shown["record"]["description"], shown["author"]) == ("No repository here.", None)

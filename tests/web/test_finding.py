@@ -134,11 +134,11 @@ def test_a_narrow_window_shows_the_list_or_the_memory_and_never_scrolls_sideways
     expect(page.locator("#finder")).to_be_hidden()
     page.get_by_role("link", name="All memories").click()
     expect(titles(page).first).to_be_visible()
-    overflowing = "[...document.querySelectorAll('html, main > *, #memory, #results')].some(e => e.scrollWidth > e.clientWidth)"
+    overflowing = "panes => panes.some(pane => pane.scrollWidth > pane.clientWidth)"
     for address in ("#/", "#/memory/wide", "#/memory/session-race", "#/timeline", "#/health"):
         page.goto(page.url.partition("#")[0] + address)
         page.reload()
-        assert not page.evaluate(overflowing), address
+        assert not page.locator("html, main > *, #memory, #results").evaluate_all(overflowing), address
 
 
 def test_the_theme_follows_the_system_until_it_is_switched(team, visit):

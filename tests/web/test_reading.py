@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from itertools import combinations
 
 import pytest
 
@@ -133,6 +134,18 @@ def test_a_crowded_graph_says_how_many_it_leaves_out(project, visit):
     expect(page.locator(".shared summary")).to_have_text("39 memories about the same files")
 
 
+def test_nodes_of_the_graph_never_overlap(project, visit):
+    for number in range(30):
+        links = {"related": [{"id": f"m{number // 8:02}"}]}
+        project.put(
+            f"m{number:02}", f"Lesson {number}", scope={"files": [f"{number % 3}.py"]}, relationships=links
+        )
+    page = visit("#/memory/m00")
+    assert len(edges(page)) > 10
+    for a, b in combinations(page.evaluate(f"{GRAPH}.nodes().map(node => node.boundingBox())"), 2):
+        assert a["x2"] < b["x1"] or b["x2"] < a["x1"] or a["y2"] < b["y1"] or b["y2"] < a["y1"]
+
+
 def test_the_timeline_places_facts_in_time_and_agrees_with_fact_query(team, visit):
     page = visit("#/timeline")
     before, after = (bar.bounding_box() for bar in page.locator(".span").all())
@@ -158,6 +171,16 @@ def test_health_shows_the_tidy_queue_growth_and_folders(team, memory, visit):
     expect(page.locator(".inside .folder")).to_have_text(["auth/2", "db/1"])
     page.get_by_role("link", name="auth/", exact=True).click()
     expect(page.locator(".row .title")).to_have_text([RACE, SKEW])
+
+
+def test_a_tidy_item_links_to_the_other_memory_that_it_names(project, visit):
+    project.put("retry-one", "Retry the upload request after a gateway timeout.")
+    project.put("retry-two", "Retry the upload request after a gateway timeout!")
+    page = visit("#/health")
+    other = page.locator(".chore p a")
+    name = other.text_content()
+    other.click()
+    expect(section(page, "Details")).to_contain_text(f"active/{name}.json")
 
 
 def test_markup_in_a_memory_stays_text_in_every_view(project, visit):

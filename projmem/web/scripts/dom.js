@@ -43,7 +43,7 @@ const TONES = {
   wrong: "bad",
   contradiction: "bad",
 };
-const badge = (word, title) => el(`span.badge.${TONES[word] ?? ""}`, { title }, word);
+const badge = (word, title, label = word) => el(`span.badge.${TONES[word] ?? ""}`, { title }, label);
 const typeMark = (type) => el("span.type", { "data-type": type }, type);
 
 function section(title, ...content) {

@@ -16,7 +16,12 @@ function folderTree() {
       inside.hidden = !inside.hidden;
       button.setAttribute("aria-expanded", !inside.hidden);
     }
-    const opener = { type: "button", "aria-expanded": "false", "aria-label": `Folders in ${folder}`, onclick: toggle };
+    const opener = {
+      type: "button",
+      "aria-expanded": "false",
+      "aria-label": `Folders in ${folder}`,
+      onclick: toggle,
+    };
     return [
       el(
         "div.folder",
@@ -34,5 +39,10 @@ function folderTree() {
     return pagedList(folders, folderRow, 12).node;
   }
   const unplaced = current.filter((memory) => !memory.files.length).length;
-  return el("figure.folders", null, level(""), unplaced > 0 && el("figcaption", null, `${memoriesCounted(unplaced)} with no file`));
+  return el(
+    "figure.folders",
+    null,
+    level(""),
+    unplaced > 0 && el("figcaption", null, `${memoriesCounted(unplaced)} with no file`),
+  );
 }

@@ -1,6 +1,14 @@
 // The graph around one memory: its links and files, then what those lead to. Cytoscape lays it out.
 
-const GRAPH = { links: 6, files: 4, outer: 9, nodeWidth: 190, nodeHeight: 48, rowHeight: 60 };
+const GRAPH = {
+  links: 6,
+  files: 4,
+  outer: 9,
+  nodeWidth: 200,
+  nodeHeight: 50,
+  rowHeight: 60,
+  columnWidth: 272,
+};
 let drawnGraph = null;
 
 function neighbourhood(centre) {
@@ -8,11 +16,17 @@ function neighbourhood(centre) {
   const edges = new Map();
   const leftOut = new Set();
   const addMemory = (memory, ring) =>
-    nodes.set(memory.key, { id: memory.key, ring, memory, label: clip(memory.record.description.replaceAll("`", ""), 78) });
+    nodes.set(memory.key, {
+      id: memory.key,
+      ring,
+      memory,
+      label: clip(memory.record.description.replaceAll("`", ""), 72),
+    });
   function connect(from, to, kind) {
     const [source, target] = kind === "superseded_by" ? [to, from] : [from, to];
     const pair = [from, to].sort().join(" ");
-    if (!edges.has(pair)) edges.set(pair, { source, target, kind: kind === "superseded_by" ? "supersedes" : kind });
+    if (!edges.has(pair))
+      edges.set(pair, { source, target, kind: kind === "superseded_by" ? "supersedes" : kind });
   }
 
   addMemory(centre, 0);
@@ -28,10 +42,19 @@ function neighbourhood(centre) {
     branches.push({ id: other.key, onward: linksOf(other).filter((link) => link.other) });
   }
   const shared = centre.files
-    .map((path) => ({ path, id: `file ${path}`, onward: sharing(path, centre).map((other) => ({ other, kind: "file" })) }))
+    .map((path) => ({
+      path,
+      id: `file ${path}`,
+      onward: sharing(path, centre).map((other) => ({ other, kind: "file" })),
+    }))
     .filter(({ onward }) => onward.length);
   for (const branch of shared.slice(0, GRAPH.files)) {
-    nodes.set(branch.id, { id: branch.id, ring: 1, path: branch.path, label: branch.path.length > 26 ? `…${branch.path.slice(-25)}` : branch.path });
+    nodes.set(branch.id, {
+      id: branch.id,
+      ring: 1,
+      path: branch.path,
+      label: branch.path.length > 26 ? `…${branch.path.slice(-25)}` : branch.path,
+    });
     connect(centre.key, branch.id, "file");
     branches.push(branch);
   }
@@ -48,7 +71,11 @@ function neighbourhood(centre) {
       else leftOut.add(other.key);
     }
   }
-  return { nodes: [...nodes.values()], edges: [...edges.values()], leftOut: [...leftOut].filter((id) => !nodes.has(id)).length };
+  return {
+    nodes: [...nodes.values()],
+    edges: [...edges.values()],
+    leftOut: [...leftOut].filter((id) => !nodes.has(id)).length,
+  };
 }
 
 function graphStyle(container) {
@@ -76,48 +103,84 @@ function graphStyle(container) {
       "text-max-width": GRAPH.nodeWidth - 14,
     },
     "node[?retired]": { color: colour("muted"), "border-style": "dashed" },
-    "node[ring = 0]": { "background-color": colour("accent-soft"), "border-color": colour("accent"), "border-width": 1.5 },
-    "node[path]": { height: 26, "font-family": "monospace", "font-size": 11, "background-color": colour("fill"), "border-width": 0 },
+    "node[ring = 0]": {
+      "background-color": colour("accent-soft"),
+      "border-color": colour("accent"),
+      "border-width": 1.5,
+    },
+    "node[path]": {
+      height: 26,
+      "font-family": "monospace",
+      "font-size": 11,
+      "background-color": colour("fill"),
+      "border-width": 0,
+    },
     "node.pointed": { "border-color": colour("accent") },
     edge: { width: 1.4, "line-color": colour("accent"), "curve-style": "straight" },
     'edge[kind = "file"]': { "line-color": colour("faint"), "line-style": "dashed", width: 1.1 },
-    'edge[kind = "supersedes"]': { "line-color": colour("warn"), "target-arrow-color": colour("warn"), "target-arrow-shape": "triangle" },
+    'edge[kind = "supersedes"]': {
+      "line-color": colour("warn"),
+      "target-arrow-color": colour("warn"),
+      "target-arrow-shape": "triangle",
+    },
     "edge[step > 0]": { "source-endpoint": "50% 0", "target-endpoint": "-50% 0" },
     "edge[step < 0]": { "source-endpoint": "-50% 0", "target-endpoint": "50% 0" },
-    "edge[step = 0]": { "curve-style": "unbundled-bezier", "control-point-distances": 30, "source-endpoint": "50% 0", "target-endpoint": "50% 0" },
+    "edge[step = 0]": {
+      "curve-style": "unbundled-bezier",
+      "control-point-distances": "data(bulge)",
+      "edge-distances": "endpoints",
+      "source-endpoint": "50% 0",
+      "target-endpoint": "50% 0",
+    },
   };
   return Object.entries(rules).map(([selector, style]) => ({ selector, style }));
 }
 
-function drawGraph(container, { nodes, edges }) {
+function drawGraph(container, { nodes, edges }, rows) {
   const place = new Map(nodes.map((node, index) => [node.id, { ...node, index }]));
   const graph = cytoscape({
     container,
     style: graphStyle(container),
     elements: {
       nodes: nodes.map(({ memory, ...node }) => ({ data: { ...node, retired: memory && !memory.current } })),
-      edges: edges.map((edge) => ({ data: { ...edge, step: place.get(edge.target).ring - place.get(edge.source).ring } })),
+      edges: edges.map((edge) => {
+        const [from, to] = [place.get(edge.source), place.get(edge.target)];
+        // An edge within a column curves out to the right, whichever way it runs.
+        return { data: { ...edge, step: to.ring - from.ring, bulge: from.index < to.index ? -44 : 44 } };
+      }),
     },
     layout: {
       name: "breadthfirst",
-      direction: "rightward",
       roots: "node[ring = 0]",
-      depthSort: (a, b) => place.get(b.id()).index - place.get(a.id()).index,
+      depthSort: (a, b) => place.get(a.id()).index - place.get(b.id()).index,
       grid: true,
       spacingFactor: 1,
       avoidOverlap: false,
-      padding: 14,
+      padding: 0,
+      // Laid out downwards and then turned, because the layout spaces a sideways tree as if its nodes were square.
+      boundingBox: {
+        x1: 0,
+        y1: 0,
+        w: (rows - 1) * GRAPH.rowHeight + GRAPH.nodeWidth,
+        h: nodes.at(-1).ring * GRAPH.columnWidth + GRAPH.nodeHeight,
+      },
+      transform: (_, { x, y }) => ({ x: y, y: x }),
     },
-    maxZoom: 1.1,
+    maxZoom: 1.05,
     // The wheel and a dragging finger go on scrolling the page.
     userZoomingEnabled: false,
     userPanningEnabled: false,
     boxSelectionEnabled: false,
     autounselectify: true,
   });
+  graph.fit(undefined, 14);
   graph.on("resize", () => graph.fit(undefined, 14));
   graph.on("tap", "node[!path]", ({ target }) => (location.hash = memoryHref(place.get(target.id()).memory)));
-  graph.on("tap", "node[path]", ({ target }) => (location.hash = hrefFor({ q: `"${placeOf(target.data("path"))}"` })));
+  graph.on(
+    "tap",
+    "node[path]",
+    ({ target }) => (location.hash = hrefFor({ q: `"${placeOf(target.data("path"))}"` })),
+  );
   graph.on("mouseover mouseout", "node", ({ target, type }) => {
     const { memory, path } = place.get(target.id());
     const pointed = type === "mouseover";
@@ -136,20 +199,22 @@ function eraseGraph() {
 function graphFigure(memory) {
   const around = neighbourhood(memory);
   if (!around.edges.length) return null;
-  const rows = Math.max(...[...grouped(around.nodes, (node) => [node.ring]).values()].map((ring) => ring.length));
+  const rows = Math.max(
+    ...[...grouped(around.nodes, (node) => [node.ring]).values()].map((ring) => ring.length),
+  );
   const canvas = el("div.graph", {
     role: "img",
     "aria-label": "A graph of the links and shared files that are listed on this page",
-    style: { height: `${rows * GRAPH.rowHeight + 32}px` },
+    style: { height: `${rows * GRAPH.rowHeight + 24}px` },
   });
   // Waiting a moment keeps typing and stepping through the list quick.
-  setTimeout(() => canvas.isConnected && (drawnGraph = drawGraph(canvas, around)), 80);
+  setTimeout(() => canvas.isConnected && (drawnGraph = drawGraph(canvas, around, rows)), 80);
   const meanings = { related: "related", supersedes: "supersedes", file: "shared file" };
   const kinds = [...new Set(around.edges.map((edge) => edge.kind))];
   return el(
     "figure",
     null,
-    el("div.scroller", null, canvas),
+    el("div.scroller", { tabindex: 0 }, canvas),
     el(
       "figcaption",
       null,

@@ -28,13 +28,27 @@ function growthChart() {
     const reached = days.findLast((point) => timeOf(point.day) <= time)?.total ?? 0;
     caption.textContent = `${memoriesCounted(reached)} by ${wholeDate.format(time)}`;
   }
-  const picture = svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none", role: "img", "aria-label": summary });
-  picture.append(svg("path", { class: "area", d: `${steps}V100Z` }), svg("path", { class: "line", d: steps }));
-  const level = (share) => el("span.level", { style: { bottom: percent(share) } }, el("span", null, number(ceiling * share)));
+  const picture = svg("svg", {
+    viewBox: "0 0 100 100",
+    preserveAspectRatio: "none",
+    role: "img",
+    "aria-label": summary,
+  });
+  picture.append(
+    svg("path", { class: "area", d: `${steps}V100Z` }),
+    svg("path", { class: "line", d: steps }),
+  );
+  const level = (share) =>
+    el("span.level", { style: { bottom: percent(share) } }, el("span", null, number(ceiling * share)));
   return el(
     "figure.growth",
     null,
-    el("div.plot", { onpointermove: readOut, onpointerleave: () => (caption.textContent = summary) }, [0, 0.5, 1].map(level), picture),
+    el(
+      "div.plot",
+      { onpointermove: readOut, onpointerleave: () => (caption.textContent = summary) },
+      [0, 0.5, 1].map(level),
+      picture,
+    ),
     dateAxis(dateTicks(start, end, 4)),
     caption,
   );

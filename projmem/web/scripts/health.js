@@ -8,9 +8,9 @@ function tiles() {
     "div.tiles",
     null,
     tile(current.length, `current, of ${number(memories.length)} in all`, {}),
-    tile(having("fresh"), "cite unchanged code", { freshness: "fresh" }, "good"),
-    tile(having("changed"), "cite changed code", { freshness: "changed" }, "warn"),
-    tile(having("missing"), "cite missing code", { freshness: "missing" }, "bad"),
+    tile(having("fresh"), "with fresh code", { freshness: "fresh" }, "good"),
+    tile(having("changed"), "with changed code", { freshness: "changed" }, "warn"),
+    tile(having("missing"), "with missing code", { freshness: "missing" }, "bad"),
   );
 }
 
@@ -19,7 +19,14 @@ function chore({ key, kind, detail, author, command }) {
     "div.chore",
     null,
     badge(kind),
-    el("div", null, memoryLink(memoryById.get(key)), aside(detail, author && `Last author ${author}`), command && commandLine(command)),
+    el(
+      "div",
+      null,
+      memoryLink(memoryById.get(key)),
+      choreDetail(detail),
+      aside(author && `Last author ${author}`),
+      command && commandLine(command),
+    ),
   );
 }
 

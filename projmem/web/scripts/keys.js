@@ -46,7 +46,8 @@ const ANYWHERE = {
 };
 
 function shortcutsAt(target) {
-  if (target === byId("query")) return { ...ARROWS, Enter: () => read(shownMemory.memory), Escape: () => refine({ q: "" }) };
+  if (target === byId("query"))
+    return { ...ARROWS, Enter: () => read(shownMemory.memory), Escape: () => refine({ q: "" }) };
   if (target.matches("input, select") || byId("keys").open) return {};
   if (!target.matches(".row")) return ANYWHERE;
   const index = [...listed.pages.list.children].indexOf(target.parentElement);

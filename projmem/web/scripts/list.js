@@ -8,8 +8,11 @@ const refine = (changes) => adjust({ ...changes, id: "" });
 
 function memoryBadges(memory) {
   return [
-    statesOf(memory).filter((state) => state !== "active").map((state) => badge(state)),
-    memory.freshness !== "unanchored" && badge(memory.freshness, FRESHNESS[memory.freshness]),
+    statesOf(memory)
+      .filter((state) => state !== "active")
+      .map((state) => badge(state)),
+    memory.freshness !== "unanchored" &&
+      badge(memory.freshness, FRESHNESS[memory.freshness], `${memory.freshness} code`),
     memory.store !== "project" && badge(memory.store, "A private scope"),
   ];
 }
@@ -19,7 +22,7 @@ function excerpt(memory, words) {
   const shown = fold(memory.record.description.slice(0, 120));
   const word = words.find((each) => !shown.includes(each));
   const { id, ...content } = memory.record;
-  const text = word && textsIn([content, memory.author, id]).map(String).find((each) => fold(each).includes(word));
+  const text = word && textsIn([content, memory.author, id]).find((each) => fold(each).includes(word));
   if (!text) return null;
   const start = Math.max(0, fold(text).indexOf(word) - 24);
   return el("span.excerpt", null, start > 0 && "…", highlighted(clip(text.slice(start), 120), words));
@@ -52,9 +55,19 @@ function nothingFound(elsewhere) {
     "div.empty",
     null,
     el("h2", null, "Nothing matches"),
-    el("p", null, "This page looks for every word as you typed it. ", el("code", null, "projmem search"), " also finds by meaning."),
+    el(
+      "p",
+      null,
+      "This page looks for every word as you typed it. ",
+      el("code", null, "projmem search"),
+      " also finds by meaning.",
+    ),
     elsewhere > 0 &&
-      el("button", { type: "button", onclick: () => refine({ status: "all" }) }, `Show ${number(elsewhere)} with another status`),
+      el(
+        "button",
+        { type: "button", onclick: () => refine({ status: "all" }) },
+        `Show ${number(elsewhere)} with another status`,
+      ),
   );
 }
 
@@ -73,12 +86,19 @@ function renderList() {
   byId("sort").value = ["newest", "oldest"].includes(route.sort) ? route.sort : "";
   for (const facet of Object.keys(MENUS)) fillMenu(facet, without(facet));
   const lift = (facet) =>
-    el("button.chip", { type: "button", title: "Remove this filter", onclick: () => refine({ [facet]: "" }) }, `${facet}: ${route[facet]} ×`);
+    el(
+      "button.chip",
+      { type: "button", title: "Remove this filter", onclick: () => refine({ [facet]: "" }) },
+      `${facet}: ${route[facet]} ×`,
+    );
   fill(byId("narrowed"), ["tag", "folder"].filter((facet) => route[facet]).map(lift));
   byId("found").textContent = memoriesCounted(matches.length);
   byId("clear").hidden = !Object.keys(NO_FILTERS).some((name) => route[name]);
 
-  fill(byId("results"), matches.length ? listed.pages.node : nothingFound(without("status").length)).scrollTop = 0;
+  fill(
+    byId("results"),
+    matches.length ? listed.pages.node : nothingFound(without("status").length),
+  ).scrollTop = 0;
   endOfList.disconnect();
   endOfList.observe(listed.pages.button);
 }

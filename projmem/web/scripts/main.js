@@ -64,8 +64,10 @@ function warmSearch(start = 0) {
   if (start < memories.length) setTimeout(warmSearch, 0, start + 250);
 }
 
-for (const [view, count] of Object.entries(TAB_COUNTS)) fill(byId(`tab-${view}`).lastElementChild, count > 0 && number(count));
-for (const holder of document.querySelectorAll("[data-command]")) fill(holder, commandLine(holder.dataset.command));
+for (const [view, count] of Object.entries(TAB_COUNTS))
+  fill(byId(`tab-${view}`).lastElementChild, count > 0 && number(count));
+for (const holder of document.querySelectorAll("[data-command]"))
+  fill(holder, commandLine(holder.dataset.command));
 fill(byId("taken"), "As of ", date(snapshot.taken_at));
 byId("private").hidden = !snapshot.private;
 connectTheme();

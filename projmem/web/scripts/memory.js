@@ -6,12 +6,16 @@ function notices(memory) {
   const successors = linksOf(memory).filter((link) => link.kind === "superseded_by" && link.other);
   const notice = (tone, ...content) => el(`p.notice.${tone}`, null, content);
   return [
-    memory.status === "wrong" && notice("bad", "This is marked wrong. It is kept so that the mistake is not made again."),
+    memory.status === "wrong" &&
+      notice("bad", "This is marked wrong. It is kept so that the mistake is not made again."),
     memory.status === "stale" && notice("warn", "This is marked stale. Check it before you rely on it."),
     successors.map(({ other }) => notice("warn", "Superseded by ", memoryLink(other))),
-    memory.status === "superseded" && !successors.length && notice("warn", "This is superseded, but its successor is not on this page."),
+    memory.status === "superseded" &&
+      !successors.length &&
+      notice("warn", "This is superseded, but its successor is not on this page."),
     memory.archived && notice("", "This is archived, so searches pass over it."),
-    ["changed", "missing"].includes(memory.freshness) && notice(TONES[memory.freshness], FRESHNESS[memory.freshness]),
+    ["changed", "missing"].includes(memory.freshness) &&
+      notice(TONES[memory.freshness], FRESHNESS[memory.freshness]),
   ];
 }
 
@@ -23,7 +27,11 @@ function byline({ author, created, importance, record }) {
     author && `Last author ${author}`,
     `Importance ${importance}/10`,
   ];
-  return el("p.byline", null, parts.filter(Boolean).map((part) => el("span", null, part)));
+  return el(
+    "p.byline",
+    null,
+    parts.filter(Boolean).map((part) => el("span", null, part)),
+  );
 }
 
 function chips({ labels = [], tags = [] }) {
@@ -39,7 +47,7 @@ function commands(memory) {
   const target = memory.record.id + (memory.store === "project" ? "" : ` --scope ${memory.store}`);
   const own = memory.archived ? `projmem restore ${target}` : `projmem update ${target} --content "…"`;
   const chores = (choresById.get(memory.key) ?? []).filter((item) => item.command);
-  return [commandLine(own), chores.map((item) => [aside(item.detail), commandLine(item.command)])];
+  return [commandLine(own), chores.map((item) => [choreDetail(item.detail), commandLine(item.command)])];
 }
 
 function memoryPage(memory) {
@@ -64,7 +72,13 @@ function absentPage() {
     "div.empty",
     null,
     el("h1", null, "That memory is not on this page"),
-    el("p", null, "Nothing here has the id ", el("code", null, route.id), ". It may be private, removed, or newer than this snapshot."),
+    el(
+      "p",
+      null,
+      "Nothing here has the id ",
+      el("code", null, route.id),
+      ". It may be private, removed, or newer than this snapshot.",
+    ),
   );
 }
 

@@ -24,7 +24,8 @@ function hrefFor(target) {
 /** Opening a memory keeps the search beside it. */
 const memoryHref = (memory) => hrefFor({ ...route, id: memory.key });
 const listHref = () => hrefFor({ ...route, view: "memories", id: "" });
-const memoryLink = (memory) => el("a", { href: memoryHref(memory) }, inline(clip(memory.record.description, 160)));
+const memoryLink = (memory) =>
+  el("a", { href: memoryHref(memory) }, inline(clip(memory.record.description, 160)));
 
 /** Change the state without adding to the history, as typing and arrow keys should. */
 function adjust(changes) {

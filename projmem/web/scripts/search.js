@@ -1,8 +1,14 @@
 // Which memories the list shows, and in what order.
 
 const fold = (text) => text.normalize("NFC").toLowerCase();
-const textsIn = (value) => (value && typeof value === "object" ? Object.values(value).flatMap(textsIn) : [value]);
-const wordsOf = (query) => [...fold(query).matchAll(/"([^"]+)"|[^\s"]+/g)].map((found) => found[1] ?? found[0]);
+const wordsOf = (query) =>
+  [...fold(query).matchAll(/"([^"]+)"|[^\s"]+/g)].map((found) => found[1] ?? found[0]);
+
+function textsIn(value, texts = []) {
+  if (typeof value === "string") texts.push(value);
+  else if (value && typeof value === "object") for (const key in value) textsIn(value[key], texts);
+  return texts;
+}
 
 function searchText(memory) {
   const { description, triggers, tags } = memory.record;
@@ -40,7 +46,8 @@ function search(state) {
   const wanted = { ...state, status: state.status || "current" };
   const filters = Object.keys(FACETS).filter((facet) => wanted[facet]);
   const candidates = containing(words);
-  const passing = (facets) => candidates.filter((memory) => facets.every((facet) => FACETS[facet](memory).includes(wanted[facet])));
+  const passing = (facets) =>
+    candidates.filter((memory) => facets.every((facet) => FACETS[facet](memory).includes(wanted[facet])));
   const matches = passing(filters);
   if (state.sort) matches.sort(newestFirst);
   if (state.sort === "oldest") matches.reverse();

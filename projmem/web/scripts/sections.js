@@ -10,12 +10,29 @@ const FRESHNESS = {
 const LINK_NAMES = { related: "Related", supersedes: "Supersedes", superseded_by: "Superseded by" };
 
 const bullets = (items, draw = prose, tag = "ul") =>
-  items?.length > 0 && el(tag, null, items.map((item) => el("li", null, draw(item))));
-const aside = (...parts) => parts.some(present) && el("p.muted", null, inline(parts.filter(present).join(" · ")));
+  items?.length > 0 &&
+  el(
+    tag,
+    null,
+    items.map((item) => el("li", null, draw(item))),
+  );
+const aside = (...parts) =>
+  parts.some(present) && el("p.muted", null, inline(parts.filter(present).join(" · ")));
+
+/** A tidy item's text, in which the ids of other memories are links. */
+function choreDetail(text) {
+  const linked = (word) =>
+    memoryById.has(word) ? el("a", { href: memoryHref(memoryById.get(word)) }, word) : word;
+  return el("p.muted", null, text.split(/([a-z0-9]+(?:-[a-z0-9]+)+)/).map(linked));
+}
 
 function definitions(rows) {
   const given = Object.entries(rows).filter(([, value]) => [value].flat().some(present));
-  return el("dl.fields", null, given.map(([name, value]) => [el("dt", null, name), el("dd", null, value)]));
+  return el(
+    "dl.fields",
+    null,
+    given.map(([name, value]) => [el("dt", null, name), el("dd", null, value)]),
+  );
 }
 
 function period({ valid_from: from, valid_to: to }) {
@@ -27,7 +44,13 @@ function period({ valid_from: from, valid_to: to }) {
 const predicateOf = (triple) => el("span.muted", null, triple.predicate.replaceAll("_", " "));
 
 function datedFact(triple) {
-  const statement = [el("b", null, triple.subject), " ", predicateOf(triple), " ", el("b", null, triple.object)];
+  const statement = [
+    el("b", null, triple.subject),
+    " ",
+    predicateOf(triple),
+    " ",
+    el("b", null, triple.object),
+  ];
   return el("p", null, statement, " · ", el("a", { href: hrefFor({ view: "timeline" }) }, period(triple)));
 }
 
@@ -46,8 +69,17 @@ function contentSections(record) {
     section("Solution", bullets(record.solution_pattern, prose, "ul.callout.good")),
     section("Pitfalls", bullets(record.pitfalls, prose, "ul.callout.warn")),
     section("Decisions", bullets(record.decisions, decision)),
-    section("Tasks", bullets(record.active_tasks, ({ task, status, priority }) => [prose(task), aside(status, present(priority) && `priority ${priority}`)])),
-    section("Entities", bullets(record.entities, ({ name, type, notes }) => [prose(name), aside(type, notes)])),
+    section(
+      "Tasks",
+      bullets(record.active_tasks, ({ task, status, priority }) => [
+        prose(task),
+        aside(status, present(priority) && `priority ${priority}`),
+      ]),
+    ),
+    section(
+      "Entities",
+      bullets(record.entities, ({ name, type, notes }) => [prose(name), aside(type, notes)]),
+    ),
     section("Reasoning", bullets(record.reasoning_chains)),
     section("Agreed", bullets(record.agreements_reached)),
     section("Disagreements resolved", bullets(record.disagreements_resolved)),
@@ -56,19 +88,37 @@ function contentSections(record) {
 
 function citedCode(memory) {
   const fileLink = (path, suffix) =>
-    el("a.path", { href: hrefFor({ q: `"${placeOf(path)}"` }), title: "Find the memories that name this file" }, path, suffix);
+    el(
+      "a.path",
+      { href: hrefFor({ q: `"${placeOf(path)}"` }), title: "Find the memories that name this file" },
+      path,
+      suffix,
+    );
   const anchored = memory.anchors.map(({ path, symbol, lines, freshness, now }) => [
-    el("span", null, fileLink(path, symbol ? `::${symbol}` : lines && `:${lines.join("-")}`), aside(now && `now \`${now}\``)),
+    el(
+      "span",
+      null,
+      fileLink(path, symbol ? `::${symbol}` : lines && `:${lines.join("-")}`),
+      aside(now && `now \`${now}\``),
+    ),
     badge(freshness, FRESHNESS[freshness]),
   ]);
   const named = memory.files.filter((path) => !memory.anchors.some((anchor) => anchor.path === path));
-  return section("Cited code", bullets([...anchored, ...named.map((path) => fileLink(path))], (line) => line, "ul.boxed.cited"));
+  return section(
+    "Cited code",
+    bullets([...anchored, ...named.map((path) => fileLink(path))], (line) => line, "ul.boxed.cited"),
+  );
 }
 
 function linkList(memory) {
   const draw = ({ kind, id, other, reason }) => [
     el("span.relation", null, LINK_NAMES[kind]),
-    el("div", null, other ? memoryLink(other) : [el("code", null, id), " is not on this page"], aside(reason)),
+    el(
+      "div",
+      null,
+      other ? memoryLink(other) : [el("code", null, id), " is not on this page"],
+      aside(reason),
+    ),
   ];
   return bullets(linksOf(memory), draw, "ul.boxed.links");
 }

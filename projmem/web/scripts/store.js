@@ -24,7 +24,8 @@ function once(compute) {
 
 const compareText = (a, b) => (a < b ? -1 : a > b ? 1 : 0);
 const createdDay = (memory) => dayOf(memory.created);
-const statesOf = (memory) => [memory.status, memory.expired && "expired", memory.archived && "archived"].filter(Boolean);
+const statesOf = (memory) =>
+  [memory.status, memory.expired && "expired", memory.archived && "archived"].filter(Boolean);
 const choresById = grouped(snapshot.tidy, (item) => [item.key]);
 
 const REVERSE = { related: "related", supersedes: "superseded_by", superseded_by: "supersedes" };
@@ -66,8 +67,13 @@ const memoriesByPlace = once(() => grouped(current, (memory) => memory.files.map
 /** Other current memories about this path, then those about a folder around it or a file inside it. */
 function sharing(path, memory) {
   const place = placeOf(path);
-  const overlapping = [...memoriesByPlace()].filter(([other]) => isWithin(other, place) || isWithin(place, other));
-  const others = new Set([...(memoriesByPlace().get(place) ?? []), ...overlapping.flatMap(([, group]) => group)]);
+  const overlapping = [...memoriesByPlace()].filter(
+    ([other]) => isWithin(other, place) || isWithin(place, other),
+  );
+  const others = new Set([
+    ...(memoriesByPlace().get(place) ?? []),
+    ...overlapping.flatMap(([, group]) => group),
+  ]);
   others.delete(memory);
   return [...others];
 }

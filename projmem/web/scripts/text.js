@@ -26,7 +26,9 @@ function dateTicks(start, end, most) {
     [1, 2, 3, 6, 12, 24, 60].find((step) => days / 30 / step <= most) ?? Math.ceil(days / 3650 / most) * 120;
   const nth = (n) => (dayStep ? start + n * dayStep * DAY : new Date(0).setUTCFullYear(year, n * monthStep));
   const format = dateFormat(
-    dayStep ? { month: "short", day: "numeric" } : { year: "numeric", month: monthStep < 12 ? "short" : undefined },
+    dayStep
+      ? { month: "short", day: "numeric" }
+      : { year: "numeric", month: monthStep < 12 ? "short" : undefined },
   );
   const ticks = [];
   for (let n = 0; nth(n) <= end; n++) {
@@ -37,16 +39,28 @@ function dateTicks(start, end, most) {
 }
 
 const dateAxis = (ticks) =>
-  el("div.axis", { "aria-hidden": "true" }, ticks.map(({ share, label }) => el("span", { style: { left: percent(share) } }, label)));
+  el(
+    "div.axis",
+    { "aria-hidden": "true" },
+    ticks.map(({ share, label }) => el("span", { style: { left: percent(share) } }, label)),
+  );
 
 function clip(text, width) {
   const characters = [...text.slice(0, 2 * width + 2).replace(/\s+/g, " ")];
-  return characters.length > width ? `${characters.slice(0, width - 1).join("").trimEnd()}…` : characters.join("");
+  return characters.length > width
+    ? `${characters
+        .slice(0, width - 1)
+        .join("")
+        .trimEnd()}…`
+    : characters.join("");
 }
 
 function highlighted(text, words) {
   if (!words.length) return text;
-  const pattern = new RegExp(`(${words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|")})`, "i");
+  const pattern = new RegExp(
+    `(${words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|")})`,
+    "i",
+  );
   return text.split(pattern).map((part, index) => (index % 2 ? el("mark", null, part) : part));
 }
 
@@ -54,7 +68,9 @@ function highlighted(text, words) {
 function inline(text, words = []) {
   return text
     .split(/`([^`\n]+)`/)
-    .map((part, index) => (index % 2 ? el("code", null, highlighted(part, words)) : highlighted(part, words)));
+    .map((part, index) =>
+      index % 2 ? el("code", null, highlighted(part, words)) : highlighted(part, words),
+    );
 }
 
 function prose(text) {

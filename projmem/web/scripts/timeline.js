@@ -3,33 +3,52 @@
 const facts = memories
   .filter((memory) => memory.record.triple && memory.status !== "wrong" && !memory.archived)
   .map((memory) => ({ memory, ...memory.record.triple }))
-  .sort((a, b) => compareText(fold(a.subject), fold(b.subject)) || compareText(a.valid_from ?? "", b.valid_from ?? ""));
+  .sort(
+    (a, b) =>
+      compareText(fold(a.subject), fold(b.subject)) || compareText(a.valid_from ?? "", b.valid_from ?? ""),
+  );
 
-const holdsOn = (fact, day) => (fact.valid_from ?? "") <= day && (!fact.valid_to || day <= fact.valid_to);
+const holdsOn = (fact, day) =>
+  fact.memory.current && (fact.valid_from ?? "") <= day && (!fact.valid_to || day <= fact.valid_to);
 
 function timeScale() {
-  const days = [today, ...facts.flatMap((fact) => [fact.valid_from, fact.valid_to])].filter(Boolean).sort();
+  // A day such as 9999-12-31 means "for ever", and would squeeze everything else into a sliver.
+  const isNear = (day) => day && Math.abs(timeOf(day) - timeOf(today)) < 100 * 365 * DAY;
+  const days = [today, ...facts.flatMap((fact) => [fact.valid_from, fact.valid_to])].filter(isNear).sort();
   const [first, last] = [timeOf(days[0]), timeOf(days.at(-1))];
   const margin = Math.max(2, Math.round((last - first) / DAY / 16)) * DAY;
   const [start, end] = [first - margin, last + margin];
-  return { ticks: dateTicks(start, end, innerWidth < 760 ? 4 : 7), share: (day) => (timeOf(day) - start) / (end - start) };
+  return {
+    ticks: dateTicks(start, end, innerWidth < 760 ? 4 : 7),
+    share: (day) => Math.min(1, Math.max(0, (timeOf(day) - start) / (end - start))),
+  };
 }
 
 function factRow({ fact, opensGroup }, scale) {
   const from = fact.valid_from ? scale.share(fact.valid_from) : 0;
   const to = fact.valid_to ? scale.share(fact.valid_to) : 1;
-  const holds = holdsOn(fact, today) && fact.memory.current;
-  const bar = el(`span.span.${holds ? "holds" : ""}.${fact.valid_from ? "" : "no-start"}.${fact.valid_to ? "" : "no-end"}`, {
-    style: { left: percent(from), width: percent(to - from) },
-  });
+  const holds = holdsOn(fact, today);
+  const bar = el(
+    `span.span.${holds ? "holds" : ""}.${fact.valid_from ? "" : "no-start"}.${fact.valid_to ? "" : "no-end"}`,
+    {
+      style: { left: percent(from), width: percent(to - from) },
+    },
+  );
   const line = (kind, share) => el(`span.${kind}`, { style: { left: percent(share) } });
   return [
-    opensGroup && el("h2.subject", null, fact.subject, fact.subject_type && el("span.badge", null, fact.subject_type)),
+    opensGroup &&
+      el("h2.subject", null, fact.subject, fact.subject_type && el("span.badge", null, fact.subject_type)),
     el(
       "a.fact",
       { href: hrefFor({ id: fact.memory.key }) },
       el("span", null, predicateOf(fact), " ", el("b", null, fact.object), el("small", null, period(fact))),
-      el("span.track", null, scale.ticks.map(({ share }) => line("rule", share)), bar, line("today", scale.share(today))),
+      el(
+        "span.track",
+        null,
+        scale.ticks.map(({ share }) => line("rule", share)),
+        bar,
+        line("today", scale.share(today)),
+      ),
     ),
   ];
 }
@@ -40,21 +59,33 @@ function timelinePage() {
       "div.empty",
       null,
       el("h1", null, "No dated facts yet"),
-      el("p", null, "A dated fact says what was true and when, such as which database a service used. Each appears here as a bar."),
+      el(
+        "p",
+        null,
+        "A dated fact says what was true and when, such as which database a service used. Each appears here as a bar.",
+      ),
       commandLine(`projmem fact add billing uses PostgreSQL --from ${today}`),
     );
   }
   const scale = timeScale();
   const rows = el("div");
   const found = el("span.muted", { role: "status" });
-  const text = el("input", { type: "search", placeholder: "Filter facts", "aria-label": "Filter facts", oninput: draw });
+  const text = el("input", {
+    type: "search",
+    placeholder: "Filter facts",
+    "aria-label": "Filter facts",
+    oninput: draw,
+  });
   const day = el("input", { type: "date", oninput: draw });
   function draw() {
     const words = wordsOf(text.value);
     const shown = facts
       .filter((fact) => words.every((word) => searchText(fact.memory).all.includes(word)))
       .filter((fact) => !day.value || holdsOn(fact, day.value))
-      .map((fact, index, all) => ({ fact, opensGroup: fold(fact.subject) !== fold(all[index - 1]?.subject ?? "") }));
+      .map((fact, index, all) => ({
+        fact,
+        opensGroup: fold(fact.subject) !== fold(all[index - 1]?.subject ?? ""),
+      }));
     found.textContent = counted(shown.length, "fact");
     fill(rows, pagedList(shown, (item) => factRow(item, scale), 100).node);
   }
@@ -68,7 +99,13 @@ function timelinePage() {
       null,
       el("div.fact.heading", null, el("span"), dateAxis(scale.ticks)),
       rows,
-      el("figcaption", null, legend("holds", "holds"), legend("ended", "does not hold"), legend("now", ["on ", date(today)])),
+      el(
+        "figcaption",
+        null,
+        legend("holds", "holds"),
+        legend("ended", "does not hold"),
+        legend("now", ["on ", date(today)]),
+      ),
     ),
   ];
 }
