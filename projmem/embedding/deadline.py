@@ -20,13 +20,13 @@ class _Call(threading.Thread, Generic[T]):
         super().__init__(daemon=True)
         self._work = work
         self._outcome: list[T] = []
-        self._error: Exception | None = None
+        self._error: BaseException | None = None
         self.start()
 
     def run(self) -> None:
         try:
             self._outcome.append(self._work())
-        except Exception as error:
+        except BaseException as error:  # even sys.exit in a provider is only its failure
             self._error = error
 
     def result(self) -> T:
@@ -62,3 +62,9 @@ class DeadlineEmbedder:
 
     def embed(self, texts: Sequence[str], *, query: bool = False) -> "Vectors":
         return self._run(lambda: embed_checked(self.inner, texts, query=query))
+
+    def embed_words(self, query: str) -> "tuple[list[str], Vectors]":
+        """Vectors that add up to the query's, each with its word. Most providers give one, with no word."""
+        if by_word := getattr(self.inner, "embed_words", None):
+            return self._run(lambda: by_word(query))
+        return [""], self.embed([query], query=True)

@@ -120,7 +120,8 @@ class LocalEmbedder:
         with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
             return np.stack(list(pool.map(self._embed_one, texts)))
 
-    def _embed_one(self, text: str) -> "Vectors":
+    def _run(self, text: str) -> "tuple[list[int], Vectors]":
+        """The text's tokens, and a vector for each. A model that pools for itself gives one vector."""
         import numpy as np
 
         tokenizer, session = self._load()
@@ -129,8 +130,29 @@ class LocalEmbedder:
             tokens = tokens[: _WINDOW - 1] + tokens[-1:]
         ids = np.array([tokens], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        output = session.run(None, {wanted.name: inputs[wanted.name] for wanted in session.get_inputs()})[0][
-            0
-        ]
-        vector: Vectors = output.mean(axis=0) if output.ndim == 2 else output
+        outputs = session.run(None, {wanted.name: inputs[wanted.name] for wanted in session.get_inputs()})
+        return tokens, np.atleast_2d(outputs[0][0])
+
+    def _embed_one(self, text: str) -> "Vectors":
+        vector: Vectors = self._run(text)[1].mean(axis=0)
         return vector
+
+    def embed_words(self, query: str) -> "tuple[list[str], Vectors]":
+        """Each token's vector with the word that it is a piece of, for weighting words by their rarity."""
+        tokens, vectors = self._run(with_prefix([query], self._options, query=True)[0])
+        if len(vectors) != len(tokens):
+            return [""], vectors
+        return _words_of([self._load()[0].id_to_token(token) or "" for token in tokens]), vectors
+
+
+def _words_of(pieces: list[str]) -> list[str]:
+    """WordPiece marks a word's later pieces with ##; SentencePiece and BPE mark its first with ▁ or Ġ."""
+    marks_starts = any(piece.startswith(("▁", "Ġ")) for piece in pieces)
+    groups: list[list[str]] = []
+    for piece in pieces:
+        letters = piece.removeprefix("##").lstrip("▁Ġ")
+        continues = letters == piece if marks_starts else piece.startswith("##")
+        if not (continues and letters.isalnum() and groups and groups[-1][-1]):
+            groups.append([])
+        groups[-1].append(letters if letters.isalnum() else "")
+    return ["".join(group) for group in groups for _ in group]

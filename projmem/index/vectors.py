@@ -23,11 +23,9 @@ _SAVE_EVERY_SECONDS = 15
 _SPARE_VECTORS = 2000
 
 
-def embed_passages(embedder: Embedder, batch: Sequence[Passage], *, query: bool = False) -> "Vectors":
+def embed_passages(embedder: Embedder, batch: Sequence[Passage]) -> "Vectors":
     parts = list(dict.fromkeys(part for passage in batch for part in passage))
-    vectors = dict(
-        zip(parts, embedder.embed([model_input(part) for part in parts], query=query), strict=True)
-    )
+    vectors = dict(zip(parts, embedder.embed([model_input(part) for part in parts]), strict=True))
     return unit_length(np.stack([sum(vectors[part] for part in passage) for passage in batch]))
 
 

@@ -22,6 +22,8 @@ class Candidate:
         self.coverage = 0.0  # the share of the query's weight that the entry's words account for
         self.exact = False
         self.similarity: float | None = None
+        self.focus = 0.0  # the similarity again, with the query's rare words weighted up
+        self.crowding = 0.0  # how much more than the average candidate it resembles the others
         self.relevance = 0.0
         self.nudges: dict[str, float] = {}
 

@@ -56,18 +56,19 @@ def rank(
         collections = workspace.shelves(listed(query.filters.get("scope")))
     if not query.text:
         return _without_text(workspace, query, collections)
+    keywords = KeywordQuery(query.text, collections)
     if query.mode != "keyword":
         try:
             if embedder := workspace.embedder:
                 from projmem.search.semantic import VectorQuery
 
-                vectors = VectorQuery(query.text, embedder, workspace.policy.backlog)
-                return _ranked(workspace, query, collections, vectors)
+                vectors = VectorQuery(query.text, embedder, workspace.policy.backlog, keywords.rarity)
+                return _ranked(workspace, query, collections, keywords, vectors)
             if query.mode == "vector":
                 workspace.warn("The embedding provider is none, so this search used keywords.")
         except EmbeddingError as error:
             workspace.warn(f"This search used keywords only. {error}")
-    return _ranked(workspace, query._replace(mode="keyword"), collections, None)
+    return _ranked(workspace, query._replace(mode="keyword"), collections, keywords, None)
 
 
 def _load(collection: Collection, entries: Sequence[int]) -> list[Candidate]:
@@ -85,9 +86,12 @@ def _file_lifts(workspace: Workspace, query: Query, collection: Collection, wher
 
 
 def _ranked(
-    workspace: Workspace, query: Query, collections: Sequence[Collection], vectors: "VectorQuery | None"
+    workspace: Workspace,
+    query: Query,
+    collections: Sequence[Collection],
+    keywords: KeywordQuery,
+    vectors: "VectorQuery | None",
 ) -> list[Candidate]:
-    keywords = KeywordQuery(query.text, collections)
     candidates = []
     for collection in collections:
         where = selection(workspace, collection, query.filters)
@@ -104,7 +108,10 @@ def _ranked(
         if vectors:
             vectors.score(collection, found)
         candidates += found
-    floor = workspace.settings.get("search", "min_similarity", ranking.MIN_SIMILARITY) if vectors else 0
+    floor = 0.0
+    if vectors:
+        vectors.measure_crowding()
+        floor = workspace.settings.get("search", "min_similarity", ranking.MIN_SIMILARITY)
     candidates = ranking.above_floor(candidates, query.mode, floor)
     ranking.fuse(candidates, query.mode, query.fusion)
     return _ordered(candidates)

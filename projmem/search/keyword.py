@@ -13,8 +13,9 @@ from projmem.search.candidate import Candidate
 from projmem.search.filters import Where
 from projmem.workspace.collection import Collection
 
-_K1 = 1.6
+_K1 = 2.0
 _B = 0.75
+_LEAST_RARITY = 1.0
 _MOST_TERMS = 400
 _MOST_PROPOSING_TERMS = 40
 
@@ -41,6 +42,11 @@ class KeywordQuery:
     def _idf(self, term: str) -> float:
         found_in = self._frequency[term]
         return math.log(1 + (self._total - found_in + 0.5) / (found_in + 0.5))
+
+    def rarity(self, word: str) -> float:
+        """The weight of one of the query's words in its vector. Stop words and punctuation keep a little."""
+        known = [self._idf(term) for term in terms(word, query=True) if term in self._counts]
+        return _LEAST_RARITY + max(known, default=0)
 
     @property
     def is_literal(self) -> bool:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from projmem.model.dates import DAY_SECONDS
 from projmem.model.record import DEFAULT_IMPORTANCE
@@ -12,9 +13,19 @@ FUSIONS = ("weighted", "rrf")
 MIN_SIMILARITY = 0.30
 CURRENT_FILE_LIFT = 1.3
 NEIGHBOR_LIFT = 1.12
-_KEYWORD_WEIGHT = 0.35
 _RRF_K = 60
 _ENOUGH_COVERAGE = 0.6
+
+
+class Weights(NamedTuple):
+    """Beside a weight of 1 for similarity. `benchmarks/retrieval.py --tune` compares choices."""
+
+    keyword: float
+    coverage: float
+    crowding: float
+
+
+WEIGHTS = Weights(keyword=0.15, coverage=0.2, crowding=0.5)
 
 
 def ranks(
@@ -42,7 +53,7 @@ def above_floor(candidates: Sequence[Candidate], mode: str, floor: float) -> lis
     return [c for c in candidates if is_clear(c) or (c.keyword and (c.similarity or 0) >= floor * 2 / 3)]
 
 
-def fuse(candidates: Sequence[Candidate], mode: str, fusion: str) -> None:
+def fuse(candidates: Sequence[Candidate], mode: str, fusion: str, weights: Weights = WEIGHTS) -> None:
     best_keyword = max((c.keyword for c in candidates), default=0) or 1
     if mode == "hybrid" and fusion == "rrf":
         sides = ranks(candidates, lambda c: c.keyword), ranks(candidates, lambda c: c.similarity)
@@ -51,10 +62,13 @@ def fuse(candidates: Sequence[Candidate], mode: str, fusion: str) -> None:
         return
     for c in candidates:
         keyword = c.keyword / best_keyword
+        if mode != "hybrid":
+            c.relevance = keyword if mode == "keyword" else max(c.focus, 0)
+            continue
         # An entry with no vector yet gets the similarity that its words suggest.
-        similarity = 0.2 + 0.4 * c.coverage if c.similarity is None else max(c.similarity, 0)
-        blended = (similarity + _KEYWORD_WEIGHT * keyword) / (1 + _KEYWORD_WEIGHT)
-        c.relevance = {"keyword": keyword, "vector": similarity, "hybrid": blended}[mode]
+        meaning = 0.2 + 0.4 * c.coverage if c.similarity is None else c.focus - weights.crowding * c.crowding
+        words = weights.keyword * keyword + weights.coverage * c.coverage
+        c.relevance = (max(meaning, 0) + words) / (1 + weights.keyword + weights.coverage)
 
 
 def nudge(candidate: Candidate) -> None:

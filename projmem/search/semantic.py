@@ -1,28 +1,48 @@
 """The vector side of a search."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
-from projmem.embedding.base import Embedder
-from projmem.index.passages import query_passage
-from projmem.index.vectors import embed_passages
+import numpy as np
+
+from projmem.embedding.base import unit_length
+from projmem.embedding.deadline import DeadlineEmbedder
+from projmem.index.passages import model_input, query_passage
 from projmem.model.text import counted
 from projmem.search.candidate import Candidate
 from projmem.search.filters import Where
 from projmem.workspace.collection import Collection
 
+if TYPE_CHECKING:
+    from projmem.embedding.base import Vectors
+
+_NEIGHBORS = 5
+_FEWEST_FOR_CROWDING = 30
+_MOST_FOR_CROWDING = 400
+_MOST_CROWDING = 0.15
+
 
 class VectorQuery:
-    def __init__(self, text: str, embedder: Embedder, backlog: int) -> None:
+    def __init__(
+        self, text: str, embedder: DeadlineEmbedder, backlog: int, rarity: Callable[[str], float]
+    ) -> None:
         self._embedder = embedder
         self._model = embedder.identity
-        self._vector = embed_passages(embedder, [query_passage(text)], query=True)[0]
         self._backlog = backlog
+        self._matched: dict[Candidate, Vectors] = {}
+        pooled = []
+        for part in query_passage(text):
+            words, vectors = embedder.embed_words(model_input(part))
+            weights = np.array([[1.0] * len(words), list(map(rarity, words))], np.float32)
+            pooled.append(unit_length(weights @ vectors))
+        # The floor is set on the model's own vector; the focused one ranks better.
+        self._plain, self._focused = unit_length(np.sum(pooled, axis=0))
 
     def propose(self, collection: Collection, where: Where, count: int, likely: Sequence[int]) -> list[int]:
         """Embeds a bounded share of what is missing first, starting with the `likely` entries."""
         index = collection.vectors(self._model)
         index.sidecar.reload()
-        if index.sidecar.dimension not in (0, len(self._vector)):
+        if index.sidecar.dimension not in (0, len(self._plain)):
             index.sidecar.discard()  # the endpoint serves another model under the old name
         if missing := index.missing():
             keys = list(dict.fromkeys([*index.missing_for(likely), *missing[: self._backlog]]))
@@ -32,12 +52,29 @@ class VectorQuery:
                 f"Vectors are missing for {counted(lacking, 'entry')} in {collection.name}, which only "
                 "keywords can find. Run `projmem index --cache-only`."
             )
-        return index.nearest(self._vector, count, *where)
+        return index.nearest(self._focused, count, *where)
 
     def score(self, collection: Collection, candidates: Sequence[Candidate]) -> None:
+        """An entry is as similar as its best passage."""
         by_number = {candidate.n: candidate for candidate in candidates}
         owners, vectors = collection.vectors(self._model).of_entries(list(by_number))
-        if owners:
-            for n, cosine in zip(owners, (vectors * self._vector).sum(axis=1).tolist(), strict=True):
-                best = by_number[n].similarity
-                by_number[n].similarity = cosine if best is None else max(best, cosine)
+        if not owners:
+            return
+        cosines = ((vectors * query).sum(axis=1).tolist() for query in (self._plain, self._focused))
+        for n, vector, plain, focused in zip(owners, vectors, *cosines, strict=True):
+            candidate = by_number[n]
+            if candidate.similarity is None or focused > candidate.focus:
+                candidate.focus, self._matched[candidate] = focused, vector
+            candidate.similarity = plain if candidate.similarity is None else max(candidate.similarity, plain)
+
+    def measure_crowding(self) -> None:
+        """A vague entry lies close to many others, and so to many queries that it does not answer."""
+        nearest = sorted(self._matched, key=lambda c: (-c.focus, c.id))[:_MOST_FOR_CROWDING]
+        if len(nearest) < _FEWEST_FOR_CROWDING:
+            return
+        vectors = np.stack([self._matched[candidate] for candidate in nearest])
+        # The last column is each entry's similarity to itself.
+        closeness = np.sort(vectors @ vectors.T, axis=1)[:, -_NEIGHBORS - 1 : -1].mean(axis=1)
+        crowding = np.clip(closeness - closeness.mean(), -_MOST_CROWDING, _MOST_CROWDING)
+        for candidate, value in zip(nearest, crowding.tolist(), strict=True):
+            candidate.crowding = value
