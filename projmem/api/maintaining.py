@@ -1,8 +1,7 @@
-"""Setting up, indexing and checking a store."""
+"""Indexing and checking a store."""
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from projmem.api.base import Area, operation
@@ -14,21 +13,6 @@ if TYPE_CHECKING:
 
 
 class Maintaining(Area):
-    @operation
-    def set_up(self, *, hooks: bool = True) -> list[Path]:
-        """Complete the store's files and install this clone's git hooks. Returns the store files written."""
-        from projmem.install import git_hooks
-        from projmem.install.store_files import create_missing
-
-        workspace = self._workspace
-        written = create_missing(workspace)
-        if hooks and workspace.repo is None:
-            workspace.warn("This is not a git repository. After `git init`, run `projmem init` again.")
-        for hook in git_hooks.install(workspace.repo) if hooks and workspace.repo else ():
-            if hook.note:
-                workspace.warn(hook.note)
-        return written
-
     @operation
     def index(
         self, *, cache_only: bool = False, embed: bool = True, progress: Progress = no_progress

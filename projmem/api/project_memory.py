@@ -59,20 +59,18 @@ class ProjectMemory(
     @classmethod
     def init(cls, root: Root = None, *, hooks: bool = True, on_warning: Warn | None = None) -> Self:
         """Create a store in `root`, or complete the one that is there. With no root, one above counts too."""
-        memory = cls.create(root, on_warning=on_warning)
-        memory.set_up(hooks=hooks)
-        return memory
+        from projmem.install.store_files import initialize
 
-    @classmethod
-    def create(cls, root: Root = None, *, on_warning: Warn | None = None) -> Self:
-        """The first half of `init`: make the store's folder if there is none, and open it."""
         start = starting_folder(root)
         folder = start if root else find_root(start) or start
         try:
             (folder / STORE_FOLDER).mkdir(exist_ok=True)
         except OSError as error:
             raise from_os_error(error) from None
-        return cls(folder, on_warning=on_warning)
+        memory = cls(folder, on_warning=on_warning)
+        with memory._workspace.operation():
+            initialize(memory._workspace, hooks=hooks)
+        return memory
 
     @property
     def root(self) -> Path:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Unpack
 
 from projmem.api.base import Area, operation
-from projmem.model.errors import InvalidInputError
+from projmem.model.errors import InvalidInputError, NotFoundError
 from projmem.model.memory import Memory
 from projmem.model.payload import listed
 from projmem.search.engine import Query, search
@@ -46,7 +46,8 @@ class Recalling(Area):
         collections = self._searched(listed(filters.get("scope")), sources, at, sync=sync)
         hits = search(self._workspace, Query(query, filters, limit, mode, fusion, current_file), collections)
         if log:
-            log_search(self._workspace, query=query, mode=mode, filters=filters, count=len(hits))
+            used = {**filters, "source": sources}
+            log_search(self._workspace, query=query, mode=mode, filters=used, count=len(hits))
         if at:
             return hits
         states = sharing_of(self._workspace, hits)
@@ -80,7 +81,14 @@ class Recalling(Area):
     @operation
     def get(self, memory_id: str, *, scope: str | None = None) -> Memory:
         """The whole record, by its id, its hex part or a unique prefix. Hidden memories are found too."""
-        return Memory(self._workspace.locate(memory_id, scope).read())
+        try:
+            return Memory(self._workspace.locate(memory_id, scope).read())
+        except NotFoundError:
+            from projmem.knowledge.sources import find
+
+            if scope or not (chunk := find(self._workspace, memory_id)):
+                raise
+            return chunk.memory
 
     @operation
     def list(self, *, limit: int = 0, offset: int = 0, **filters: Unpack[Filters]) -> builtins.list[Entry]:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from projmem.index import index_file
+from projmem.install import git_hooks
 from projmem.model.text import decode
 from projmem.store.files import write_atomically
 from projmem.store.registry import LABELS_FILE, parse_registry, write_registry
@@ -29,38 +30,40 @@ _ATTRIBUTES = (
 _IGNORED = (".cache/", ".*.tmp")
 
 
-def _with_lines(path: Path, wanted: tuple[str, ...], unwanted: tuple[str, ...] = ()) -> bool:
+def _keep_lines(path: Path, wanted: tuple[str, ...], unwanted: tuple[str, ...] = ()) -> None:
     lines = decode(path.read_bytes()).splitlines() if path.exists() else []
     updated = [line for line in lines if line not in unwanted] + [
         line for line in wanted if line not in lines
     ]
     if updated != lines:
         write_atomically(path, "\n".join([*updated, ""]).encode())
-    return updated != lines
 
 
-def create_missing(workspace: Workspace) -> list[Path]:
-    """Write what the project's store lacks and leave the rest alone. Returns the files written."""
+def _create_missing(workspace: Workspace) -> None:
     shelf = workspace.shelf("project")
-    store = shelf.store
-    written = []
+    folder = shelf.base
     with shelf.writing():
         contents = {"active/.gitkeep": b"", "README.md": _README.encode()}
-        if not (store.folder / index_file.INDEX_FILE).exists():
+        if not (folder / index_file.INDEX_FILE).exists():
             contents[index_file.INDEX_FILE] = shelf.index_content()
         for name, data in contents.items():
-            if not (store.folder / name).exists():
-                write_atomically(store.folder / name, data)
-                written.append(name)
-        if not (store.folder / LABELS_FILE).exists():
-            write_registry(store, parse_registry(None, LABELS_FILE))
-            written.append(LABELS_FILE)
-        if _with_lines(store.folder / ".gitattributes", _ATTRIBUTES):
-            written.append(".gitattributes")
+            if not (folder / name).exists():
+                write_atomically(folder / name, data)
+        if not (folder / LABELS_FILE).exists():
+            write_registry(shelf.store, parse_registry(None, LABELS_FILE))
+        _keep_lines(folder / ".gitattributes", _ATTRIBUTES)
         index = (f"/{index_file.INDEX_FILE}",)
-        commits_index = workspace.settings.get("index", "commit", True)
-        if _with_lines(
-            store.folder / ".gitignore", *((_IGNORED, index) if commits_index else (_IGNORED + index,))
-        ):
-            written.append(".gitignore")
-    return [store.folder / name for name in written]
+        if workspace.settings.get("index", "commit", True):
+            _keep_lines(folder / ".gitignore", _IGNORED, unwanted=index)
+        else:
+            _keep_lines(folder / ".gitignore", _IGNORED + index)
+
+
+def initialize(workspace: Workspace, *, hooks: bool) -> None:
+    """Write what the project's store lacks, leave the rest alone, and install this clone's hooks."""
+    _create_missing(workspace)
+    if hooks and workspace.repo is None:
+        workspace.warn("This is not a git repository. After `git init`, run `projmem init` again.")
+    notes = [hook.note for hook in git_hooks.install(workspace.repo)] if hooks and workspace.repo else []
+    for note in filter(None, notes):
+        workspace.warn(note)

@@ -15,6 +15,19 @@ def item_key(item: Any) -> str:
     return compact(squeezed(item))
 
 
+def _merged(old: list[Any], new: list[Any]) -> list[Any]:
+    """Repeats within either list stay, since a procedure may take one step twice."""
+    places = {item_key(item): place for place, item in enumerate(old)}
+    merged = list(old)
+    for item in new:
+        place = places.get(item_key(item))
+        if place is None:
+            merged.append(item)
+        elif isinstance(item, dict):
+            merged[place] = merged[place] | item
+    return merged
+
+
 def patched(record: Record, patch: Record, *, replace: bool = False) -> Record:
     """A null clears a field. With `replace`, the patch's lists overwrite the record's."""
     result = dict(record)
@@ -23,12 +36,7 @@ def patched(record: Record, patch: Record, *, replace: bool = False) -> Record:
         if isinstance(old, dict) and isinstance(new, dict):
             result[key] = patched(old, new, replace=replace)
         elif isinstance(old, list) and isinstance(new, list) and not replace:
-            merged = {item_key(item): item for item in old}
-            for item in new:
-                held = merged.setdefault(item_key(item), item)
-                if isinstance(held, dict):
-                    merged[item_key(item)] = held | item
-            result[key] = list(merged.values())
+            result[key] = _merged(old, new)
         else:
             result[key] = new
     return result

@@ -57,6 +57,9 @@ def normalize(payload: Payload) -> Record:
         shaped["type"] = type_name(shaped["type"])
     if shaped.get("labels"):
         shaped["labels"] = [label.lower() if isinstance(label, str) else label for label in shaped["labels"]]
+    for key in ("labels", "tags", "triggers"):
+        if shaped.get(key):
+            shaped[key] = list({repr(item): item for item in shaped[key]}.values())
     return shaped
 
 
@@ -93,8 +96,7 @@ def _shaped(value: Any, schema: dict[str, Any]) -> Any:
     known = schema.get("properties", {})
     if value is not None and schema.get("type") == "array":
         items = [_shaped(item, schema["items"]) for item in listed(value) if item not in EMPTY]
-        items = [item for item in items if item not in EMPTY]
-        return items if "minItems" in schema else list({repr(item): item for item in items}.values())
+        return [item for item in items if item not in EMPTY]
     if isinstance(value, dict):
         return {key: _shaped(item, known[key]) if key in known else item for key, item in value.items()}
     if not isinstance(value, str):

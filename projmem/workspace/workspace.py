@@ -165,7 +165,10 @@ class Workspace:
             for name in shelf.catalog.column(query, [f"*/{wanted}*", hex_part])
         }
         if not found:
-            raise NotFoundError(f"No memory has the id '{wanted}'.", "Find it with `projmem search`.")
+            raise NotFoundError(
+                f"No memory has the id '{wanted}'.",
+                "Find it with `projmem search`. Hits from sources are read-only.",
+            )
         if len(found) > 1:
             raise ProjmemError(
                 f"'{wanted}' matches {len(found)} memories: {', '.join(sorted(found)[:10])}.",

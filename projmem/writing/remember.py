@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from projmem.embedding.base import EmbeddingError
+from projmem.model import dates
 from projmem.model.errors import InvalidInputError
 from projmem.model.ids import new_id, require_new_id
 from projmem.model.payload import Payload, new_record, normalize
@@ -34,6 +35,8 @@ def _prepare(
     workspace: Workspace, shelf: Shelf, payload: Payload, allow_secrets: bool
 ) -> tuple[Record, bool]:
     fields = normalize(payload)
+    if shelf.name == "session" and not fields.get("expires_at"):
+        fields["expires_at"] = dates.in_days(1)
     resolve_references(workspace, shelf, fields, allow_secrets=allow_secrets)
     record = new_record(fields, allow_secrets=allow_secrets)
     require_new_id(record["id"])
@@ -61,7 +64,7 @@ def _keep_duplicate(workspace: Workspace, shelf: Shelf, memory_id: str, record: 
     existing = shelf.store.read(memory_id)
     if relationships:
         apply_patch(workspace, workspace.locate(memory_id, shelf.name), {"relationships": relationships})
-    for key in ("importance", "expires_at"):
+    for key in ("importance",) if shelf.name == "session" else ("importance", "expires_at"):
         if existing.get(key) != record.get(key) and (key in record or key == "expires_at"):
             workspace.warn(
                 f"{memory_id} already says this, and keeps its {key}. Change it with `projmem update`."

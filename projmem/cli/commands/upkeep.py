@@ -17,13 +17,12 @@ from projmem.workspace.workspace import EmbeddingPolicy
 @with_app
 def init(app: App, no_hooks: bool) -> None:
     """Create the store here, or set up a fresh clone. It is safe to run again."""
-    memory = ProjectMemory.create(app.root, on_warning=app.warn)
-    written = memory.set_up(hooks=not no_hooks)
-    path = memory.root / STORE_FOLDER
-    lines = [f"{'Set up' if written else 'Ready:'} {one_line(str(path))}"]
-    if written:
+    memory = ProjectMemory.init(app.root, hooks=not no_hooks, on_warning=app.warn)
+    path, count = memory.root / STORE_FOLDER, memory.stats(scope="project").total
+    lines = [f"{one_line(str(path))} is ready, with {counted(count, 'memory')}."]
+    if not count:
         lines.append('Next: projmem add "a lesson worth keeping", then commit the folder.')
-    app.finish({"root": memory.root, "path": path, "written": written}, lines)
+    app.finish({"root": memory.root, "path": path, "memories": count}, lines)
 
 
 @click.command(epilog=examples("index", "index --cache-only"))

@@ -33,6 +33,11 @@ def add(app: App, text: tuple[str, ...], from_stdin: bool, no_embed: bool, **opt
         f"Similar: {memory_id(other.id)}  {one_line(other.description, 120)}" for other in saved.similar
     ]
     app.finish(saved, lines)
+    if saved.created and saved.store != "global" and (touched := app.memory.touched_files()):
+        memory = app.memory.get(saved.id, scope=saved.store)
+        if not (memory.anchors or memory.scope.get("files")):
+            app.note(f"Touched in this conversation: {one_line(', '.join(touched), 400)}")
+            app.note(f"To tie the memory to one: projmem update {saved.id} --file PATH")
 
 
 @click.command(

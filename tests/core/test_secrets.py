@@ -1,0 +1,71 @@
+import pytest
+
+from projmem import SecretError
+from projmem.model.secrets import find_secrets, redact
+
+# Joined at run time, so that no scanner takes this file for a leak.
+TOKEN = "ghp_" + "Ab3" * 12
+LEAKS = [
+    ("", TOKEN, ""),
+    ("key ", "AKIA" + "QWERTY12" * 2, " leaked"),
+    ("", "sk-proj-" + "aB3_" * 10, ""),
+    ("", "sk_live_" + "a1B2" * 6, ""),
+    ("", "xoxb-" + "123456789012-abcdefABCDEF", ""),
+    ("", "AIza" + "a1B2c" * 7, ""),
+    (
+        "",
+        "-----BEGIN RSA " + "PRIVATE KEY-----\nMIIEow12\nab+/==\n-----END RSA " + "PRIVATE KEY-----",
+        " end",
+    ),
+    ("postgres://app:", "hunter2", "@db.internal/shop"),
+    ("DB_PASSWORD=", "correcthorse", " in CI"),
+    ('{"password": "', "open sesame", '"}'),
+    ("api_key: ", "9f8e7d6c5b4a39281706", ""),
+    ("The password is ", "Tr0ub4dor", "."),
+    ("Authorization: Bearer ", "a1b2c3d4" * 4, ""),
+]
+HARMLESS = [
+    "the key is in .env as STRIPE_SECRET_KEY",
+    "Read the password from DB_PASSWORD",
+    'password = os.environ["DB_PASSWORD"]',
+    "password=${DB_PASSWORD} or token=<your token>",
+    "postgres://user:password@localhost/db and redis://:$PASS@host",
+    "Forgot password: the reset link expires after an hour",
+    "The password is hashed with argon2; the token is 32-bytes",
+    "max_tokens=4096, token = lexer.next_token(), secret: true",
+    "Use sk-learn at commit 9f8e7d6c5b4a392817069f8e7d6c5b4a39281706 on http://localhost:8080/a@b",
+    "Call login(password=password) with api_key=settings.api_key",
+]
+
+
+@pytest.mark.parametrize(("before", "secret", "after"), LEAKS, ids=range(len(LEAKS)))
+def test_a_secret_is_refused_without_being_echoed(memory, project, before, secret, after):
+    with pytest.raises(SecretError) as refusal:
+        memory.remember("Setup", facts=[before + secret + after])
+    assert secret not in str(refusal.value) and "remembered_facts[0]" in str(refusal.value)
+    assert project.memory_files() == {}
+    assert redact(before + secret + after).rstrip(".") == f"{before}[REDACTED]{after}".rstrip(".")
+
+
+@pytest.mark.parametrize("text", HARMLESS)
+def test_naming_a_secret_is_fine(text):
+    assert list(find_secrets(text)) == []
+
+
+@pytest.mark.parametrize(
+    "flag", ["--tag", "--trigger", "--file", "--label", "--type", "--supersedes", "-t", "--importance"]
+)
+def test_no_field_takes_or_echoes_a_secret(project, flag):
+    done = project.run("add", "Text", flag, TOKEN)
+    assert done.returncode == 2 and TOKEN.lower() not in (done.stdout + done.stderr).lower()
+    assert project.memory_files() == {}
+
+
+def test_the_override_covers_that_value_alone(memory):
+    saved = memory.remember(f"The fixture token is {TOKEN}", allow_secrets=True)
+    assert TOKEN.lower()[4:14] not in saved.id
+    memory.update(saved.id, importance=2)
+    assert [problem for problem in memory.check() if problem.severity == "error"] == []
+    with pytest.raises(SecretError):
+        memory.update(saved.id, facts=["ghp_" + "Zz9" * 12])
+    assert memory.update(saved.id, "No token now").allowed_secrets == []
