@@ -1,0 +1,64 @@
+"""Timing whole processes and warm MCP calls."""
+
+import asyncio
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import median
+from typing import Any, NamedTuple
+
+PROJMEM = str(Path(sys.executable).with_name("projmem"))
+# A child's peak starts from its parent's size, so a small launcher stands between.
+_LAUNCHER = """
+import os, sys, time
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[2], sys.argv[2:], os.environ), 0)
+open(sys.argv[1], "w").write(f"{time.perf_counter() - start} {usage.ru_maxrss / 1024}")
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
+
+
+class Run(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def run(command: Sequence[str], cwd: Path, stdin: str = "") -> Run:
+    """A run that fails or prints nothing measured nothing, so it stops the benchmark."""
+    with tempfile.NamedTemporaryFile("r") as figures:
+        launcher = [sys.executable, "-S", "-c", _LAUNCHER, figures.name, *command]
+        done = subprocess.run(launcher, cwd=cwd, input=stdin, capture_output=True, text=True)
+        if done.returncode or not done.stdout:
+            sys.exit(f"{' '.join(command)} failed: {done.stdout}{done.stderr}")
+        return Run(*map(float, figures.read().split()))
+
+
+def typical(runs: Sequence[Run]) -> Run:
+    """The median time and the highest peak. The first run warms the caches and is left out."""
+    return Run(median(each.seconds for each in runs[1:]), max(each.megabytes for each in runs[1:]))
+
+
+def warm_calls(command: Sequence[str], cwd: Path, tool: str, calls: Sequence[dict[str, Any]]) -> float:
+    """The median seconds of a tool call through the SDK's client, once the server has warmed up."""
+    from mcp import Client, StdioServerParameters
+
+    async def measure() -> float:
+        server = StdioServerParameters(
+            command=command[0], args=list(command[1:]), cwd=cwd, env=dict(os.environ)
+        )
+        async with Client(server) as client:
+            times = []
+            for position, arguments in enumerate([*calls[:3], *calls]):
+                await asyncio.sleep(2 if position < 3 else 0)
+                start = time.perf_counter()
+                result = await client.call_tool(tool, arguments)
+                times.append(time.perf_counter() - start)
+                if result.is_error or (position >= 3 and "keywords only" in str(result.content)):
+                    raise RuntimeError(f"{tool} failed: {result.content}")
+            return median(times[3:])
+
+    return asyncio.run(measure())
