@@ -27,7 +27,7 @@ def _decoded(text: str, kind: str) -> Any:
     return [text] if kind == "array" else text
 
 
-def _coerced(name: str, value: Any, schema: Schema) -> Any:
+def coerced(name: str, value: Any, schema: Schema) -> Any:
     kind = schema["type"]
     if name in _ALSO_STRUCTURED:
         if isinstance(value, str) and value.lstrip().startswith("["):
@@ -49,7 +49,7 @@ def _coerced(name: str, value: Any, schema: Schema) -> Any:
     # Keys that the schema leaves out, and nulls, go on to the rules for records.
     known = schema.get("properties", {})
     return {
-        key: _coerced(key, item, known[key]) if key in known and item is not None else item
+        key: coerced(key, item, known[key]) if key in known and item is not None else item
         for key, item in value.items()
     }
 
@@ -63,4 +63,4 @@ def checked(arguments: dict[str, Any], schema: Schema) -> dict[str, Any]:
     for name in required:
         if name not in given:
             raise InvalidInputError(f"'{name}' is required.", known[name]["description"])
-    return {name: _coerced(name, value, known[name]) for name, value in given.items()}
+    return {name: coerced(name, value, known[name]) for name, value in given.items()}

@@ -20,4 +20,4 @@ def tool(
     description: str, hints: dict[str, bool], required: tuple[str, ...] = (), /, **fields: Schema
 ) -> Callable[[Answer], Tool]:
     schema = {"type": "object", "properties": fields} | ({"required": list(required)} if required else {})
-    return lambda answer: Tool(answer, description, schema, hints | {"openWorldHint": False})
+    return lambda answer: Tool(answer, description, schema, hints)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from projmem.api.project_memory import ProjectMemory
-from projmem.mcp.arguments import field
+from projmem.mcp.arguments import coerced, field
 from projmem.mcp.tool import ID, tool
 from projmem.model.errors import InvalidInputError
 from projmem.model.record import cited_paths
@@ -26,7 +26,11 @@ _FIELDS = {
     "supersedes": field("array", "Ids that it replaces."),
     "related": field("array", "Ids that it relates to."),
 }
-_PATCH_FIELDS = _FIELDS | {"status": field("string", "active, stale, superseded or wrong.")}
+_MEMORY = field("object", "The memory. Only description is required.", properties=_FIELDS)
+# Declaring every field a second time would cost each conversation some 300 tokens.
+_PATCH_FIELDS = {name: _FIELDS[name] for name in ("description", "triggers", "solution_pattern", "files")} | {
+    "status": field("string", "active, stale, superseded or wrong.")
+}
 
 
 @tool(
@@ -34,7 +38,7 @@ _PATCH_FIELDS = _FIELDS | {"status": field("string", "active, stale, superseded 
     "Search first, and update or supersede rather than repeat. Never include secrets.",
     _ADDS,
     ("memory",),
-    memory=field("object", "The memory. Only description is required.", properties=_FIELDS),
+    memory=_MEMORY,
     scope=field("string", "project (default; shared through git), or the private local or global."),
 )
 def create_memory(project: ProjectMemory, memory: dict[str, Any], scope: str = "project") -> Any:
@@ -49,11 +53,11 @@ def create_memory(project: ProjectMemory, memory: dict[str, Any], scope: str = "
     _DESTROYS,
     ("id", "patch"),
     id=ID,
-    patch=field("object", "The fields to change.", properties=_PATCH_FIELDS),
+    patch=field("object", "These, or any other field of create_memory.", properties=_PATCH_FIELDS),
     replace=field("boolean", "Overwrite the given lists instead of merging."),
 )
 def update_memory(project: ProjectMemory, id: str, patch: dict[str, Any], replace: bool = False) -> Any:
-    return project.update(id, patch, replace=replace).to_dict()
+    return project.update(id, coerced("patch", patch, _MEMORY), replace=replace).to_dict()
 
 
 @tool(

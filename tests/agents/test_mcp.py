@@ -113,6 +113,8 @@ async def test_arguments_that_arrive_as_strings_are_coerced_and_bad_ones_are_nam
         )
         assert (record["description"], record["tags"], record["importance"]) == ("[1]", ["db", "ci"], 7)
         assert len(await call(client, "search_memories", text_query="db", limit="5", label_query=None)) == 1
+        patched = await call(client, "update_memory", id=record["id"], patch={"tags": '["ops"]'})
+        assert patched["tags"] == ["db", "ci", "ops"]
         assert await call(client, "search_memories", text_query="null") == []
         assert "'limit'" in (await refusal(client, "search_memories", limit="many"))["message"]
         assert "text_query" in (await refusal(client, "search_memories", query="db"))["hint"]
