@@ -84,11 +84,13 @@ class Sharing(Area):
 # Git calls the two below for a whole repository, which may hold any number of stores.
 
 
-def run_git_hook(name: str, paths: Sequence[str], warn: Warn, *, write: bool) -> list[Problem]:
+def run_git_hook(
+    name: str, root: str | None, paths: Sequence[str], warn: Warn, *, write: bool
+) -> list[Problem]:
     from projmem.review import hook_runs
     from projmem.review.snapshot import repository_at
 
-    repo = repository_at(Path.cwd(), in_hook=True)
+    repo = repository_at(Path(root or ".").resolve(), in_hook=True)
     if name == "pre-commit":
         return hook_runs.before_commit(repo, paths, warn, write=write)
     hook_runs.after_update(repo)

@@ -19,6 +19,7 @@ def default_candidates(repo: Repo, configured: str | None) -> list[list[str]]:
     return [
         [*(f"refs/remotes/{remote}/{name}" for remote in remotes), f"refs/heads/{name}"]
         for name in dict.fromkeys(names)
+        if ".." not in name  # no branch has it, and refs are also read as paths
     ]
 
 

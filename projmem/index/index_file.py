@@ -10,6 +10,8 @@ from projmem.model.record import Record
 from projmem.model.text import clip, decode
 
 INDEX_FILE = "INDEX.json"
+# Raise it with any change to `entry_line`, whose results are cached.
+LINE_VERSION = 1
 _SLOTS = 512
 _FIELDS = ("id", "status", "description", "labels", "tags", "scope", "triggers")
 _COMMENT = (

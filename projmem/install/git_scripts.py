@@ -12,6 +12,7 @@ _BLOCK = re.compile(rb"^# >>> projmem\b.*?^# <<< projmem[^\n]*\n?", re.MULTILINE
 _SHELL = re.compile(rb"#![^\n]*\b(?:ba|da|a|k|z)?sh(?:\.exe)?(?:\s|$)")
 _CHAINED = ".before-projmem"
 _CHAIN_LINE = f'exec "$0{_CHAINED}" "$@"\n'.encode()
+_FINDS_ITSELF = re.compile(rb"""(?:dirname |exec' [^\n]*?)(?:-- )?"?\$0""")
 _READS_OWN_NAME = re.compile(rb"\$\{?0|argv\[[01]\]|__file__|__FILE__|__filename|PROGRAM_NAME|BASH_SOURCE|\0")
 
 
@@ -31,7 +32,8 @@ def _takes_block(script: Path) -> bool:
     """Git gives a script with no shebang to sh. The target of a link may serve other hooks too."""
     text = content(script)
     is_shell = bool(_SHELL.match(text)) or not (text.startswith(b"#!") or b"\0" in text)
-    return is_shell and not script.is_symlink()
+    is_python_launcher = text.partition(b"\n")[2].startswith((b"'''", b'"""'))  # valid in both languages
+    return is_shell and not (is_python_launcher or script.is_symlink())
 
 
 def obstacle(script: Path, *, may_rename: bool) -> str | None:
@@ -41,7 +43,7 @@ def obstacle(script: Path, *, may_rename: bool) -> str | None:
     if not may_rename or not script.is_file() or os.path.lexists(f"{script}{_CHAINED}"):
         return "is not a plain shell script"
     # A renamed script stays in its folder, so finding its siblings still works.
-    if _READS_OWN_NAME.search(re.sub(rb'dirname (?:-- )?"?\$0', b"", content(script))):
+    if _READS_OWN_NAME.search(_FINDS_ITSELF.sub(b"", content(script))):
         return "is not a plain shell script, and may depend on its own name"
     return None
 

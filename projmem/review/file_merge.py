@@ -11,6 +11,7 @@ from projmem.model.errors import InvalidInputError, ProjmemError
 from projmem.model.jsontext import to_bytes
 from projmem.model.limits import IMPORT_BYTES
 from projmem.model.record import Record, canonical
+from projmem.model.secrets import redact
 from projmem.model.stored import parse_stored
 from projmem.model.text import encoding_of, unix_lines
 from projmem.review.merge import ABSENT, SIDES, WHOLE_FILE, Conflict, Merger
@@ -40,7 +41,7 @@ def _text(data: bytes | None) -> str:
 
 
 def _document(name: str, data: bytes | None) -> Record | None:
-    if data and name.endswith(LABELS_FILE) and not is_memory_path(name):
+    if data and not is_memory_path(name):
         with suppress(ProjmemError):
             return parse_registry(data, name)
     elif data and (record := parse_stored(data).record):
@@ -52,11 +53,19 @@ def is_memory_path(path: str) -> bool:
     return path.rpartition("/")[0].rpartition("/")[2] in ("active", "archive")
 
 
-def _why_whole(versions: Versions, documents: list[Record | None]) -> str:
+def _fault(name: str, data: bytes) -> str:
+    if is_memory_path(name):
+        parsed = parse_stored(data)
+        return redact(str((parsed.errors or parsed.warnings)[0]))
+    return "It is not a valid label registry."
+
+
+def _why_whole(name: str, versions: Versions, documents: list[Record | None]) -> str:
     if versions.ours is None or versions.theirs is None:
         return "One side removed or moved it, and the other did not."
-    if None in documents[1:]:
-        return "One side is invalid, or was written by a newer release."
+    for side, data, document in zip(SIDES, (versions.ours, versions.theirs), documents[1:], strict=True):
+        if document is None:
+            return f"The side '{side}' cannot be read. {_fault(name, data)}"
     ids = sorted({document["id"] for document in documents if document and "id" in document})
     if len(ids) > 1:
         return f"Git took different memories for one renamed file: {' and '.join(ids)}."
@@ -70,7 +79,7 @@ def merge_file(
         return Merged(versions.ours, [])
     documents = [_document(name, data) for data in versions[:3]]
     base, ours, theirs = documents
-    reason = _why_whole(versions, documents)
+    reason = _why_whole(name, versions, documents)
     if ours and theirs and not reason:
         if is_memory_path(name) and (versions.base_is_lost or (versions.base and not base)):
             # Nobody can tell a removal from an addition, so each field that differs competes.

@@ -43,9 +43,8 @@ def _has_markers(data: bytes | None) -> bool:
 def _in_conflict(workspace: Workspace, unmerged: Mapping[str, Versions]) -> dict[str, Versions]:
     """Git's unmerged files, and those that were staged or committed with their markers."""
     shelf = workspace.shelf("project")
-    marked = shelf.catalog.column("SELECT name FROM files WHERE notice LIKE '%conflict markers%'")
     found = {}
-    for name in [*marked, LABELS_FILE]:
+    for name in [*shelf.store.scan(), LABELS_FILE]:
         if (data := _content(shelf.base / name)) and _has_markers(data):
             found[name] = without_markers(data)
     found |= unmerged

@@ -5,23 +5,21 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from projmem import __version__
 from projmem.git import staging
 from projmem.git.objects import blob_ids, staged_files
 from projmem.git.repo import Repo
-from projmem.index.index_file import INDEX_FILE, difference, entry_line, render
+from projmem.index.index_file import INDEX_FILE, LINE_VERSION, difference, entry_line, render
 from projmem.model.errors import ProjmemError
 from projmem.model.record import links
 from projmem.model.results import Problem
+from projmem.model.schema import load_schema
 from projmem.review.snapshot import Snapshot, StoreReader, within
 from projmem.review.validation import memory_problems
 from projmem.store.files import write_atomically
-from projmem.store.locations import STORE_FOLDER
+from projmem.store.locations import STORE_FOLDER, short_hash
 from projmem.store.registry import LABELS_FILE
 from projmem.store.store import file_name, id_of, is_memory_name
 from projmem.workspace.workspace import Workspace
-
-_LINES = f"index-line:{__version__}:"
 
 
 def by_store(paths: Iterable[str]) -> dict[str, set[str]]:
@@ -45,10 +43,11 @@ def index_of(workspace: Workspace, snapshot: Snapshot) -> bytes:
         for name, blob in snapshot.files.items()
         if name.startswith("active/") and is_memory_name(name)
     }
-    known = workspace.memo.texts(_LINES)
+    prefix = f"index-line:{LINE_VERSION}:{short_hash(str(load_schema('memory')))[:6]}:"
+    known = workspace.memo.texts(prefix)
     unread = snapshot.parsed(name for name, key in keys.items() if key not in known)
     new = {keys[name]: entry_line(parsed.record) if parsed.record else "" for name, parsed in unread.items()}
-    workspace.memo.put_texts(_LINES, new)
+    workspace.memo.put_texts(prefix, new)
     known |= new
     return render({id_of(name): known[key] for name, key in keys.items() if known[key]})
 

@@ -45,6 +45,7 @@ def assert_guards(project, memory_id="pool"):
         '#!/bin/sh -e\n. "$(dirname "$0")/sibling"\nexit 1\n',
         'echo "the old hook ran" >&2\nexit 1',
         f"#!{sys.executable}\nraise SystemExit('the old hook ran')\n",
+        f"#!/bin/sh\n'''exec' '{sys.executable}' \"$0\"\n' '''\nraise SystemExit('the old hook ran')\n",
     ],
 )
 def test_an_existing_hook_still_blocks_and_uninstall_restores_it(project, existing):

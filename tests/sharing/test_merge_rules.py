@@ -70,6 +70,11 @@ def test_differing_ids_are_refused():
     assert merged({}, {"id": "other"}, {"tags": ["db"]})[1] == ["file"]
 
 
+def test_an_invalid_side_is_a_conflict_that_names_the_fault():
+    versions = Versions(*(to_bytes(PLAIN | side) for side in ({}, {"tags": ["db"]}, {"importance": 99})))
+    assert "importance: must be at most 10" in merge_file(NAME, versions).reason
+
+
 def test_unknown_keys_are_kept():
     record, _ = merged({}, {"from_the_future": {"a": 1}}, {"tags": ["db"]})
     assert record["from_the_future"] == {"a": 1}

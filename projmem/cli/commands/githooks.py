@@ -31,6 +31,7 @@ def _lines(states: "Sequence[HookState]") -> Iterator[str]:
 @with_app
 def install(app: App) -> None:
     """Set up this clone. Existing hooks keep running."""
+    app.require_store = False  # the top of a monorepo has none
     states = app.memory.install_hooks()
     app.finish(states, _lines(states))
 
@@ -66,7 +67,7 @@ def run(app: App, name: str, paths: tuple[str, ...], check: bool) -> None:
     """
     from projmem.api.sharing import run_git_hook
 
-    problems = run_git_hook(name, paths, app.warn, write=not check)
+    problems = run_git_hook(name, app.root, paths, app.warn, write=not check)
     for problem in problems:
         app.note(f"projmem: {problem.severity}: {one_line(str(problem))}")
     app.finish(problems)
