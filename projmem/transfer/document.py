@@ -13,8 +13,7 @@ from projmem.model.limits import IMPORT_BYTES
 from projmem.model.markdown import front_matter
 from projmem.model.text import decode
 from projmem.store.files import read_limited
-from projmem.transfer.fields import Fields
-from projmem.transfer.own_output import without_own_output
+from projmem.transfer.fields import Fields, own_words
 
 MARKDOWN = (".md", ".markdown", ".mdx")
 JSON = (".json", ".jsonl", ".ndjson")
@@ -42,7 +41,7 @@ class Document:
 
     @cached_property
     def _page(self) -> tuple[dict[str, Any], str, int]:
-        return front_matter(without_own_output(self.text))
+        return front_matter(own_words(self.text))
 
     @cached_property
     def header(self) -> Fields:
@@ -84,7 +83,10 @@ class Document:
         return value if isinstance(value, list) else None
 
     def lines(self) -> Iterator[tuple[str, str]]:
-        """The place and text of each JSONL line that is neither blank nor a comment."""
+        """The place and text of each JSONL line but blanks and comments, or of each item of a JSON list."""
+        if self.text.lstrip().startswith("[") and isinstance(self.json_or_error, list):
+            yield from ((place, json.dumps(entry)) for place, entry in self.entries("entries"))
+            return
         for number, line in enumerate(self.text.split("\n"), 1):
             if (entry := line.lstrip("\ufeff").strip()) and not entry.startswith("#"):
                 yield f"{self.shown}:{number}", entry
@@ -94,7 +96,7 @@ class Document:
         found = []
         for _, line in islice(self.lines(), _SAMPLE) if self.may_be_json else ():
             try:
-                found.append(Fields(parse_json(line)))
+                found.append(parse_line(line))
             except ProjmemError:
                 continue
         return found
@@ -105,6 +107,14 @@ class Document:
         if entries is None:
             raise InvalidInputError(f"It holds no list of {key}.", "Export the file again.")
         return [(f"{self.shown}, entry {number}", entry) for number, entry in enumerate(entries, 1)]
+
+
+def parse_line(line: str) -> Fields:
+    try:
+        return Fields(parse_json(line))
+    except ProjmemError as error:
+        # The entry's place already gives the line, and counts from the top of the file.
+        raise InvalidInputError(error.message.replace("line 1, ", ""), error.hint, code=error.code) from None
 
 
 def first_objects(entries: list[Any] | None) -> list[Fields]:

@@ -1,5 +1,6 @@
 """Another tool's record, read leniently: keys in any case, nulls as absent, and named errors for the rest."""
 
+import unicodedata
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,10 +13,15 @@ from projmem.transfer.spellings import stored_time
 _TRUE = ("true", "yes", "on", "1")
 
 
+def own_words(text: str) -> str:
+    """Without our own output, and with accents in one form, so that equal text gives equal memories."""
+    return unicodedata.normalize("NFC", without_own_output(text))
+
+
 def _as_text(key: str, value: Any) -> str:
     if isinstance(value, dict | list):
         raise InvalidInputError(f"{key}: must be text.", "Correct it.")
-    return "" if value is None else without_own_output(str(value)).strip()
+    return "" if value is None else own_words(str(value)).strip()
 
 
 class Fields:
@@ -40,7 +46,9 @@ class Fields:
     def word(self, *keys: str) -> str:
         """A name from a fixed set, in lower case. Anything but text reads as none."""
         value = self.get(*keys)
-        return value.strip().lower() if isinstance(value, str) else ""
+        return (
+            unicodedata.normalize("NFKC", value).strip().rstrip(".").lower() if isinstance(value, str) else ""
+        )
 
     def texts(self, *keys: str) -> list[str]:
         return [text for item in listed(self.get(*keys)) if (text := _as_text(keys[0], item))]

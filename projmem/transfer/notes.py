@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import dropwhile, zip_longest
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -20,6 +21,7 @@ from projmem.transfer.spellings import stored_time
 _MOST_IN_ONE = MEMORY_BYTES // 2
 # Parsing takes about a second a megabyte, and far more memory than the text.
 _MOST_MARKDOWN = 16 * 1024 * 1024
+_SENTENCE_WORDS = 4
 _COMMENT = re.compile(r"<!--(?:(?!-->).)*+-->|(?:[-*_] *+){3,}", re.DOTALL)
 _MARKER = re.compile(r"^(?:[-*+>]|#{1,6}) +")
 _FILE_LINK = re.compile(r"\]\(<?([^()<>#?:\n]{1,300}\.(?:md|mdc|markdown))[)>#? ]", re.IGNORECASE)
@@ -43,18 +45,19 @@ def titled(title: str, facts: list[str]) -> Record:
     return {"description": f"{title}: {lead}" if title else lead, "remembered_facts": rest + facts[1:]}
 
 
-def outline(document: Document, body: str, *, keep_empty: bool = False) -> list[Section]:
+def outline(body: str, *, keep_empty: bool = False) -> list[Section]:
     require_size("The Markdown", len(body), _MOST_MARKDOWN)
     if "\0" in body:
-        raise InvalidInputError(f"{document.path.name} is not text.", "Save the file as UTF-8.")
+        raise InvalidInputError("It holds NUL characters, so it is not text.", "Save the file as UTF-8.")
     return sections(body, keep_empty=keep_empty)
 
 
 def without_title(body: str) -> tuple[str, str]:
     """The heading that opens the text, if one does, and the rest."""
     lines = body.strip().split("\n")
-    while lines and (not lines[0].strip() or _COMMENT.fullmatch(lines[0].strip())):
-        del lines[0]
+    lines = list(dropwhile(lambda line: not line.strip() or _COMMENT.fullmatch(line.strip()), lines))
+    if not any(line.lstrip().startswith(("#", "=", "-")) for line in lines[:2]):
+        return "", body
     opening = sections("\n".join(line[:2000] for line in lines[:2]), keep_empty=True)
     if not opening or not opening[0].headings:
         return "", body
@@ -140,11 +143,21 @@ def as_one(document: Document, shared: Record, private_scope: str = "") -> Itera
     yield item
 
 
+def _with_content(found: list[Section]) -> Iterator[tuple[Section, list[str]]]:
+    """A heading with nothing under it counts if it reads as a sentence, such as "Never push to main"."""
+    for section, following in zip_longest(found, found[1:]):
+        depth = len(section.headings)
+        is_leaf = depth and not (following and len(following.headings) > depth)
+        facts = statements(section.text)
+        if facts or (is_leaf and len(section.headings[-1].split()) >= _SENTENCE_WORDS):
+            yield section, facts
+
+
 def by_section(
     document: Document, body: str, shared: Record, private_scope: str = ""
 ) -> Iterator[Draft | Dropped]:
     shared = _with(header_fields(document), shared)
-    found = [(section, facts) for section in outline(document, body) if (facts := statements(section.text))]
+    found = list(_with_content(outline(body, keep_empty=True)))
     has_one_title = len({section.headings[0] for section, _ in found if section.headings}) == 1
     for section, facts in found:
         path = list(section.headings)

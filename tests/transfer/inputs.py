@@ -115,7 +115,8 @@ INPUTS = {
     "transcript": ("session.jsonl", jsonl(said("Keep the lockfile sorted"), said("Done.", "assistant"))),
     "cursor": (
         ".cursor/rules/sql.mdc",
-        "---\ndescription: SQL style\nglobs: **/*.{sql,ddl}, db/**\nalwaysApply: false\n---\n\n- Name each index\n",
+        "---\ndescription: SQL style\nglobs: **/*.{sql,ddl}, db/**\nalwaysApply: false\n---\n"
+        "\n- Name each index\n",
     ),
     "copilot": (
         "api.instructions.md",
@@ -131,7 +132,8 @@ INPUTS = {
     ),
     "adr": (
         "doc/adr/0002-keep-cents.md",
-        "# 2. Keep cents\n\nDate: 2026-02-14\n\n## Status\n\nAccepted\n\n## Decision\n\nMoney is whole cents.\n",
+        "# 2. Keep cents\n\nDate: 2026-02-14\n\n## Status\n\nAccepted\n\n"
+        "## Decision\n\nMoney is whole cents.\n",
     ),
     "markdown": ("notes/release.md", "---\ntags: [release]\n---\n# Releases\n\nTag from main only.\n"),
 }

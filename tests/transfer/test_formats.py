@@ -251,3 +251,24 @@ def test_a_note_too_long_for_one_memory_is_split_and_keeps_repeated_lines(memory
 def test_a_pact_error_reply_says_what_to_import(memory, tmp_path):
     with pytest.raises(InvalidInputError, match="list --limit"):
         memory.import_memories(put(tmp_path, "out.json", '{"ok": false, "error": "NOT_FOUND"}'))
+
+
+def test_a_rule_written_as_a_bare_heading_is_kept(memory, tmp_path):
+    text = "# Notes for our agents\n## Never push to main\n## Empty\n## Build\nRun make."
+    memory.import_memories(put(tmp_path, "AGENTS.md", text))
+    assert [entry.description for entry in entries(memory)] == ["Build: Run make.", "Never push to main"]
+
+
+@pytest.mark.parametrize("name", ["mulch", "mcp-memory"])
+def test_lines_saved_as_a_json_list_are_the_same_entries(memory, tmp_path, name):
+    file, text = INPUTS[name]
+    memory.import_memories(put(tmp_path / "lines", file, text))
+    as_list = json.dumps(list(map(json.loads, text.splitlines())), indent=2)
+    report = memory.import_memories(put(tmp_path / "list", file, as_list), skip_duplicates=True)
+    assert (report.imported, report.skipped, report.failed) == (0, 2, 0)
+
+
+def test_accents_in_either_unicode_form_are_the_same_text(memory, tmp_path):
+    memory.import_memories(put(tmp_path, "a.md", "R\u00e9sum\u00e9 uploads"))
+    other = put(tmp_path, "b.md", "Re\u0301sume\u0301 uploads")
+    assert memory.import_memories(other, skip_duplicates=True).skipped == 1

@@ -65,11 +65,16 @@ def _supersessions(document: Document, text: str) -> Iterator[Link]:
             yield Link(kind, _number_name(document, spelled or bare), reason)
 
 
+def _summary(decision: str) -> str:
+    """MADR's outcome often ends in "because", with the reasons in a list below."""
+    return re.sub(r",? because:?$", ".", split_text(decision)[0])
+
+
 def _draft(document: Document) -> Draft:
     heading, body = notes.without_title(document.body)
     if not body.strip():
         raise NotAMemoryError("It holds no text of its own.")
-    outline = notes.outline(document, body)
+    outline = notes.outline(body)
     texts = {_named(section): section.text for section in reversed(outline)}
     metadata = {key.lower(): value.strip() for key, value in _METADATA.findall(texts.get("", ""))}
     status = document.header.text("status") or metadata.get("status") or texts.get("status", "")
@@ -85,7 +90,7 @@ def _draft(document: Document) -> Draft:
     fields = notes.header_fields(document)
     day = metadata.get("date") or texts.get("date") or (number[1] if number and len(number[1]) == 8 else None)
     fields |= {
-        "description": f"{title}: {split_text(decision[0])[0]}" if decision else title,
+        "description": f"{title}: {_summary(decision[0])}" if decision else title,
         "remembered_facts": facts,
         "type": "decision",
         "status": next(

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from projmem.model.jsontext import parse_json
 from projmem.model.payload import listed
-from projmem.transfer.document import Document
+from projmem.transfer.document import Document, parse_line
 from projmem.transfer.draft import Draft, Dropped, Format, Item, Link, attempt, required_text
 from projmem.transfer.fields import Fields
 from projmem.transfer.notes import titled
@@ -57,7 +56,7 @@ def _relation(entry: Fields) -> Draft:
 
 
 def _draft(document: Document, line: str) -> Draft:
-    entry = Fields(parse_json(line))
+    entry = parse_line(line)
     if entry.word("type") == "_aim":
         return Draft({})
     is_relation = entry.word("type") == "relation" or ("from" in entry and "name" not in entry)

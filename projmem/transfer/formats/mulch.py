@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from projmem.model.ids import slug
-from projmem.model.jsontext import compact, parse_json
+from projmem.model.jsontext import compact
 from projmem.model.payload import listed
 from projmem.model.record import EMPTY, Record
-from projmem.transfer.document import Document
+from projmem.transfer.document import Document, parse_line
 from projmem.transfer.draft import Draft, Format, Item, Link, attempt, required_text
 from projmem.transfer.fields import Fields
 from projmem.transfer.notes import statements, titled
@@ -47,11 +47,8 @@ def _pairs(entry: Fields, separator: str, without: frozenset[str] = frozenset())
 def _content(entry: Fields) -> Record:
     """A custom type is read by the keys that it has, and the rest are kept as facts."""
     title, rest = entry.text("title", "name"), _pairs(entry, ": ", _MAPPED)
-    text = (
-        entry.text("content", "description")
-        if title or rest
-        else required_text(entry, "content", "description")
-    )
+    keys = ("content", "description") if entry.word("type") == "convention" else ("description", "content")
+    text = entry.text(*keys) if title or rest else required_text(entry, *keys)
     facts = statements(text) + ([] if title else statements(entry.text("rationale")))
     fields = titled(title, facts + rest if facts or not title else [])
     if title and not facts:
@@ -67,7 +64,7 @@ def _references(entry: Fields) -> list[str]:
 
 
 def _draft(document: Document, line: str) -> Draft:
-    entry = Fields(parse_json(line))
+    entry = parse_line(line)
     kind, status, domain = entry.word("type"), entry.word("status"), document.path.stem.lower()
     base = "failure" if "resolution" in entry else "decision" if "rationale" in entry else ""
     memory_type, labels = _KINDS.get(kind) or _KINDS.get(base, ("note", []))

@@ -15,7 +15,8 @@ def _claims(document: Document) -> bool:
     if entries == []:
         return is_expected
     return any(
-        "content" in entry and "role" not in entry and (is_expected or "categories" in entry)
+        "role" not in entry
+        and (any if is_expected else all)(key in entry for key in ("content", "categories"))
         for entry in first_objects(entries)
     )
 
