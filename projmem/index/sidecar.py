@@ -83,7 +83,13 @@ class Sidecar:
             return []
         selector = None if among is None else faiss.IDSelectorBatch(np.asarray(among, np.int64))
         options = faiss.SearchParameters(sel=selector) if selector else None
-        keys = self._index.search(query[None], min(count, len(self)), params=options)[1][0]
+        # One query gains nothing from threads, and theirs spin afterwards, slowing the model.
+        threads = faiss.omp_get_max_threads()
+        faiss.omp_set_num_threads(1)
+        try:
+            keys = self._index.search(query[None], min(count, len(self)), params=options)[1][0]
+        finally:
+            faiss.omp_set_num_threads(threads)
         return [key for key in keys.tolist() if key >= 0]
 
     def add(self, keys: Sequence[int], vectors: "Vectors") -> None:

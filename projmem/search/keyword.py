@@ -4,6 +4,7 @@ import json
 import math
 from collections import Counter
 from collections.abc import Sequence
+from itertools import accumulate
 
 from projmem.index.catalog import IN_LIST
 from projmem.index.tables import HEAD_WEIGHT
@@ -18,6 +19,7 @@ _B = 0.75
 _LEAST_RARITY = 1.0
 _MOST_TERMS = 400
 _MOST_PROPOSING_TERMS = 40
+_MOST_POSTINGS = 12_000
 
 
 class KeywordQuery:
@@ -38,6 +40,7 @@ class KeywordQuery:
         self._weights = {
             term: self._idf(term) * 3 * count / (count + 2) for term, count in self._counts.items()
         }
+        self._total_weight = sum(self._weights.values())
 
     def _idf(self, term: str) -> float:
         found_in = self._frequency[term]
@@ -63,27 +66,32 @@ class KeywordQuery:
                 f" AND {where.sql} ORDER BY e.id LIMIT ?",
                 [compact(self._text)[1:-1], self._text, *where.parameters, count],
             )
-        known = sorted(
-            (term for term in self._counts if self._frequency[term]), key=lambda t: -self._weights[t]
-        )
-        if not known:
+        known = sorted(filter(self._frequency.get, self._counts), key=lambda term: -self._weights[term])
+        known = known[:_MOST_PROPOSING_TERMS]
+        # Common terms cost the most and decide the least. They still count when proposals are scored.
+        postings = accumulate(self._frequency[term] for term in known)
+        rarest = known[: max(2, sum(total <= _MOST_POSTINGS for total in postings))]
+        found = self._matching(collection, rarest, where, count)
+        if len(found) < count and rarest != known:
+            return self._matching(collection, known, where, count)
+        return found
+
+    def _matching(self, collection: Collection, any_of: list[str], where: Where, count: int) -> list[int]:
+        if not any_of:
             return []
         return collection.catalog.column(
             f"SELECT e.n FROM fts CROSS JOIN entries e ON e.n = fts.rowid WHERE fts MATCH ? AND {where.sql} "
             f"ORDER BY bm25(fts, {HEAD_WEIGHT}, 1), e.id LIMIT ?",
-            [" OR ".join(f'"{term}"' for term in known[:_MOST_PROPOSING_TERMS]), *where.parameters, count],
+            [" OR ".join(f'"{term}"' for term in any_of), *where.parameters, count],
         )
 
     def score(self, candidate: Candidate) -> None:
-        weights = self._weights
-        found: Counter[str] = Counter(term for term in candidate.body if term in weights)
-        for term in candidate.head:
-            if term in weights:
-                found[term] += HEAD_WEIGHT
+        head, body = candidate.head, candidate.body
+        present = {*head, *body}
         damping = _K1 * (1 - _B + _B * candidate.length / self._mean_length)
-        candidate.matched = [term for term in weights if term in found]
-        candidate.keyword = sum(
-            weights[t] * found[t] * (_K1 + 1) / (found[t] + damping) for t in candidate.matched
-        )
-        candidate.coverage = sum(weights[term] for term in candidate.matched) / (sum(weights.values()) or 1)
-        candidate.exact = not self._identifiers.isdisjoint(found)
+        candidate.matched = [term for term in self._weights if term in present]
+        for term in candidate.matched:
+            times = HEAD_WEIGHT * head.count(term) + body.count(term)
+            candidate.keyword += self._weights[term] * times * (_K1 + 1) / (times + damping)
+            candidate.coverage += self._weights[term] / self._total_weight
+        candidate.exact = not self._identifiers.isdisjoint(candidate.matched)
