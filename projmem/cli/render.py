@@ -5,6 +5,7 @@ from typing import Any
 
 from click import style
 
+from projmem.anchors.anchor import cite
 from projmem.model.memory import Memory
 from projmem.model.record import changed_at
 from projmem.model.results import Problem
@@ -34,7 +35,7 @@ def entry_lines(entry: Entry, *flags: str, details: Sequence[str] = ()) -> Itera
 
 def _value(value: Any) -> str:
     if isinstance(value, dict):
-        return ", ".join(f"{key}: {_value(item)}" for key, item in value.items() if key != "fingerprint")
+        return ", ".join(f"{key}: {_value(item)}" for key, item in value.items())
     return ", ".join(map(_value, value)) if isinstance(value, list) else str(value)
 
 
@@ -42,12 +43,22 @@ def _indented(text: str, margin: str) -> str:
     return printable(text).replace("\n", f"\n{margin}")
 
 
-def field_lines(memory: Memory, skip: Sequence[str] = ()) -> Iterator[str]:
+def _flattened(memory: Memory) -> Iterator[tuple[str, Any]]:
     for key, value in memory.to_dict().items():
+        if key == "anchors":
+            yield key, [cite(each["path"], each.get("symbol"), each.get("lines")) for each in value]
+        elif key in ("scope", "relationships", "evidence"):
+            yield from value.items()
+        else:
+            yield key, value
+
+
+def field_lines(memory: Memory, skip: Sequence[str] = ()) -> Iterator[str]:
+    for key, value in _flattened(memory):
         if key in ("schema_version", "id", "description", *skip) or not value:
             continue
         title = style(one_line(key.replace("_", " ")) + ":", bold=True)
-        if isinstance(value, list) and key not in ("labels", "tags"):
+        if isinstance(value, list) and key not in ("labels", "tags", "files"):
             yield f"  {title}"
             yield from (f"    - {_indented(_value(item), '      ')}" for item in value)
         else:

@@ -33,7 +33,7 @@ def _git_problems(workspace: Workspace, repo: Repo) -> Iterator[Problem]:
             yield Problem(
                 "warning", "INDEX_TRACKED", message, f"Run `git rm --cached {index}` and `projmem init`."
             )
-    elif not (repo.ask("check-attr", "merge", "--", index) or "").endswith("union"):
+    elif not (repo.ask("check-attr", "merge", "--", index) or "").endswith(("union", "projmem")):
         yield Problem(
             "warning", "ATTRIBUTES_MISSING", "INDEX.json can conflict in merges.", "Run `projmem init`."
         )
