@@ -13,12 +13,13 @@ def main() -> None:
     arguments = sys.argv[1:]
     # An agent hook must exit 0 even on bad usage, so it does not go through click.
     if arguments[:1] == ["hook"] and not {"--help", "-h"} & set(arguments):
-        from projmem.hooks.main import main as run
+        from projmem.hooks.main import main as answer_hook
 
-        arguments = arguments[1:]
+        status = answer_hook(arguments[1:])
     else:
-        from projmem.cli.main import main as run
-    status = run(arguments)
+        from projmem.cli.main import main as run_command
+
+        status = run_command(arguments)
     gc.freeze()  # spares the collection at exit
     sys.exit(status)
 

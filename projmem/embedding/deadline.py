@@ -65,6 +65,7 @@ class DeadlineEmbedder:
 
     def embed_words(self, query: str) -> "tuple[list[str], Vectors]":
         """Vectors that add up to the query's, each with its word. Most providers give one, with no word."""
-        if by_word := getattr(self.inner, "embed_words", None):
+        by_word: Callable[[str], tuple[list[str], Vectors]] | None = getattr(self.inner, "embed_words", None)
+        if by_word:
             return self._run(lambda: by_word(query))
         return [""], self.embed([query], query=True)

@@ -16,6 +16,7 @@ DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 _MODEL_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 _TOKENIZER_FILE = "tokenizer.json"
 _WINDOW = 256
+_PROBE_SECONDS = 10
 _REMEDY = (
     "Run `projmem index` once online, set embedding.model to a folder, or set embedding.provider to none."
 )
@@ -64,10 +65,12 @@ class LocalEmbedder:
 
     def _fetch(self) -> Path:
         os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-        from huggingface_hub import hf_hub_download
+        from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
         from huggingface_hub.errors import EntryNotFoundError
 
         try:
+            # A download retries for 23 s when offline, and every search would wait for that.
+            get_hf_file_metadata(hf_hub_url(self._model, _TOKENIZER_FILE), timeout=_PROBE_SECONDS)
             folder = Path(hf_hub_download(self._model, _TOKENIZER_FILE)).parent
             for name in self._names:
                 try:

@@ -1,0 +1,40 @@
+"""Surroundings that could send a command to the wrong place, or keep it waiting."""
+
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+from tests.support import Project
+
+
+def test_a_linked_worktree_saves_to_its_own_store_and_cache(project, tmp_path):
+    project.commit()
+    linked = Project(project.root / "worktrees" / "topic")
+    project.git("worktree", "add", "-q", str(linked.root))
+    assert linked.json("add", "Only on this branch")["path"].startswith(str(linked.store))
+    assert project.json("list") == [] and list(linked.store.glob(".cache/catalog-*"))
+
+
+def test_another_repositorys_hook_variables_are_ignored(project, tmp_path):
+    project.json("add", "Committed here")
+    project.commit()
+    other = Project.create(tmp_path / "other").root / ".git"
+    inherited = {"GIT_DIR": str(other), "GIT_INDEX_FILE": str(other / "index")}
+    assert project.json("search", "committed", env=inherited)[0]["sharing"] == "merged"
+    assert project.json("reset", "--dry-run", env=inherited)["unrecoverable"] == 0
+
+
+def test_a_hub_that_is_down_is_asked_once(real_model, project, tmp_path):
+    requests = []
+
+    class Down(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            requests.append(self.path)
+            self.send_error(503)
+
+    project.put("retry", "Retry on timeout")
+    with HTTPServer(("127.0.0.1", 0), Down) as hub:
+        threading.Thread(target=hub.serve_forever, args=(0.01,), daemon=True).start()
+        empty = {"HF_HUB_CACHE": str(tmp_path / "hub"), "HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}"}
+        done = project.run("search", "timeout", env=empty)
+        hub.shutdown()
+    assert "Retry on timeout" in done.stdout and "keywords only" in done.stderr and len(requests) == 1
