@@ -19,16 +19,16 @@ LINTERS = (["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"],
 
 def set_up(requirement: str) -> None:
     """Installs again only when pyproject.toml has changed."""
-    digest = hashlib.sha256((CHECKOUT / "pyproject.toml").read_bytes() + requirement.encode()).hexdigest()
+    digest = hashlib.sha256((CHECKOUT / "pyproject.toml").read_bytes()).hexdigest()
     done = PROGRAMS.parent / f"installed-{digest[:12]}"
-    if done.exists():
+    if done.exists() and done.read_text() in (requirement, ".[dev]"):
         return
     print("Setting up .venv; this takes a minute or two.", file=sys.stderr)
     if subprocess.call([sys.executable, "-m", "venv", str(PROGRAMS.parent)]):
         sys.exit("Could not create .venv. On Debian and Ubuntu, install python3-venv.")
     if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", "--editable", requirement], cwd=CHECKOUT):
         sys.exit("Could not install the dependencies; pip's message is above.")
-    done.touch()
+    done.write_text(requirement)
 
 
 def main(arguments: list[str]) -> int:
