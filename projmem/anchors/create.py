@@ -8,6 +8,7 @@ from projmem.anchors.anchor import Anchor, Lines, line_count, source_text
 from projmem.anchors.files import LARGEST_FILE, WorkFiles
 from projmem.anchors.grammars import LANGUAGES
 from projmem.anchors.spacing import style_for
+from projmem.git.staging import is_ignored
 from projmem.model.errors import InvalidInputError, nearest
 from projmem.workspace.workspace import Workspace
 
@@ -58,6 +59,16 @@ def _text(files: WorkFiles, path: str) -> str:
     )
 
 
+def _check_shared(files: WorkFiles, path: str) -> None:
+    if ".git" in path.lower().split("/"):
+        raise _refusal(f"{path} is one of git's own files.", "Cite a file of the project.", "OUTSIDE_PROJECT")
+    if files.repo and is_ignored(files.repo, files.to_git(path)):
+        files.workspace.warn(
+            f"Git ignores {path}, so other clones will find it missing, and a short secret in it could be "
+            "guessed from the fingerprint. Cite such a file only in the local scope."
+        )
+
+
 def _listed(names: list[str]) -> str:
     more = len(names) - _MOST_CANDIDATES
     return ", ".join(names[:_MOST_CANDIDATES]) + (f" and {more} more" if more > 0 else "")
@@ -104,7 +115,9 @@ def create_anchor(workspace: Workspace, given: str | dict[str, Any]) -> Anchor:
     if not _is_well_formed(place):
         raise _refusal(f"{str(given)[:200]} is not an anchor.", _FORMS)
     path = workspace.locations.cited(place["path"])
-    text = _text(WorkFiles(workspace), path)
+    files = WorkFiles(workspace)
+    text = _text(files, path)
+    _check_shared(files, path)
     if "symbol" in place:
         return symbol_anchor(path, text, place["symbol"])
     if "lines" in place:

@@ -81,9 +81,25 @@ def _python(node: Node) -> list[str]:
     return []
 
 
+def _bound(pattern: Node) -> list[str]:
+    """The variables that a destructuring pattern sets."""
+    if pattern.type in ("identifier", "shorthand_property_identifier_pattern"):
+        return [text_of(pattern)]
+    inner = pattern.child_by_field_name("value") or pattern.child_by_field_name("left")
+    return [name for child in ([inner] if inner else pattern.named_children) for name in _bound(child)]
+
+
+def _is_bare_member(node: Node) -> bool:
+    """A member of a TypeScript enumeration that has no stated value, and so is a leaf."""
+    return node.type == "property_identifier" and bool(node.parent and node.parent.type == "enum_body")
+
+
 def _javascript(node: Node) -> list[str]:
+    if _is_bare_member(node):
+        return [text_of(node)]
+    if node.type == "variable_declarator" and (target := node.child_by_field_name("name")):
+        return _bound(target)
     field = {
-        "variable_declarator": "name",
         "field_definition": "property",
         "pair": "key",
         "assignment_expression": "left",
@@ -166,10 +182,11 @@ def definitions(root: Node, family: str) -> Iterator[Definition]:
             rank = LOCAL if is_local else DECLARED if family == "c" and _is_prototype(node) else DEFINED
             yield Definition(scope + name, rank, _with_trappings(node))
         if node.type == "impl_item":
-            names = re.findall(r"\w+", _dotted(" ".join(_field(node, "type")).split("<")[0].split()[-1]))[-1:]
+            names = re.findall(r"\w+", _dotted(" ".join(_field(node, "type")).replace(" ", ".")))[-1:]
         # `a = b = 1` defines both side by side, and `typedef struct a {...} a` is one scope.
         is_repeated = node.type in _C_TYPES and node.parent and node.parent.type == "type_definition"
         if names and node.type != "assignment" and not is_repeated:
             scope = f"{scope}{names[0]}."
         is_local = is_local or node.type in _FUNCTIONS
-        waiting += [(child, scope, is_local) for child in reversed(node.named_children) if child.child_count]
+        children = [child for child in node.named_children if child.child_count or node.type == "enum_body"]
+        waiting += [(child, scope, is_local) for child in reversed(children)]

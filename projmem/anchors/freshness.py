@@ -27,7 +27,7 @@ class AnchorState:
     """One anchor, or one plain path of `scope.files` that is gone.
 
     `lines` is where the code is now: in `moved_to` if that is set, else in `path`.
-    Only `verify` fills `commit` and `diff`.
+    Only `verify` fills `commit`, `diff` and `candidate`, its guess at what missing code has become.
     """
 
     path: str
@@ -37,11 +37,14 @@ class AnchorState:
     moved_to: str | None = None
     commit: str | None = None
     diff: str | None = None
+    candidate: str | None = None
 
     def __str__(self) -> str:
         cited = cite(self.path, self.symbol)
         if self.state == "moved":
             return f"{cited} moved to {self.moved_to}"
+        if self.candidate:
+            return f"{cited} is gone, and may now be {self.candidate}"
         verb = {"changed": "changed", "missing": "is gone", "fresh": "is unchanged"}.get(self.state)
         return f"{cited} {verb or 'cannot be checked'}" + (f", now in {self.moved_to}" * bool(self.moved_to))
 
@@ -96,6 +99,13 @@ class Checker:
         new = self._new_names[path] or fallback
         return AnchorState(path=path, symbol=symbol, state="moved" if new else "missing", moved_to=new)
 
+    def _candidate(self, anchor: Anchor, path: str) -> str | None:
+        if not self._thorough:
+            return None
+        from projmem.anchors.candidates import candidate
+
+        return candidate(self.files, self.moves, anchor, path)
+
     def _anchor_state(self, anchor: Anchor) -> AnchorState:
         from projmem.anchors.locate import is_distinctive, is_known
 
@@ -109,7 +119,8 @@ class Checker:
         if may_have_left and (moved_to := self.moves.find(anchor)):
             found = self.files.locate(anchor, moved_to)
         if not found:
-            return AnchorState(path=path, symbol=symbol, state="missing", moved_to=moved_to)
+            guess = self._candidate(anchor, moved_to or path)
+            return AnchorState(path=path, symbol=symbol, state="missing", moved_to=moved_to, candidate=guess)
         state = "changed" if not found.same else "moved" if moved_to else "fresh"
         return AnchorState(path=path, symbol=symbol, state=state, lines=found.lines, moved_to=moved_to)
 

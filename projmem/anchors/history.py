@@ -17,9 +17,10 @@ _MOST_DIFF_LINES = 80
 
 
 class Departure(NamedTuple):
-    """The edit, and the cited lines as they were just before it."""
+    """The edit, and the file and the cited lines as they were just before it."""
 
     edit: Edit
+    text: str
     lines: list[str]
 
     def diff(self, data: bytes | None, lines: Lines | None) -> str:
@@ -63,7 +64,7 @@ class History:
             for edit in self._edits(git_path):
                 data = self._blob(edit.before.get(git_path))
                 if data is not None and (found := locate(anchor, path, data)) and found.same:
-                    return Departure(edit, _cut(data, found.lines))
+                    return Departure(edit, source_text(data), _cut(data, found.lines))
         return None
 
     def arrivals(self, anchor: Anchor, edit: Edit, most: int) -> Iterator[str]:

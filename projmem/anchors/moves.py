@@ -65,7 +65,7 @@ class Moves:
     def _search(self, anchor: Anchor, renamed: str | None) -> Iterator[str]:
         files, path = self._files, renamed or anchor["path"]
         if "symbol" in anchor:
-            candidates = self._defining(anchor)
+            candidates = self.defining(anchor)
         elif not files.exists(path):
             candidates = self._resembling(anchor)
         else:  # lines that left a file, or were edited in it: only history can tell which
@@ -84,7 +84,7 @@ class Moves:
 
         return sorted((other for other in candidates if other != path), key=unlikelihood)
 
-    def _defining(self, anchor: Anchor) -> list[str]:
+    def defining(self, anchor: Anchor) -> list[str]:
         """Files of the same language that mention the symbol."""
         files = self._files
         word = (re.findall(r"\w+", anchor["symbol"]) or [""])[-1]

@@ -1,5 +1,6 @@
 """Fingerprints of named code. Overloads, and a property with its setter, are one symbol."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 
 from tree_sitter import Node
@@ -9,14 +10,24 @@ from projmem.anchors.definitions import LOCAL, Definition, definitions
 from projmem.anchors.grammars import family_of, parse, text_of
 from projmem.anchors.syntax import tokens
 
+_ENUMERATED = ("const_spec", "enumerator", "enum_variant", "enum_assignment", "property_identifier")
+
 
 def _counted_from(node: Node) -> list[Node]:
     """The earlier members of an enumeration, when this one takes its value from its position."""
     value = node.child_by_field_name("value")
-    if node.type not in ("const_spec", "enumerator") or (value and "iota" not in text_of(value)):
+    if node.type not in _ENUMERATED or (value and "iota" not in text_of(value)):
         return []
     siblings = node.parent.named_children if node.parent else []
-    return [each for each in siblings if each.type == node.type and each.start_byte < node.start_byte]
+    members = [each for each in siblings if each.type in _ENUMERATED]
+    # Most Rust enumerations are never read as numbers, unless some member is given one.
+    if node.type == "enum_variant" and not any(each.child_by_field_name("value") for each in members):
+        return []
+    return [each for each in members if each.start_byte < node.start_byte]
+
+
+def _fingerprint(words: Iterable[str]) -> str:
+    return "symbol1:" + digest("\0".join(words))
 
 
 def _last_line(node: Node) -> int:
@@ -61,9 +72,25 @@ class Symbols:
         nodes = self._nodes(name)
         return nodes[0].start_point[0] + 1, max(map(_last_line, nodes))
 
-    def fingerprint(self, name: str) -> str:
+    def _tokens(self, name: str) -> list[str]:
         nodes = [each for node in self._nodes(name) for each in (*_counted_from(node), node)]
-        return "symbol1:" + digest("\0".join(tokens(nodes, self._family)))
+        return tokens(nodes, self._family)
+
+    def fingerprint(self, name: str) -> str:
+        return _fingerprint(self._tokens(name))
+
+    def _was(self, name: str, old_name: str, fingerprint: str) -> bool:
+        """Mentions of the new name in the body may have been renamed with it, or may be something else."""
+        parts = zip(reversed(name.split(".")), reversed(old_name.split(".")), strict=False)
+        back = {new: old for new, old in parts if new != old}
+        words, once = self._tokens(name), dict(back)
+        everywhere = [back.get(word, word) for word in words]
+        at_first = [once.pop(word, word) for word in words]
+        return fingerprint in (_fingerprint(everywhere), _fingerprint(at_first))
+
+    def renamed_from(self, old_name: str, fingerprint: str) -> list[str]:
+        """The symbols that would have this fingerprint under the old name."""
+        return [name for name in self.outline() if self._was(name, old_name, fingerprint)]
 
 
 @lru_cache(maxsize=8)

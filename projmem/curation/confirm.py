@@ -5,7 +5,7 @@ from datetime import date
 from projmem.anchors.anchor import Anchor
 from projmem.anchors.create import create_anchor
 from projmem.anchors.freshness import AnchorState, Checker
-from projmem.curation.verify import Verdict, entry_of, verdict, with_moves
+from projmem.curation.verify import Verdict, entry_of, reciting, verdict, with_moves
 from projmem.model.errors import ProjmemError
 from projmem.model.record import Record
 from projmem.workspace.entry import Entry
@@ -27,9 +27,10 @@ def _confirmed(workspace: Workspace, entry: Entry) -> Record:
     for position, state in enumerate(freshness.anchors):
         if state.state == "missing":
             flag = "--anchor" if position < len(entry.memory.anchors) else "--file"
+            command = reciting(entry, freshness) or f"update {entry.id} --replace {flag} PATH"
             raise ProjmemError(
                 f"{entry.id} cannot be confirmed: {state}.",
-                f"Cite what is there now with `projmem update {entry.id} --replace {flag} PATH`, "
+                f"Cite what is there now with `projmem {command}`, "
                 f"or archive it with `projmem forget {entry.id}`.",
                 code="ANCHOR_MISSING",
             )

@@ -1,5 +1,6 @@
 """Sorting close memories into duplicates and possible contradictions."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -16,6 +17,8 @@ THRESHOLD = 0.88
 _SAME_SUBJECT = 0.65
 _SHARED_TERMS = 0.6
 _LARGEST_GROUP = 100
+# Paths, dotted names, snake_case, camelCase and deployment stages. Vectors barely tell two of a kind apart.
+_NAME = re.compile(r"\b(?:\w{2,}(?:[./_]\w+)+|[A-Za-z][a-z]+[A-Z]\w+|(?i:staging|production|development))\b")
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,15 @@ def _keeper_first(record: Record) -> tuple[int, int, str, str]:
     return -importance, -len(body_texts(record)), created_at(record) or "", record["id"]
 
 
+def _name_different_things(*pair: Record) -> bool:
+    """Each names something that the other does not, as with client.py and server.py."""
+    ours, theirs = (record["description"] for record in pair)
+    return all(
+        any(name.lower() not in other.lower() for name in _NAME.findall(one))
+        for one, other in ((ours, theirs), (theirs, ours))
+    )
+
+
 def comparable_records(shelf: Shelf) -> list[Record]:
     """Dated facts are left out: they are meant to repeat and to differ over time."""
     records = (entry.memory.to_dict() for entry in shelf.entries(*where_for(Filters(status="active,stale"))))
@@ -71,6 +83,10 @@ class Comparison:
             self._reasons[pair] = disagreement(self._records[pair[0]], self._records[pair[1]])
         return self._reasons[pair]
 
+    def _are_distinct(self, one: int, other: int) -> bool:
+        records = self._records[one], self._records[other]
+        return bool(self._reason(one, other)) or _name_different_things(*records)
+
     def _members(self, keeper: int, threshold: float, taken: set[int]) -> list[int]:
         """Each is close to the keeper itself, so that no chain of small steps joins distant memories."""
         members, seen = [keeper], {keeper}
@@ -81,7 +97,7 @@ class Comparison:
                     len(members) < _LARGEST_GROUP
                     and self._neighbors.similarity(keeper, other) >= threshold
                     and self._records[other]["status"] == self._records[keeper]["status"]
-                    and not any(self._reason(held, other) for held in members)
+                    and not any(self._are_distinct(held, other) for held in members)
                 ):
                     members.append(other)
         return members

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from projmem.anchors.freshness import OUTDATED, Checker
 from projmem.curation.consolidate import Consolidation, consolidate
 from projmem.curation.expiry import expired_entries, old_session_notes
-from projmem.curation.verify import check_all
+from projmem.curation.verify import check_all, reciting
 from projmem.git.authors import last_authors
 from projmem.model import dates
 from projmem.model.record import changed_at
@@ -49,8 +49,9 @@ def _outdated(workspace: Workspace, entries: Sequence[Entry], progress: Progress
     for entry, freshness in check_all(Checker(workspace, thorough=True), entries, progress).items():
         if freshness.state in OUTDATED:
             detail = "; ".join(str(each) for each in freshness.anchors if each.state in OUTDATED)
-            command = "verify --confirm" if freshness.state == "changed" else "forget"
-            yield _item(entry.id, entry.description, freshness.state, detail, f"{command} {entry.id}")
+            verb = "verify --confirm" if freshness.state == "changed" else "forget"
+            command = reciting(entry, freshness) or f"{verb} {entry.id}"
+            yield _item(entry.id, entry.description, freshness.state, detail, command)
 
 
 def _alike(found: Consolidation, scope_flag: str) -> Iterator[TidyItem]:

@@ -1,10 +1,11 @@
 """Comparing a whole store with the code, and acting on what is found."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from projmem.anchors.anchor import Anchor
+from projmem.anchors.anchor import Anchor, cite
 from projmem.anchors.freshness import OUTDATED, AnchorState, Checker, Freshness
 from projmem.model.memory import Memory
 from projmem.model.paths import tidy_path
@@ -74,6 +75,18 @@ def with_moves(record: Record, freshness: Freshness) -> Record:
         files = dict.fromkeys(new_names.get(tidy_path(path), path) for path in record["scope"]["files"])
         moved = moved | {"scope": record["scope"] | {"files": list(files)}}
     return moved
+
+
+def reciting(entry: Entry, freshness: Freshness) -> str | None:
+    """The `update` that cites each candidate and keeps the other anchors; None unless that settles it."""
+    missing = [each for each in freshness.anchors if each.state == "missing"]
+    if not missing or not all(each.candidate for each in missing):
+        return None
+    places = [
+        now.candidate or cite(now.moved_to or now.path, now.symbol, now.lines if "lines" in anchor else None)
+        for anchor, now in zip(entry.memory.anchors, freshness.anchors, strict=False)
+    ]
+    return f"update {entry.id} --replace " + " ".join(f"--anchor {shlex.quote(place)}" for place in places)
 
 
 def _amend(

@@ -154,3 +154,13 @@ def test_the_real_model_merges_a_rewording_and_no_opposites(project, real_model)
     reported = [{pair.description, pair.other_description} for pair in found.contradictions]
     assert all({first, second} in reported for first, second, _ in OPPOSED)
     assert "Dry run" in project.run("consolidate").stdout
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "groups"),
+    [("src/client.py", "src/server.py", 0), ("staging", "production", 0), ("src/client.py", "client.py", 1)],
+)
+def test_lessons_about_different_things_are_not_duplicates(hybrid, first, second, groups):
+    for name in (first, second):
+        hybrid.remember(f"{LESSON} in {name}")
+    assert len(hybrid.consolidate(threshold=0.7).groups) == groups

@@ -26,6 +26,7 @@ class Pool:
 """,
     "a.js": """export const RETRIES = 3;
 const CONFIG = { port: 80 };
+const { host, tls: secure, ...others } = load(8);
 const twice = x => x * 2;
 class Pool { static max = 5; take(a, b) { return fetch('/x', `a ${b} c`); } }
 Pool.prototype.drop = function () { return 7; };
@@ -33,7 +34,8 @@ Pool.prototype.drop = function () { return 7; };
     "a.ts": """export namespace Net { export function dial(host: string): void { open(host, 1); } }
 interface Options { retries: number }
 type Id = string;
-enum Color { Red = 1 }
+enum Color { Red = 1, Green }
+enum Side { Left, Right }
 class Api { @Get("/users") list(): Id[] { return []; } }
 function pick(a: string): string;
 function pick(a: any) { return a; }
@@ -55,6 +57,10 @@ func Take() int { return 4 }
 struct Pool<T> { size: T }
 impl<T> Pool<T> { fn take(&self) -> u32 { 1 } }
 impl<T> fmt::Display for Pool<T> { fn fmt(&self) -> u32 { 2 } }
+enum Code { Ok = 7, Late }
+enum Shape { Dot, Line }
+impl Tr for <A as B>::C { fn odd() { 8 } }
+impl<'a> Tr for &'a mut Pool<u8> { fn lent() { 9 } }
 mod net { pub fn dial() { open(5); } }
 """,
     "A.java": """class Pool {
@@ -96,6 +102,13 @@ CHANGES = [
     ("a.py", "take", "rest[0]", "rest[0,]"),
     ("a.js", "RETRIES", "= 3", "= 9"),
     ("a.js", "CONFIG.port", "80", "81"),
+    ("a.js", "host", "load(8)", "load(9)"),
+    ("a.js", "secure", "tls:", "ssl:"),
+    ("a.ts", "Color.Green", "= 1", "= 2"),
+    ("a.ts", "Side.Right", "Left,", "Left, Middle,"),
+    ("a.rs", "Code::Late", "= 7", "= 6"),
+    ("a.rs", "C::odd", "{ 8 }", "{ 0 }"),
+    ("a.rs", "Pool::lent", "{ 9 }", "{ 0 }"),
     ("a.js", "twice", "* 2", "* 3"),
     ("a.js", "Pool.max", "5", "6"),
     ("a.js", "Pool.take", "} c`", "}  c`"),
@@ -151,6 +164,7 @@ LAYOUT = [
     ("a.tsx", "View", "<p>Hello there</p>", "(\n<p>\n  Hello\n  there\n</p>\n)"),
     ("a.go", "Pool.Take", 'b int) string { return "a b" }', 'b int,\n) string {\n// Why.\nreturn "a b"\n}'),
     ("a.go", "Take", '"a b"', '"other"'),
+    ("a.rs", "Shape::Line", "Dot,", "Dot, Arc,"),
     ("a.rs", "Pool", "struct Pool<T> { size: T }", "/// A pool.\nstruct Pool<T> {\n    size: T,\n}"),
     ("A.java", "Pool.take", "{ return 1; }", "\n{\n/* one */ return (1);\n}"),
     ("a.c", "RETRIES", "3 /* tries */", "  3 // attempts"),

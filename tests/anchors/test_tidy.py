@@ -20,7 +20,7 @@ def untidy(project, memory, auth):
     memory.update("contradiction", tags="database")
     project.git("commit", "-qam", "Tag it", "--author", "clone-b <b@example.invalid>")
     auth("= 3", "= 9")
-    auth("def logout", "def leave")
+    auth("def logout(session)", "def leave(user)")
 
 
 def test_each_kind_is_listed_with_its_author_and_settled_by_its_command(project, untidy):

@@ -1,8 +1,11 @@
 """`projmem verify`."""
 
 import json
+import shlex
 
 import pytest
+
+from tests.support import Project
 
 
 def add(project, *anchors, files=()):
@@ -72,3 +75,56 @@ def test_terminal_controls_in_code_are_escaped(project, auth):
     add(project, "src/auth.py")
     auth("= 3", "= '\x1b[2J'")
     assert "\\u001b[2J" in project.run("verify").stdout
+
+
+def test_a_renamed_symbol_is_named_and_the_offered_command_settles_it(project, memory, auth):
+    memory_id = add(project, "src/auth.py::logout", "src/auth.py:1")
+    auth("def logout", "def leave")
+    assert "logout is gone, and may now be src/auth.py::leave" in project.run("verify").stdout
+    (item,) = memory.tidy()
+    assert item.command in project.run("verify", "--confirm", memory_id).stderr
+    project.json(*shlex.split(item.command)[1:])
+    (verdict,) = memory.verify()
+    assert (verdict.freshness, [each.symbol for each in verdict.anchors]) == ("fresh", ["leave", None])
+
+
+@pytest.mark.parametrize(
+    ("symbol", "before", "after", "expected"),
+    [
+        ("f", "def f(n): return f(n - 1)", "def g(n): return g(n - 1)", "a.py::g"),
+        ("f", "def f(n): return n.g", "def g(n): return n.g", "a.py::g"),
+        ("A.m", "class A:\n def m(s): return 1", "class B:\n def m(s): return 1", "a.py::B.m"),
+        ("f", "def f(n): return 1", "def g(n): return 2", None),
+        ("RETRIES", "RETRIES = 3\nWORKERS = 3", "WORKERS = 3", None),
+        ("RETRIES", "RETRIES = 3", "TRIES = 3\nWORKERS = 3", None),
+    ],
+)
+def test_a_candidate_is_the_only_new_name_for_the_same_code(project, memory, symbol, before, after, expected):
+    project.write("a.py", before)
+    memory.remember("A lesson", anchors=f"a.py::{symbol}")
+    project.commit()
+    project.write("a.py", after)
+    (state,) = memory.verify()[0].anchors
+    assert (state.state, state.candidate) == ("missing", expected)
+
+
+@pytest.mark.parametrize("part", ["", ":4-7", "::login"])
+def test_a_shallow_clone_offers_the_file_that_was_renamed_and_edited(project, auth, tmp_path, part):
+    add(project, f"src/auth.py{part}")
+    project.commit()
+    project.git("mv", "src", "lib")
+    auth("attempts=RETRIES", "attempts=1", "lib/auth.py")
+    project.commit()
+    project.git("clone", "-q", "--depth=1", project.root.as_uri(), str(tmp_path / "shallow"))
+    (state,) = Project(tmp_path / "shallow").json("verify")[0]["anchors"]
+    assert (state["state"], state["candidate"]) == ("missing", f"lib/auth.py{part}")
+
+
+def test_files_that_git_does_not_share_are_refused_or_warned_of(project, memory, warnings):
+    assert "git's own" in project.run("add", "A lesson", "--anchor", ".git/config").stderr
+    project.write(".gitignore", ".env\n")
+    memory.remember("On the rules", anchors=".gitignore")
+    assert warnings == []
+    project.write(".env", "PORT=80\n")
+    memory.remember("On the port", anchors=".env:1")
+    assert "Git ignores .env" in warnings[0]

@@ -49,6 +49,8 @@ def _verify_lines(verdicts: Sequence["Verdict"]) -> Iterator[str]:
         yield "To cite moved code where it is now: projmem verify --fix"
     if counts["changed"]:
         yield "If a changed one still holds: projmem verify --confirm ID"
+    if counts["missing"]:
+        yield "For the command that settles each missing one: projmem tidy"
 
 
 @click.command(epilog=examples("verify", "verify --fix --strict", "verify --confirm 3f9a1c2e"))
@@ -125,7 +127,7 @@ def _tidy_lines(items: Sequence["TidyItem"]) -> Iterator[str]:
         yield f"{memory_id(item.id)} {_mark(item.kind)}  {dim(item.author) if item.author else ''}".rstrip()
         yield f"  {one_line(item.description, 200)}"
         yield f"  {one_line(item.detail, 400)}"
-        yield f"  {style(item.command, bold=True)}"
+        yield f"  {style(printable(item.command), bold=True)}"
     if archived := sum(item.settled and item.kind == "expired" for item in items):
         yield f"Archived {counted(archived, 'expired memory')}."
     if notes := [item for item in items if item.kind == "session"]:
