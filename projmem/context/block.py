@@ -4,15 +4,17 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from projmem.anchors.freshness import check
+from projmem.anchors.freshness import OUTDATED, check
 from projmem.context.wording import cost, describe, safe_line
 from projmem.model.fence import CLOSING, OPENING, fenced
 from projmem.model.text import counted
+from projmem.search.hit import Hit
 from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
 
 _BATCH = 12
 _SMALLEST_ENTRY = 14
+_PLACES_LOST = 3.5
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,10 @@ class Context:
 
 @dataclass(frozen=True)
 class Section:
-    """`unloaded` has the ids of matches that rank too low to have been read at all."""
+    """`unloaded` has the ids of matches that rank too low to have been read at all.
+
+    In entries that come from a search, outdated memories rank lower already. In others they lose some places.
+    """
 
     layer: str
     title: str
@@ -75,7 +80,12 @@ class Block:
         """In batches, since checking reads the cited code and most entries are never reached."""
         for start in range(0, len(entries), _BATCH):
             batch = entries[start : start + _BATCH]
-            yield from zip(batch, (found.state for found in check(self._workspace, batch)), strict=True)
+            states = [found.state for found in check(self._workspace, batch)]
+            places = [
+                place + _PLACES_LOST * (state in OUTDATED and not isinstance(batch[place], Hit))
+                for place, state in enumerate(states)
+            ]
+            yield from ((batch[at], states[at]) for at in sorted(range(len(batch)), key=places.__getitem__))
 
     def add(self, section: Section) -> None:
         entries = [entry for entry in section.entries if entry.id not in self._known]

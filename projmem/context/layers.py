@@ -81,7 +81,9 @@ def _topic_section(workspace: Workspace, request: Request, tokens: int) -> Secti
 
 def _chosen_layers(layer: str | None, request: Request) -> list[str]:
     if layer is None:
-        wants_topic = bool(request.topic) or (request.is_selective and not request.query)
+        wants_topic = bool(request.topic or request.filters.get("files")) or (
+            request.is_selective and not request.query
+        )
         return ["identity", *["topic"] * wants_topic, *["search"] * bool(request.query), "wake"]
     require_choice("layer", layer, LAYERS)
     if layer == "search" and not request.query:
@@ -106,6 +108,8 @@ def build(workspace: Workspace, request: Request, layer: str | None, budget: int
     if "topic" in layers:
         block.add(_topic_section(workspace, request, stretched or TOPIC_TOKENS))
     if "search" in layers:
+        if layer is None:  # the files had a layer of their own, and the query is not about them alone
+            request = request._replace(filters=request.filters | {"files": None})
         share = total if layer else max(total - WAKE_TOKENS, total * 0.6)
         block.add(
             Section("search", "Best matches:", _hits(workspace, request, request.query, "hybrid"), share)

@@ -4,6 +4,7 @@ from typing import Any
 
 from projmem.api.project_memory import ProjectMemory
 from projmem.mcp.arguments import field
+from projmem.mcp.freshness import with_freshness
 from projmem.mcp.tool import ID, tool
 from projmem.model.record import EMPTY
 from projmem.search.filters import Filters, narrows
@@ -13,9 +14,13 @@ _READ_ONLY = {"readOnlyHint": True}
 _LEFT_OUT = ("path", "archived")
 
 
+def _filled(fields: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in fields.items() if value not in EMPTY}
+
+
 def _light(entry: Entry) -> dict[str, Any]:
     shown = {key: value for key, value in entry.to_dict().items() if key not in _LEFT_OUT}
-    return {key: value for key, value in shown.items() if value not in EMPTY}
+    return _filled(shown | {"anchors": [_filled(anchor) for anchor in shown.get("anchors", ())]})
 
 
 @tool("List the registered labels and their meanings.", _READ_ONLY)
@@ -54,7 +59,7 @@ def search_memories(
 
 @tool("Read one memory in full.", _READ_ONLY, ("id",), id=ID)
 def get_memory(project: ProjectMemory, id: str) -> Any:
-    return project.get(id).to_dict()
+    return with_freshness(project, project.get(id))
 
 
 @tool(

@@ -11,6 +11,7 @@ from projmem.embedding.base import Embedder
 from projmem.mcp import reading, writing
 from projmem.mcp.arguments import checked
 from projmem.mcp.backfill import Backfill
+from projmem.mcp.tool import Warned
 from projmem.model.errors import ProjmemError, Warn, require_choice
 from projmem.model.jsontext import compact
 from projmem.model.results import plain
@@ -55,6 +56,9 @@ class Service:
         given = checked(arguments, tool.schema)
         self._memory = self._memory or self._open(_POLICY, self._warnings.append)
         answer = tool.answer(self._memory, **given)
+        if isinstance(answer, Warned):
+            self._warnings += answer.warnings
+            answer = answer.result
         document = {"ok": True, "result": plain(answer), "warnings": list(dict.fromkeys(self._warnings))}
         return _result(document, answer.text if isinstance(answer, Context) else "")
 

@@ -9,6 +9,13 @@ Answer = Callable[..., Any]
 ID = field("string", "A memory's id.")
 
 
+class Warned(NamedTuple):
+    """An answer that brings warnings of its own."""
+
+    result: Any
+    warnings: list[str]
+
+
 class Tool(NamedTuple):
     answer: Answer
     description: str

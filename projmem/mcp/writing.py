@@ -4,6 +4,7 @@ from typing import Any
 
 from projmem.api.project_memory import ProjectMemory
 from projmem.mcp.arguments import coerced, field
+from projmem.mcp.freshness import with_freshness
 from projmem.mcp.tool import ID, tool
 from projmem.model.errors import InvalidInputError
 from projmem.model.record import cited_paths
@@ -57,7 +58,7 @@ def create_memory(project: ProjectMemory, memory: dict[str, Any], scope: str = "
     replace=field("boolean", "Overwrite the given lists instead of merging."),
 )
 def update_memory(project: ProjectMemory, id: str, patch: dict[str, Any], replace: bool = False) -> Any:
-    return project.update(id, coerced("patch", patch, _MEMORY), replace=replace).to_dict()
+    return with_freshness(project, project.update(id, coerced("patch", patch, _MEMORY), replace=replace))
 
 
 @tool(

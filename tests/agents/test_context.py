@@ -113,3 +113,21 @@ def test_the_command_prints_text_and_its_cost(project):
     assert f"About {result['tokens']} tokens" in done.stderr
     assert "1 memory left out" in project.run("context", "--budget", "5").stderr
     assert project.status() == ""
+
+
+@pytest.mark.parametrize("asked", [{"layer": "wake"}, {"layer": "topic", "files": "a.py"}])
+def test_a_memory_whose_code_changed_ranks_lower(project, memory, asked):
+    project.write("a.py", "A = 1\nB = 2\n")
+    memory.remember("On the first.", id="first", importance=7, anchors="a.py::A")
+    memory.remember("On the second.", id="second", anchors="a.py::B")
+    assert memory.get_context(**asked).ids == ["first", "second"]
+    project.write("a.py", "A = 100\nB = 2\n")
+    assert memory.get_context(**asked).ids == ["second", "first"]
+
+
+def test_files_and_a_query_each_bring_their_memories(memory):
+    memory.remember("Keep the imports sorted.", id="on-file", files="a.py")
+    memory.remember("Seeding needs migrations.", id="on-task")
+    memory.remember("Weighty.", id="weighty", importance=10)
+    assert memory.get_context("seeding", files="a.py").ids == ["on-file", "on-task", "weighty"]
+    assert memory.get_context("seeding", layer="search", files="a.py").ids == []

@@ -189,3 +189,20 @@ def test_stdout_is_all_protocol_and_closing_stdin_ends_it_after_the_last_answer(
     assert (done.returncode, sorted(replies)) == (0, [0, 1, 2, 3])
     assert ids(json.loads(replies[3]["content"][0]["text"])["result"]) == ["pool"]
     assert ("noise" in done.stderr) == ("-c" in command)
+
+
+async def test_a_whole_record_comes_with_a_warning_until_its_anchor_is_renewed(project, memory):
+    project.write("a.py", "RETRIES = 3\n")
+    memory.remember("Three tries", id="tries", anchors="a.py::RETRIES")
+    project.write("a.py", "RETRIES = 90\n")
+    async with connect(project.root) as client:
+
+        async def warned(tool, **arguments):
+            reply = await client.call_tool(tool, {"id": "tries", **arguments})
+            return " ".join(reply.structured_content["warnings"])
+
+        (hit,) = await call(client, "search_memories", text_query="tries")
+        assert hit["anchors"] == [{"path": "a.py", "state": "changed", "symbol": "RETRIES", "lines": [1, 1]}]
+        assert "a.py::RETRIES changed" in await warned("get_memory")
+        assert "a.py::RETRIES changed" in await warned("update_memory", patch={"description": "Ninety tries"})
+        assert await warned("update_memory", patch={"anchors": ["a.py::RETRIES"]}) == ""

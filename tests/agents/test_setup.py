@@ -7,8 +7,11 @@ import sys
 import tomllib
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from projmem.install.agents.clients import CLIENTS
+from projmem.install.agents.json_edit import edited, strict
 
 OTHER_HOOK = {"matcher": "Bash", "hooks": [{"type": "command", "command": "other-tool check"}]}
 RECALL = ".claude/skills/project-memory-recall"
@@ -102,10 +105,10 @@ def test_an_edited_skill_is_kept_and_shared_skills_stay_while_a_client_needs_the
     skill = project.root / RECALL / "SKILL.md"
     skill.write_bytes(skill.read_bytes().replace(b"\n", b"\r\n"))
     assert actions(memory.connect_agent("claude")) == {"unchanged"}
-    skill.write_bytes(edited := skill.read_bytes().replace(b"three", b"two"))
+    skill.write_bytes(changed := skill.read_bytes().replace(b"three", b"two"))
     assert "kept" in actions(memory.connect_agent("claude"))
     memory.connect_agent("claude", remove=True)
-    assert skill.read_bytes() == edited
+    assert skill.read_bytes() == changed
 
     memory.connect_agent("codex")
     memory.connect_agent("cursor")
@@ -133,3 +136,37 @@ def test_the_skills_are_valid_and_their_example_can_be_saved(project, memory):
     for path in (os.environ["PATH"], ""):
         hits = script(project.root / RECALL / "scripts/recall.py", "seed script", PATH=path)
         assert [hit["id"] for hit in hits] == [saved["id"]]
+
+
+@pytest.mark.parametrize(
+    "original",
+    [
+        '// Ours.\n{\n\t"servers": {\n\t\t"db": {"url": "a//b", "args": [1,],}, // why\n\t},\n}\n',
+        '{\n  "servers": {\n    "db": {"args": ["/*"]} // last\n  } /* "x": 1 */\n}',
+        '{"inputs": [], "servers": {"db": {}}}',
+        '{\n  "inputs": []\n  // "servers": {}\n}\n',
+    ],
+)
+def test_comments_and_layout_survive_where_the_client_allows_them(project, memory, original):
+    path = project.write(".vscode/mcp.json", original)
+    assert "skipped" not in actions(memory.connect_agent("vscode"))
+    assert json.loads(strict(path.read_text()))["servers"]["projmem"]["args"] == ["mcp"]
+    assert actions(memory.connect_agent("vscode")) == {"unchanged"}
+    memory.connect_agent("vscode", remove=True)
+    assert path.read_text() == original
+
+
+VALUES = st.recursive(
+    st.integers(2, 4) | st.text('a/*,"}', max_size=3),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from("abc"), inner),
+    max_leaves=8,
+)
+OBJECTS = st.dictionaries(st.sampled_from("abc"), VALUES)
+
+
+@given(OBJECTS, OBJECTS, st.sampled_from([None, 2]))
+def test_any_edit_gives_the_wanted_value_and_keeps_every_comment(old, new, indent):
+    text = json.dumps(old, indent=indent).replace("\n", " // note\n")
+    result = edited(text, new)
+    assert json.loads(strict(result)) == new
+    assert result.count("// note") == text.count("// note")

@@ -1,16 +1,18 @@
 """A client's JSON or TOML settings, changed in place and written back in the style they came in."""
 
 import codecs
-import json
 import re
 from collections.abc import MutableMapping
 from typing import Any
 
+from projmem.install.agents import json_edit
 from projmem.model.errors import InvalidInputError
 from projmem.model.jsontext import parse_json
 from projmem.model.text import decode, encoding_of
 
 Table = MutableMapping[str, Any]
+# In the other clients' files a comment is a fault, which the user should hear of.
+_MAY_HAVE_COMMENTS = (".vscode/", ".gemini/")
 
 
 class SettingsFile:
@@ -18,6 +20,7 @@ class SettingsFile:
         self._original = original
         self._text = decode(original or b"")
         self._is_toml = name.endswith(".toml")
+        self._is_lenient = name.startswith(_MAY_HAVE_COMMENTS)
         self.data: Table = self._parse()
         self._as_read = self._dump()
 
@@ -30,7 +33,8 @@ class SettingsFile:
                 return tomlkit.parse(self._text)
             except TOMLKitError as error:
                 raise InvalidInputError(f"Invalid TOML: {error}.") from None
-        data = parse_json(self._text) if self._text.strip() else {}
+        text = json_edit.strict(self._text) if self._is_lenient else self._text
+        data = parse_json(text) if text.strip() else {}
         if not isinstance(data, dict):
             raise InvalidInputError("It is not a JSON object.")
         return data
@@ -41,8 +45,8 @@ class SettingsFile:
 
             text = tomlkit.dumps(self.data)
         else:
-            indent = re.search(r"^[ \t]+(?=\")", self._text, re.MULTILINE)
-            text = json.dumps(self.data, ensure_ascii=False, indent=indent[0] if indent else 2)
+            has_object = json_edit.strict(self._text).strip()
+            text = json_edit.edited(self._text if has_object else f"{self._text}\n{{}}".lstrip(), self.data)
         return text.rstrip("\n") + ("\n" if self._text.endswith("\n") or not self._text else "")
 
     def table(self, key: str) -> Table:
@@ -58,7 +62,7 @@ class SettingsFile:
         text, original = self._dump(), self._original or b""
         if text == self._as_read:
             return self._original
-        if text.strip() in ("", "{}"):
+        if re.fullmatch(r"\s*(\{\s*\}\s*)?", text):
             return None
         encoding = encoding_of(original)
         if encoding == "utf-8-sig" and not original.startswith(codecs.BOM_UTF8):

@@ -1,0 +1,21 @@
+"""A whole record, with a warning when its code has moved on. The record itself stays fit to send back."""
+
+from contextlib import suppress
+
+from projmem.api.project_memory import ProjectMemory
+from projmem.mcp.tool import Warned
+from projmem.model.errors import ProjmemError
+from projmem.model.memory import Memory
+from projmem.model.record import cited_paths
+
+_ADVICE = "Check it against the code. To renew an anchor, give it again to update_memory."
+
+
+def with_freshness(project: ProjectMemory, memory: Memory) -> Warned:
+    record, warnings = memory.to_dict(), []
+    with suppress(ProjmemError):  # a source's entry is not about this work tree
+        for verdict in project.verify(memory.id) if cited_paths(record) else ():
+            if verdict.freshness in ("changed", "missing"):
+                causes = "; ".join(str(each) for each in verdict.anchors if each.state != "fresh")
+                warnings.append(f"Its freshness is {verdict.freshness}: {causes}. {_ADVICE}")
+    return Warned(record, warnings)
