@@ -27,7 +27,7 @@ from projmem.model.errors import InvalidInputError, NotFoundError, ProjmemError,
 from projmem.model.jsontext import to_bytes
 from projmem.model.text import counted, one_line
 from projmem.store.files import locked, write_atomically
-from projmem.store.locations import STORE_FOLDER
+from projmem.store.locations import SCOPES, STORE_FOLDER
 from projmem.workspace.workspace import Workspace
 
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
@@ -91,6 +91,8 @@ def add(workspace: Workspace, name: str, location: str, kind: str | None, *, pri
             f"'{one_line(name, 80)}' cannot name a source.",
             "Use up to 64 letters, digits, hyphens and underscores.",
         )
+    if name in SCOPES:  # `tunnels bridges` takes either
+        raise InvalidInputError(f"'{name}' names a scope.", f"Choose another name, such as {name}-notes.")
     with locked(_lock_file(workspace)):
         existing = declared(workspace).get(name)
         path = resolved(workspace.root, location)

@@ -247,3 +247,9 @@ def test_a_search_with_no_sources_loads_none_of_their_machinery(project):
     loaded = set(subprocess.check_output([sys.executable, "-c", script], cwd=project.root, text=True).split())
     assert "projmem.knowledge.sources" in loaded
     assert loaded.isdisjoint({"yaml", "markdown_it", "numpy", "projmem.knowledge.collection"})
+
+
+def test_a_source_cannot_take_the_name_of_a_scope(project):
+    project.write("docs/a.md", "A note.\n")
+    assert "names a scope" in project.run("source", "add", "Local", "docs").stderr
+    assert project.json("source", "list") == []

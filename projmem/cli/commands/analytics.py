@@ -45,7 +45,7 @@ def search_stats(app: App) -> None:
     found = app.memory.analytics.stats()
     summary = (
         f"{counted(found.total, 'search', 'searches')} since {one_line(found.since or '')[:10]}: "
-        f"{found.average_results:g} results on average, {found.without_results:,} with none."
+        f"{found.average_results:.1f} results on average, {found.without_results:,} with none."
     )
     lines = [summary if found.total else "No searches are logged.", *count_lines("By mode", found.by_mode)]
     for title, queries in (("Top queries", found.top_queries), ("Found nothing", found.unanswered)):
