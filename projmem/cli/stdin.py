@@ -12,11 +12,12 @@ from projmem.model.text import decode
 
 # `{a, b} is a set` and `[WIP] note` are prose; anything that opens like JSON must be JSON.
 _LOOKS_LIKE_JSON = re.compile(r"""\s*(?:\{\s*(?:["'}]|\w+\s*:|$)|\[\s*[\[{"\]])""")
+_FENCED_OBJECT = re.compile(r"```(?:json)?[ \t]*\n(\s*\{.*)```", re.DOTALL | re.IGNORECASE)
 
 
 def read_stdin(what: str, limit: int) -> str:
     most = limit * FILE_BYTES // MEMORY_BYTES
-    data = sys.stdin.buffer.read(most + 1)
+    data = sys.stdin.buffer.read(most + 1) if sys.stdin else b""  # None when it is closed
     require_size(what, len(data) if len(data) > most else 0, limit)
     return decode(data)
 
@@ -26,6 +27,20 @@ def text_or_payload(words: tuple[str, ...], *, from_stdin: bool) -> Any:
     if from_stdin and words not in ((), ("-",)):
         raise InvalidInputError("There is text both in the arguments and on stdin.", "Give it one way.")
     text = read_stdin("The memory", MEMORY_BYTES) if from_stdin or words == ("-",) else " ".join(words)
-    if _LOOKS_LIKE_JSON.match(text) or (from_stdin and text.lstrip()[:1] in ("{", "[")):
-        return parse_json(text)
+    if from_stdin and not text.strip():
+        raise InvalidInputError("Nothing arrived on stdin.", "Pipe in the text or a JSON payload.")
+    # Agents often wrap a payload in a Markdown fence.
+    if (fenced := _FENCED_OBJECT.fullmatch(text.strip())) and re.search('"(description|content)"', fenced[1]):
+        text = fenced[1]
+    if _LOOKS_LIKE_JSON.match(text) or (from_stdin and text.lstrip().startswith("{")):
+        return _payload(text)
     return text if text.strip() else None
+
+
+def _payload(text: str) -> Any:
+    try:
+        return parse_json(text)
+    except InvalidInputError as error:
+        if error.code == "INVALID_JSON":
+            error.hint += ' To save text that opens like JSON, give it as {"content": "..."}.'
+        raise

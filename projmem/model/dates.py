@@ -18,11 +18,11 @@ def timestamp(moment: datetime | None = None) -> str:
     return (moment or now()).astimezone(UTC).isoformat(timespec="seconds").replace("+00:00", "Z")
 
 
-def in_days(days: float) -> str:
+def in_days(days: float | str) -> str:
     try:
-        if days > 0:
-            return timestamp(now() + timedelta(days=days))
-    except (OverflowError, TypeError):
+        if not isinstance(days, bool) and float(days) > 0:
+            return timestamp(now() + timedelta(days=float(days)))
+    except (OverflowError, TypeError, ValueError):
         pass
     raise InvalidInputError(f"A memory cannot expire in {days} days.", "Give a positive number, such as 30.")
 

@@ -42,15 +42,20 @@ def _invalid(message: str, hint: str = _EXAMPLE) -> InvalidInputError:
 
 
 def parse_label_query(query: LabelQuery) -> Condition:
-    if isinstance(query, str):
-        require_size("The label query", len(query), QUERY_BYTES)
-        if query.lstrip().startswith(("{", "[")):
-            query = parse_json(query)
-    require_shallow(query)
-    condition = Condition("all", (_from_value(query),))
+    # The command line gives a list, with one item for each --labels.
+    parts = list(map(_decoded, query)) if isinstance(query, list | tuple) else [_decoded(query)]
+    require_shallow(parts)
+    condition = Condition("all", tuple(map(_from_value, parts)))
     if sum(1 for _ in condition.labels()) > _MOST_LABELS:
         raise _invalid(f"it names more than {_MOST_LABELS} labels", "Use fewer.")
     return condition
+
+
+def _decoded(part: Any) -> Any:
+    if not isinstance(part, str):
+        return part
+    require_size("The label query", len(part), QUERY_BYTES)
+    return parse_json(part) if part.lstrip().startswith(("{", "[")) else part
 
 
 def _from_value(value: Any) -> Condition | str:

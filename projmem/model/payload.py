@@ -20,6 +20,8 @@ Payload = Mapping[str, Any]
 _TYPE_ALIASES = {"ctx": "context", "pref": "preference"}
 _RENAMED = {"lessons_learned": "remembered_facts", "facts": "remembered_facts", "category": "categories"}
 _NESTED = {"files": "scope", "supersedes": "relationships", "related": "relationships"}
+# By spelling alone, `text` would be taken for `context` and `title` for `triple`.
+_OTHER_TOOLS_KEYS = {"title": "description", "summary": "description", "text": "content", "body": "content"}
 # A description given as such is the caller's choice, so it is only split when far too long.
 _CHOSEN_WIDTH = 500
 
@@ -53,6 +55,8 @@ def normalize(payload: Payload) -> Record:
     fields = json.loads(to_bytes(fields))
     _expand_shorthands(fields)
     shaped: Record = _shaped(fields, load_schema("memory"))
+    if isinstance(shaped.get("status"), str):
+        shaped["status"] = shaped["status"].lower()
     if isinstance(shaped.get("type"), str):
         shaped["type"] = type_name(shaped["type"])
     if shaped.get("labels"):
@@ -63,14 +67,27 @@ def normalize(payload: Payload) -> Record:
     return shaped
 
 
+def _joined(first: Any, second: Any) -> list[Any] | None:
+    """A null stays one, so that a patch can clear a field by its shorthand too."""
+    return None if first is None and second is None else listed(first) + listed(second)
+
+
 def _expand_shorthands(fields: Record) -> None:
     for old, new in _RENAMED.items():
         if old in fields:
-            fields[new] = listed(fields.get(new)) + listed(fields.pop(old))
+            fields[new] = _joined(fields.get(new), fields.pop(old))
+    if isinstance(fields.get("scope"), str) and fields["scope"]:
+        raise InvalidInputError(
+            "scope: must be an object that says what the memory is about.",
+            'For example: {"files": ["src/**"]}. To choose where it is kept, use --scope.',
+        )
     for key, parent in _NESTED.items():
         if key in fields and isinstance(holder := fields.setdefault(parent, {}), dict):
-            holder[key] = listed(holder.get(key)) + listed(fields.pop(key))
-    types, tags = split_categories(listed(fields.pop("categories", None)))
+            holder[key] = _joined(holder.get(key), fields.pop(key))
+    categories = listed(fields.pop("categories", None))
+    if not all(isinstance(word, str) for word in categories):
+        raise InvalidInputError("category: must be text.", "Give a type's name or a tag.")
+    types, tags = split_categories(categories)
     if types and not fields.get("type"):
         fields["type"] = types[0]
     if tags := [*(name for name in types if name != fields["type"]), *tags]:
@@ -153,4 +170,7 @@ def _refusal(violation: Violation) -> InvalidInputError:
     if violation.field == "description":
         return InvalidInputError("A memory needs a description.", "Give the lesson as text.")
     code = "UNKNOWN_KEY" if violation.unknown_key else "INVALID_INPUT"
-    return InvalidInputError(str(violation), violation.hint, code=code)
+    meant = _OTHER_TOOLS_KEYS.get(violation.field)
+    return InvalidInputError(
+        str(violation), f"Did you mean '{meant}'?" if meant else violation.hint, code=code
+    )

@@ -32,7 +32,8 @@ def split_text(text: str, width: int = DESCRIPTION_WIDTH) -> tuple[str, list[str
         return text, []
     first, *facts = blocks(text) or [""]
     if _FENCE.match(first):
-        return " ".join(first.strip("`~").split())[:width] or first[:width], [first, *facts]
+        code = re.sub(r"^[`~]+(?:[\w+-]+\n)?", "", first).rstrip("`~")  # without the language's name
+        return " ".join(code.split())[:width] or first[:width], [first, *facts]
     cut = _description_end(first, width)
     rest = first[cut:].strip()
     return " ".join(first[:cut].split()), [rest, *facts] if rest else facts

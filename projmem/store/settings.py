@@ -20,12 +20,29 @@ Config = dict[str, Any]
 def load_yaml(text: str) -> Any:
     import yaml
 
+    class Loader(yaml.SafeLoader):
+        def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+            """Of a repeated key YAML keeps the last, which would silently drop a whole section."""
+            node = super().compose_mapping_node(anchor)
+            seen = set()
+            for key in (key for key, _ in node.value if isinstance(key, yaml.ScalarNode)):
+                if key.value in seen:
+                    raise InvalidInputError(
+                        f"The key at line {key.start_mark.line + 1} appears twice.",
+                        "Join its two values into one.",
+                        code="INVALID_YAML",
+                    )
+                seen.add(key.value)
+            return node
+
     try:
-        value = yaml.safe_load(text)
+        value = yaml.load(text, Loader)
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         where = f" at line {mark.line + 1}" if mark else ""
-        raise InvalidInputError(f"Invalid YAML{where}.", "Correct it.", code="INVALID_YAML") from None
+        is_tab = mark and text[mark.index : mark.index + 1] == "\t"
+        hint = "Use spaces instead of the tab." if is_tab else "Correct it."
+        raise InvalidInputError(f"Invalid YAML{where}.", hint, code="INVALID_YAML") from None
     require_shallow(value)
     return value
 

@@ -5,6 +5,7 @@ from projmem.model.ids import reference as id_reference
 from projmem.model.patch import patched
 from projmem.model.payload import Payload, normalize, validated
 from projmem.model.record import Record, canonical, links
+from projmem.model.text import counted
 from projmem.workspace.workspace import Place, Workspace
 from projmem.writing import supersede
 from projmem.writing.references import require_registered, resolve_references
@@ -25,8 +26,22 @@ def update(
     place = workspace.locate(reference, scope)
     with place.shelf.writing():
         place = workspace.locate(place.id, place.shelf.name)  # it may have been archived meanwhile
-        resolve_references(workspace, place.shelf, fields, place.read(), allow_secrets=allow_secrets)
-        return place, apply_patch(workspace, place, fields, replace=replace, allow_secrets=allow_secrets)
+        before = place.read()
+        resolve_references(workspace, place.shelf, fields, before, allow_secrets=allow_secrets)
+        after = apply_patch(workspace, place, fields, replace=replace, allow_secrets=allow_secrets)
+    if "content" in patch and after["description"] != before["description"]:
+        _warn_of_earlier_facts(workspace, before, after, fields)
+    return place, after
+
+
+def _warn_of_earlier_facts(workspace: Workspace, before: Record, after: Record, fields: Record) -> None:
+    """They may be the rest of the old text, or may have been added one by one: only the caller knows."""
+    earlier = set(before.get("remembered_facts", ())) - set(fields.get("remembered_facts") or ())
+    if kept := earlier.intersection(after.get("remembered_facts", ())):
+        workspace.warn(
+            f"{after['id']} keeps {counted(len(kept), 'earlier fact')} beside the new text. To drop them, "
+            'update it with {"content": "...", "facts": []} and --replace.'
+        )
 
 
 def apply_patch(
@@ -44,7 +59,7 @@ def apply_patch(
     require_registered(
         workspace, shelf.name, [x for x in after.get("labels", ()) if x not in before.get("labels", ())]
     )
-    if ("related", place.id) in set(links(after)) - set(links(before)):
+    if {("related", place.id), ("superseded_by", place.id)} & (set(links(after)) - set(links(before))):
         raise InvalidInputError("A memory cannot link to itself.", "Name two different memories.")
     was_superseding, is_superseding = supersede.superseded_ids(before), supersede.superseded_ids(after)
     if set(is_superseding) - set(was_superseding):

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from projmem.embedding.base import EmbeddingError
 from projmem.model import dates
-from projmem.model.errors import InvalidInputError
+from projmem.model.errors import InvalidInputError, ProjmemError
 from projmem.model.ids import new_id, require_new_id
 from projmem.model.payload import Payload, new_record, normalize
 from projmem.model.record import Record, content_key, serialize
@@ -97,7 +96,7 @@ def remember_all(
                 record["id"] = new_id(record["id"][:-9])
             taken.add(record["id"])
         saved = []
-        for (record, _), key in zip(prepared, keys, strict=True):
+        for (record, chose_id), key in zip(prepared, keys, strict=True):
             is_new = key not in known
             if is_new:
                 shelf.save(record)
@@ -105,6 +104,8 @@ def remember_all(
                 known[key] = record["id"]
             else:
                 _keep_duplicate(workspace, shelf, known[key], record)
+                if chose_id and record["id"] != known[key]:
+                    workspace.warn(f"{known[key]} already says this, so the id {record['id']} was not made.")
             saved.append(Saved(known[key], shelf.store.path(known[key]), scope, is_new))
             progress("Saving", len(saved), len(prepared))
     return saved
@@ -121,7 +122,7 @@ def embed_now(
             entries = shelf.catalog.column(f"SELECT n FROM entries WHERE {where.sql}", where.parameters)
             index.fill(embedder, index.missing_for(entries), progress)
             return True
-    except EmbeddingError as error:
+    except ProjmemError as error:
         workspace.warn(f"Saved without a vector. {error}")
     return False
 
@@ -134,6 +135,8 @@ def remember(
         shelf = workspace.shelf(scope)
         embedded = embed and embed_now(workspace, shelf, [saved.id])
         for entry in shelf.entries("e.id = ?", [saved.id]):
+            if (expiry := entry.memory.expires_at) and expiry <= dates.timestamp():
+                workspace.warn(f"{saved.id} expired on {expiry[:10]}, so searches leave it out.")
             saved.similar.extend(similar_to(workspace, entry.memory.to_dict(), embed=embedded))
         for other in saved.similar:
             if other.contradiction:

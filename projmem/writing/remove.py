@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 from projmem.git.objects import blob_ids, tree_files
 from projmem.git.repo import GitError
 from projmem.model.errors import InvalidInputError, ProjmemError
 from projmem.model.ids import is_id
+from projmem.model.labels import LabelQuery, parse_label_query
 from projmem.model.payload import listed
 from projmem.search.filters import Filters, narrows
 from projmem.search.listing import list_entries
@@ -70,8 +72,21 @@ def delete(workspace: Workspace, places: Sequence[Place], *, dry_run: bool) -> D
     return result
 
 
+def _refuse_blank(filters: Filters) -> None:
+    """A search ignores a blank filter. Here an unset shell variable would widen what is deleted."""
+    for key, value in filters.items():
+        if value is None or key.startswith("include_"):
+            continue
+        is_blank = not all(str(item).strip(", \t\n") for item in listed(value) or [""])
+        if is_blank or (key == "labels" and not any(parse_label_query(cast(LabelQuery, value)).labels())):
+            raise InvalidInputError(
+                f"The filter '{key}' is empty, so nothing was deleted.", "Give it a value, or leave it out."
+            )
+
+
 def chosen(workspace: Workspace, ids: str | Sequence[str] | None, filters: Filters) -> list[Place]:
     """A bulk delete covers the project scope unless another is named, hidden memories included."""
+    _refuse_blank(filters)
     has_filters = narrows(filters | Filters(scope=None))
     if has_filters == (ids is not None):
         raise InvalidInputError(

@@ -71,8 +71,11 @@ def _list_labels(app: App, scope: str) -> None:
 @with_app
 def labels(app: App, scope: str) -> None:
     """List the registered labels, with how many memories carry each."""
-    if click.get_current_context().invoked_subcommand is None:
+    ctx = click.get_current_context()
+    if ctx.invoked_subcommand is None:
         _list_labels(app, scope)
+    else:
+        ctx.default_map = {ctx.invoked_subcommand: {"scope": scope}}  # --scope may come first
 
 
 @labels.command("list", epilog=examples("labels list"))

@@ -8,6 +8,7 @@ from projmem.cli.app import App, examples, with_app
 from projmem.cli.options import field_options, given, scope_option
 from projmem.cli.render import memory_id, memory_lines
 from projmem.cli.stdin import text_or_payload
+from projmem.model.errors import InvalidInputError
 from projmem.model.text import one_line
 
 
@@ -60,6 +61,8 @@ def update(
 ) -> None:
     """Change a memory: scalars replace and lists merge. PATCH is new text, a JSON payload, or - for stdin."""
     payload = text_or_payload(patch, from_stdin=from_stdin)
+    if isinstance(payload, str) and options["content"] is not None:
+        raise InvalidInputError("There is text both as an argument and in --content.", "Give it one way.")
     memory = app.memory.update(reference, payload, embed=not no_embed, **given(app, options))
     app.finish(memory, memory_lines(memory))
 
