@@ -174,3 +174,15 @@ def test_chunks_of_real_prose_and_code_fit_the_real_tokenizer():
 def test_the_real_model_finds_a_note_by_meaning(real_model, docs, project, memory):
     project.write("docs/food.md", "Lunch is served at noon in the canteen.")
     assert found(memory, "where can I eat", sync=True) == ["docs/food.md:1"]
+
+
+def test_the_exported_block_does_not_bring_back_a_withdrawn_memory(project, memory):
+    saved = memory.remember("Always use the walrus queue")
+    project.json("export", "--format", "agents-md")
+    text = (project.root / "AGENTS.md").read_text()
+    assert "walrus" in text
+    project.write("AGENTS.md", f"{text}Feed the heron.\n")
+    memory.sources.add("notes", ".")
+    memory.update(saved.id, status="wrong")
+    assert memory.recall("walrus") == []
+    assert memory.recall("heron")[0].memory.source == f"AGENTS.md:{len(text.splitlines()) + 1}"

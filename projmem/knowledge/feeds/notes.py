@@ -23,6 +23,10 @@ _MARKUP = re.compile(
     r"|(?<!\S)#(?P<tag>[^\W\d][\w/-]{0,80})",
     re.MULTILINE,
 )
+# The copy of the memories in AGENTS.md lags behind them, and would bring back one that was withdrawn.
+_EXPORTED = re.compile(
+    r"^<!-- projmem:memories:begin -->.*?(?:^<!-- projmem:memories:end -->|\Z)", re.MULTILINE | re.DOTALL
+)
 
 
 def _linked_note(target: str) -> str:
@@ -84,6 +88,7 @@ def _filled(body: str) -> Iterator[Section]:
 class NotesFeed(FolderFeed):
     def read(self, name: str, stamp: int) -> Unit:
         text = decode(read_limited(self.path_of(name), _NOTE_BYTES))
+        text = _EXPORTED.sub(lambda block: "\n" * block[0].count("\n"), text)
         return Unit(stamp, self.identified(name, self._chunks(name, text)))
 
     def _chunks(self, name: str, text: str) -> Iterator[Record]:
