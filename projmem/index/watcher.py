@@ -67,7 +67,8 @@ class FolderWatcher:
         seen: set[str] = set()
         try:
             while str(marker) not in seen:
-                events = self._notify.watch(0, 1, _WAIT_MS, None)
+                # No pause between polls: the marker arrives within microseconds.
+                events = self._notify.watch(0, 0, _WAIT_MS, None)
                 if isinstance(events, str):  # it timed out
                     return None
                 seen.update(path for _, path in events)
