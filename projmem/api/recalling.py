@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import builtins
+import os
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Unpack
 
 from projmem.api.base import Area, operation
-from projmem.model.errors import InvalidInputError, NotFoundError
+from projmem.model.errors import InvalidInputError, NotFoundError, ProjmemError, nearest
+from projmem.model.labels import parse_label_query
 from projmem.model.memory import Memory
 from projmem.model.payload import listed
 from projmem.search.engine import Query, search
@@ -29,7 +32,7 @@ class Recalling(Area):
         limit: int = 10,
         mode: str = "hybrid",
         fusion: str = "weighted",
-        current_file: str | None = None,
+        current_file: str | os.PathLike[str] | None = None,
         sources: Words | None = None,
         sync: bool = False,
         at: str | None = None,
@@ -44,7 +47,9 @@ class Recalling(Area):
         from projmem.review.sharing import sharing_of
 
         collections = self._searched(listed(filters.get("scope")), sources, at, sync=sync)
-        hits = search(self._workspace, Query(query, filters, limit, mode, fusion, current_file), collections)
+        file = os.fspath(current_file) if current_file else None
+        hits = search(self._workspace, Query(query, filters, limit, mode, fusion, file), collections)
+        self._warn_of_unknown_labels(filters)
         if log:
             used = {**filters, "source": sources}
             log_search(self._workspace, query=query, mode=mode, filters=used, count=len(hits))
@@ -69,6 +74,16 @@ class Recalling(Area):
         if not names and (scopes or sources is not None):
             return [*shelves]
         return [*shelves, *collections(self._workspace, names or None, sync=sync)]
+
+    def _warn_of_unknown_labels(self, filters: Filters) -> None:
+        if not (query := filters.get("labels")) or not str(query).strip():
+            return
+        with suppress(ProjmemError):  # a broken registry never fails a read
+            known = {
+                label for shelf in self._workspace.shelves() for label in self._workspace.labels(shelf.name)
+            }
+            for label in sorted(set(parse_label_query(query).labels()) - known):
+                self._workspace.warn(f"The label '{label}' is not registered. {nearest(label, known)}")
 
     def recall_by_type(self, type: str, *, limit: int = 0) -> builtins.list[Entry]:
         """The memories of one type, latest change first."""
@@ -95,6 +110,7 @@ class Recalling(Area):
         """Latest change first. A limit of 0 means all."""
         from projmem.search.listing import list_entries
 
+        self._warn_of_unknown_labels(filters)
         return list_entries(self._workspace, filters, limit, offset)
 
     @operation

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from projmem.api.base import Area, operation
 from projmem.model.dates import When
+from projmem.model.errors import InvalidInputError
 from projmem.model.memory import Memory
+from projmem.model.payload import listed
 from projmem.model.results import Progress, no_progress
 from projmem.search.filters import Filters, Words
 
@@ -50,10 +52,14 @@ def _payload(given: str | Payload | None, fields: Fields) -> Payload:
         return given  # refused, with its reason, where payloads are checked
     payload: dict[str, Any] = {"content": given} if isinstance(given, str) else dict(given or {})
     for key, value in fields.items():
-        if isinstance(payload.get(key), list) and isinstance(value, list | tuple):
-            payload[key] = [*payload[key], *value]
-        elif value is not None:
-            payload[key] = value
+        if value is None:
+            continue
+        if key == "content" and key in payload:
+            raise InvalidInputError("The text is given twice.", "Give it once, and add the rest as facts.")
+        if key in ("files", "anchors"):
+            value = listed(value)
+        is_list = key in payload and (isinstance(value, list | tuple) or isinstance(payload[key], list))
+        payload[key] = listed(payload[key]) + listed(value) if is_list else value
     return payload
 
 
@@ -88,6 +94,8 @@ class Remembering(Area):
         """Much faster than a loop, as it looks for no similar ones. If one is invalid, none is saved."""
         from projmem.writing.remember import embed_now, remember_all
 
+        if isinstance(memories, str | Mapping):
+            raise InvalidInputError("remember_many takes a list.", "Use remember for one memory.")
         payloads = [_payload(memory, {}) for memory in memories]
         saved = remember_all(self._workspace, payloads, scope, allow_secrets=allow_secrets, progress=progress)
         if embed:

@@ -96,12 +96,17 @@ class App:
 
     def project_path(self, text: str) -> str:
         """A path, glob or anchor typed in a subfolder, as the API wants it: from the project's root."""
-        start = text.split("::")[0].split(":")[0].replace("\\", "/").split("*")[0]
         here, root = Path.cwd(), self.memory.root
-        is_from_here = here.is_relative_to(root) and os.path.lexists(start)
-        return (
-            (here.relative_to(root) / text).as_posix() if is_from_here and not os.path.isabs(text) else text
-        )
+        if os.path.isabs(text) or not here.is_relative_to(root) or here == root or not text.strip():
+            return text
+        path = text.partition(":")[0].replace("\\", "/")
+        # From here, unless it or its first folder exists only from the root.
+        for known in filter(None, (path, path.partition("/")[0])):
+            if os.path.lexists(known):
+                break
+            if os.path.lexists(root / known):
+                return text
+        return f"{here.relative_to(root).as_posix()}/{text}"
 
     @contextmanager
     def progress(self) -> Iterator[Progress]:

@@ -1,6 +1,7 @@
 """From what a caller sends to a valid record: shorthands, defaults and refusals."""
 
 import json
+import os
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -27,7 +28,9 @@ _CHOSEN_WIDTH = 500
 
 
 def listed(value: Any) -> list[Any]:
-    return [] if value is None else list(value) if isinstance(value, list | tuple | set) else [value]
+    """One value or several as a list, with any path among them as text."""
+    items = [] if value is None else value if isinstance(value, list | tuple | set) else [value]
+    return [os.fspath(item) if isinstance(item, os.PathLike) else item for item in items]
 
 
 def type_name(word: str) -> str:

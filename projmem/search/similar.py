@@ -35,7 +35,8 @@ def term_set(text: str) -> frozenset[str]:
 
 def term_overlap(first: str, second: str) -> float:
     """The share of terms in common, leaning towards the shorter text."""
-    ours, theirs = term_set(first), term_set(second)
+    # Numbers are left out, so that two texts which differ by one are alike enough to be compared.
+    ours, theirs = ({term for term in term_set(text) if not term[0].isdigit()} for text in (first, second))
     shorter, longer = sorted((len(ours), len(theirs)))
     return len(ours & theirs) / (0.8 * shorter + 0.2 * longer) if shorter else 0.0
 

@@ -132,7 +132,7 @@ class Workspace:
 
     def shelves(self, scopes: Iterable[str] = ()) -> list[Shelf]:
         """The shelves that exist, of the named scopes or of all."""
-        wanted = [require_choice("scope", scope, SCOPES) for scope in scopes]
+        wanted = [require_choice("scope", scope, SCOPES) for scope in dict.fromkeys(scopes)]
         wanted = wanted or [scope for scope in SCOPES if scope != "session" or self.session]
         return [self.shelf(scope) for scope in wanted if self.locations.folder(scope, self.session).is_dir()]
 

@@ -198,3 +198,11 @@ def test_a_keyword_search_imports_nothing_heavy(project):
     output = subprocess.check_output([sys.executable, "-c", script], cwd=project.root, text=True)
     heavy = {"numpy", "faiss", "onnxruntime", "jsonschema", "yaml", "rich", "mcp", "openai", "tree_sitter"}
     assert "Retry on timeout" in output and heavy.isdisjoint(output.split())
+
+
+def test_paths_typed_in_a_subfolder(project):
+    here = project.write("src/auth/token.py", "").parent
+    flags = [part for path in ("*.py", "new.py", "src/auth/old.py", "../db.py") for part in ("--file", path)]
+    key = project.json("add", "Text", *flags, cwd=here)["id"]
+    expected = ["src/auth/*.py", "src/auth/new.py", "src/auth/old.py", "src/db.py"]
+    assert project.json("get", key)["scope"]["files"] == expected

@@ -193,3 +193,19 @@ def test_two_clones_with_one_clock_never_collide(project, memory, tmp_path):
     other.commit()
     project.git("pull", "-q", "--no-rebase", "--no-edit", str(other.root))
     assert memory.stats().total == 2000
+
+
+def test_keywords_add_to_a_payload_and_never_drop_its_text(memory):
+    assert memory.get(memory.remember({"description": "x", "tags": "one"}, tags=["two"]).id).tags == [
+        "one",
+        "two",
+    ]
+    with pytest.raises(InvalidInputError, match="twice"):
+        memory.remember("First", content="Second")
+    with pytest.raises(InvalidInputError, match="takes a list"):
+        memory.remember_many("abc")
+
+
+def test_a_changed_number_is_a_contradiction_even_in_a_short_text(memory):
+    memory.remember("RETRIES is 3")
+    assert [other.contradiction for other in memory.remember("RETRIES is 9").similar] == ["number"]

@@ -217,3 +217,18 @@ def test_a_model_that_cannot_be_had_falls_back_to_keywords(real_model, project, 
     done = project.run("search", "timeout", env=offline)
     assert "Retry on timeout" in done.stdout and "keywords only" in done.stderr
     assert project.run("doctor", env=offline).returncode == project.run("index", env=offline).returncode == 1
+
+
+def test_a_misspelled_label_is_warned_of(memory, warnings):
+    assert memory.recall("text", labels="kind:bugg") == []
+    assert warnings == ["The label 'kind:bugg' is not registered. Did you mean 'kind:bug'?"]
+
+
+def test_paths_may_be_path_objects_and_scopes_may_repeat(memory, project):
+    path = project.write("src/db.py", "")
+    key = memory.remember("Pool leaks", files=path).id
+    assert (
+        ids(memory.recall(current_file=path))
+        == ids(memory.list(files=[path], scope=["project"] * 2))
+        == [key]
+    )
