@@ -76,6 +76,11 @@ class Comparison:
         self._records = records
         self._neighbors = Neighbors(workspace, shelf, records, progress)
         self._reasons: dict[tuple[int, int], str | None] = {}
+        self._written_ns = dict(shelf.catalog.rows("SELECT id, modified_ns FROM entries"))
+
+    def _age_order(self, record: Record) -> tuple[str, int, str]:
+        """Stored times are whole seconds, so the files' own times settle a tie."""
+        return created_at(record) or "", self._written_ns.get(record["id"], 0), record["id"]
 
     def _reason(self, one: int, other: int) -> str | None:
         pair = min(one, other), max(one, other)
@@ -129,7 +134,7 @@ class Comparison:
                 is_close = one < other and self._is_one_subject(one, other, threshold)
                 if is_close and (reason := self._reason(one, other)):
                     pair = self._records[one], self._records[other]
-                    old, new = sorted(pair, key=lambda record: (created_at(record) or "", record["id"]))
+                    old, new = sorted(pair, key=self._age_order)
                     texts = new["id"], new["description"], old["id"], old["description"]
                     found.append(Contradiction(*texts, reason, self._neighbors.similarity(one, other)))
         return sorted(found, key=lambda each: (-each.similarity, each.id, each.other_id))

@@ -1,5 +1,7 @@
 """`projmem tidy`."""
 
+import os
+
 import pytest
 
 from projmem import ProjectMemory
@@ -55,3 +57,10 @@ def test_the_team_sets_how_long_is_long_unconfirmed(project, memory):
     assert [(item.kind, item.author) for item in memory.tidy()] == [("unconfirmed", None)]
     project.write(".project-memory/config.yaml", "tidy:\n  confirm_after_days: 36500\n")
     assert memory.tidy() == []
+
+
+def test_of_two_contradictions_from_one_second_the_later_file_is_the_newer(memory, project):
+    for written, (key, size) in enumerate((("z-old", 20), ("a-new", 200)), 1):
+        path = project.put(key, f"The pool size is {size}", created_at="2026-01-01T00:00:00Z")
+        os.utime(path, (written, written))
+    assert [(each.id, each.other_id) for each in memory.consolidate().contradictions] == [("a-new", "z-old")]
