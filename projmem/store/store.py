@@ -130,8 +130,14 @@ class Store:
                 self.is_locked = False
 
     def write(self, record: Record, *, archived: bool = False, sync: bool = True) -> Path:
-        path = self.path(record["id"], archived=archived)
-        files.write_atomically(path, serialize(record), sync=sync)
+        return self.write_verbatim(record["id"], serialize(record), archived=archived, sync=sync)
+
+    def write_verbatim(
+        self, memory_id: str, data: bytes, *, archived: bool = False, sync: bool = True
+    ) -> Path:
+        """For a file that must not be tidied: a version 1 record, or one side of a merge."""
+        path = self.path(memory_id, archived=archived)
+        files.write_atomically(path, data, sync=sync)
         return path
 
     def move(self, memory_id: str, *, to_archive: bool) -> Path:

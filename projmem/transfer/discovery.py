@@ -12,7 +12,7 @@ from projmem.model.text import counted
 from projmem.store.locations import STORE_FOLDER
 from projmem.store.registry import LABELS_FILE
 from projmem.transfer.document import JSON, MARKDOWN, Document
-from projmem.transfer.draft import Dropped, Format, Item
+from projmem.transfer.draft import Draft, Dropped, Format, Item
 from projmem.transfer.formats import FORMATS, cursor
 from projmem.transfer.report import IgnoredFile
 
@@ -50,7 +50,12 @@ class Harvest:
     ignored: list[IgnoredFile] = field(default_factory=list)
 
     def take(self, document: Document, found: Format) -> None:
-        self.items += [Read(document.path, found.name, item) for item in found.read(document)]
+        items = list(found.read(document))
+        if not document.may_be_json and document.header.flag("private"):
+            for item in items:
+                if isinstance(item, Draft):
+                    item.private_scope = item.private_scope or "local"
+        self.items += [Read(document.path, found.name, item) for item in items]
         self.formats.add(found.name)
 
     def fail(self, path: Path, shown: str, reason: str) -> None:
@@ -79,7 +84,7 @@ def _is_broken_json(document: Document) -> bool:
     """Not JSON, and not JSONL either: the lines of an indented document do not stand alone."""
     if not isinstance(document.json_or_error, ProjmemError):
         return False
-    return not document.first_lines or document.text.lstrip().startswith(("[", "{\n"))
+    return not document.first_lines or document.text.lstrip().startswith(("[", "{\n", "```", "//", "/*"))
 
 
 def _unknown(message: str) -> InvalidInputError:

@@ -18,11 +18,13 @@ from projmem.transfer.incoming import Incoming, prepare
 from projmem.transfer.linking import Linker
 from projmem.transfer.matching import held_in, match
 from projmem.transfer.report import Action, ImportedEntry, ImportReport
+from projmem.transfer.unshared import ignored_by_git
 from projmem.workspace.workspace import Workspace
 from projmem.writing.remember import embed_now
 from projmem.writing.supersede import mark_superseded, superseded_ids
 
 _NEW_LABEL = "Added by an import."
+_IGNORED = "Git ignores its file. To share it all the same, import that file or its folder by name."
 
 
 class Options(NamedTuple):
@@ -91,11 +93,20 @@ class Importer:
         has_ended = draft.private_scope == "session" and not self._workspace.session
         return "local" if has_ended else draft.private_scope or "project"
 
+    def _unshared(self, harvest: Harvest) -> set[Path]:
+        if self._options.scope != "project" or not self._path.is_dir():
+            return set()
+        return ignored_by_git(self._path, {read.path for read in harvest.items})
+
     def _prepared(self, harvest: Harvest) -> list[Incoming | Dropped]:
         items: list[Incoming | Dropped] = []
         repeats: Counter[tuple[Path, str]] = Counter()
+        unshared = self._unshared(harvest)
         for done, (path, format_name, item) in enumerate(harvest.items, 1):
             self._progress("Checking", done, len(harvest.items))
+            if path in unshared and not (isinstance(item, Draft) and item.private_scope):
+                items += [] if isinstance(item, Labels) else [Dropped(item.place, _IGNORED, failed=False)]
+                continue
             if isinstance(item, Labels):
                 self._labels.append(item)
                 continue

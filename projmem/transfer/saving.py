@@ -85,10 +85,7 @@ def save(shelf: Shelf, write: Write, *, among: int) -> None:
         shelf.move(memory_id, to_archive=write.archived)
     if write.entry.draft.verbatim:
         # Shelf.save would drop the empty lists that a version 1 reader requires.
-        write_atomically(
-            shelf.store.path(memory_id, archived=write.archived), to_bytes(write.record), sync=sync
-        )
-        shelf.expire()
+        shelf.save_verbatim(memory_id, to_bytes(write.record), archived=write.archived, sync=sync)
     else:
         shelf.save(write.record, archived=write.archived, sync=sync)
 

@@ -131,6 +131,12 @@ class Shelf(Collection):
         self._touch(record["id"])
         return self.store.write(record, archived=archived, sync=sync)
 
+    def save_verbatim(
+        self, memory_id: str, data: bytes, *, archived: bool = False, sync: bool = True
+    ) -> Path:
+        self._touch(memory_id)
+        return self.store.write_verbatim(memory_id, data, archived=archived, sync=sync)
+
     def move(self, memory_id: str, *, to_archive: bool) -> Path:
         self._touch(memory_id)
         return self.store.move(memory_id, to_archive=to_archive)

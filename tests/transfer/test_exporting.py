@@ -143,3 +143,8 @@ def test_broken_markers_and_private_scopes_leave_the_file_alone(project, memory)
     with pytest.raises(InvalidInputError, match="private"):
         memory.export(format="agents-md", scope="local")
     assert path.read_text() == f"{BEGIN}\nOurs\n"
+
+
+def test_the_block_is_not_written_to_a_file_named_dash(project):
+    assert project.run("export", "--format", "agents-md", "-").returncode == 2
+    assert not (project.root / "-").exists()

@@ -272,3 +272,9 @@ def test_accents_in_either_unicode_form_are_the_same_text(memory, tmp_path):
     memory.import_memories(put(tmp_path, "a.md", "R\u00e9sum\u00e9 uploads"))
     other = put(tmp_path, "b.md", "Re\u0301sume\u0301 uploads")
     assert memory.import_memories(other, skip_duplicates=True).skipped == 1
+
+
+def test_spaces_after_a_status_are_not_kept(memory, tmp_path):
+    text = "# 4. Store UTC\n\n## Status\n\nDeprecated \n\n## Decision\n\nAll times are UTC.\n"
+    [entry] = memory.import_memories(put(tmp_path, "adr/0004-utc.md", text)).entries
+    assert memory.get(entry.id).to_dict()["remembered_facts"][0] == "Status: deprecated"

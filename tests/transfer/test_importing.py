@@ -256,3 +256,31 @@ def test_an_unreadable_memory_is_never_overwritten(project, memory, tmp_path):
     broken = project.write(f".project-memory/active/{VERSION_1['id']}.json", "{")
     report = memory.import_memories(put(tmp_path, "one.json", json.dumps(VERSION_1)), update_existing=True)
     assert (report.failed, broken.read_text()) == (1, "{")
+
+
+def test_what_git_ignores_is_shared_only_when_named(project, memory):
+    put(project.root, ".gitignore", "mine.mdc\nvendor/\nCLAUDE.local.md\n")
+    put(project.root, ".cursor/rules/team.mdc", "Lint before pushing.")
+    mine = put(project.root, ".cursor/rules/mine.mdc", "Skip the slow tests.")
+    put(project.root, "vendor/dep/AGENTS.md", "Build with make.")
+    put(project.root, "CLAUDE.local.md", "Use the sandbox account.")
+    report = memory.import_memories(project.root)
+    assert {entry.description: entry.store for entry in memory.list()} == {
+        "Lint before pushing.": "project",
+        "Use the sandbox account.": "local",
+    }
+    assert sum("Git ignores" in entry.reason for entry in report.entries) == 2
+    for named in (mine, project.root / "vendor" / "dep"):
+        assert [entry.store for entry in memory.import_memories(named).entries] == ["project"]
+
+
+@pytest.mark.parametrize("name", ["adr/0001-a.md", "a.mdc", "AGENTS.md", ".serena/memories/a.md", "a.md"])
+def test_a_file_marked_private_stays_private_in_every_format(memory, tmp_path, name):
+    text = "---\nprivate: true\n---\n# 1. Leave\n\n## Status\n\nAccepted\n\n## Decision\n\nWe leave.\n"
+    assert {entry.store for entry in memory.import_memories(put(tmp_path, name, text)).entries} == {"local"}
+
+
+@pytest.mark.parametrize("wrapper", ["```json\n{}\n```\n", "// exported\n{}\n"])
+def test_json_in_a_fence_or_after_a_comment_is_named_as_invalid(memory, tmp_path, wrapper):
+    with pytest.raises(InvalidInputError, match="Invalid JSON at line 1"):
+        memory.import_memories(put(tmp_path, "m.json", wrapper.format(minds({"content": "A"}))))

@@ -84,7 +84,9 @@ def export(
     app: App, file: str | None, format: str, query: str | None, include_private: bool, **options: Any
 ) -> None:
     """Write the project's memories to FILE, or to stdout. A JSON export takes every status unless told."""
-    path = None if file == "-" and format == "json" else file
+    if file == "-" and format != "json":
+        raise click.UsageError("--format agents-md updates a file, so it cannot write to stdout.")
+    path = None if file == "-" else file
     report = app.memory.export(
         path, format=format, query=query, include_private=include_private, **given(app, options)
     )

@@ -77,7 +77,7 @@ def _draft(document: Document) -> Draft:
     outline = notes.outline(body)
     texts = {_named(section): section.text for section in reversed(outline)}
     metadata = {key.lower(): value.strip() for key, value in _METADATA.findall(texts.get("", ""))}
-    status = document.header.text("status") or metadata.get("status") or texts.get("status", "")
+    status = (document.header.text("status") or metadata.get("status") or texts.get("status", "")).strip()
     state = status.strip("*_-` \n").lower()
     title = _TITLE_NUMBER.sub("", heading or document.header.text("title") or document.path.stem)
     decision = notes.statements(texts.get("decision outcome") or texts.get("decision", ""))

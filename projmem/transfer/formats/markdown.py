@@ -22,7 +22,7 @@ def _read(document: Document) -> Iterator[Item]:
         "status": status if status in STATUSES else None,
         "scope": {"files": globs(document, "globs") + globs(document, "files")},
     }
-    return as_one(document, fields, "local" if header.flag("private") or kind == "user" else "")
+    return as_one(document, fields, "local" if kind == "user" else "")
 
 
 FORMAT = Format("markdown", MARKDOWN, _claims, _read)
