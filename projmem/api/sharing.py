@@ -55,7 +55,7 @@ class Sharing(Area):
     @operation
     def resolve(
         self,
-        reference: str | None = None,
+        memory_id: str | None = None,
         *,
         side: str | None = None,
         choices: Mapping[str, str] | None = None,
@@ -64,21 +64,21 @@ class Sharing(Area):
         """Settle merge conflicts. `choices` gives `ours` or `theirs` by field, and `side` for the rest."""
         from projmem.review.resolve import resolve
 
-        return resolve(self._workspace, reference, side, choices or {}, dry_run=dry_run)
+        return resolve(self._workspace, memory_id, side, choices or {}, dry_run=dry_run)
 
     @operation
-    def log(self, reference: str, *, limit: int = 0) -> "list[Revision]":
+    def log(self, memory_id: str, *, limit: int = 0) -> "list[Revision]":
         """Who changed a project memory and how, newest first. It may be archived or deleted."""
         from projmem.review.history import history
 
-        return history(self._workspace, reference, limit)
+        return history(self._workspace, memory_id, limit)
 
     @operation
-    def promote(self, reference: str, *, scope: str | None = None, allow_secrets: bool = False) -> "Saved":
+    def promote(self, memory_id: str, *, scope: str | None = None, allow_secrets: bool = False) -> "Saved":
         """Move a private memory to the project scope. Nothing is staged or committed."""
         from projmem.writing.promote import promote
 
-        return promote(self._workspace, reference, scope, allow_secrets=allow_secrets)
+        return promote(self._workspace, memory_id, scope, allow_secrets=allow_secrets)
 
 
 # Git calls the two below for a whole repository, which may hold any number of stores.

@@ -40,12 +40,12 @@ class MemoryChange:
 
 @dataclass(frozen=True)
 class Review:
-    """Every `file` in it counts from the repository's top, as `store` does."""
+    """Every `file` in it counts from the repository's top, as the store's `folder` does."""
 
     base: str
     merge_base: str
     head: str
-    store: str
+    folder: str
     memories: list[MemoryChange]
     labels: list[FieldChange]
     problems: list[Problem]
@@ -133,7 +133,7 @@ def review(workspace: Workspace, base: str | None, head: str) -> Review:
         base=base,
         merge_base=commits.ancestor,
         head=commits.head,
-        store=reader.folder,
+        folder=reader.folder,
         memories=memories,
         labels=_label_changes(sides.ancestor, sides.head),
         problems=problems,

@@ -4,8 +4,7 @@ from projmem.index import index_file
 from projmem.model.errors import ProjmemError
 from projmem.model.record import Record
 from projmem.model.results import Problem, Progress
-from projmem.model.secrets import find_secrets
-from projmem.review.validation import link_problems, memory_problems
+from projmem.review.validation import label_secrets, link_problems, memory_problems
 from projmem.store.registry import LABELS_FILE
 from projmem.store.settings import read_config
 from projmem.store.store import id_of
@@ -32,16 +31,11 @@ def _index_problems(workspace: Workspace, shelf: Shelf, records: list[Record]) -
 def _shelf_problems(workspace: Workspace, shelf: Shelf, progress: Progress) -> list[Problem]:
     problems = []
     labels: dict[str, str] | None = None
-    registry = _shown(workspace, shelf, LABELS_FILE)
     try:
         labels = workspace.labels(shelf.name)
     except ProjmemError as error:
         problems.append(Problem("error", error.code, error.message, error.hint))
-    for secret in find_secrets(labels):
-        message = f"seems to hold {secret.kind}."
-        problems.append(
-            Problem("error", "SECRET_DETECTED", message, "Remove and rotate it.", registry, secret.field)
-        )
+    problems += label_secrets(_shown(workspace, shelf, LABELS_FILE), labels)
     names = sorted(shelf.store.scan())
     records, active = {}, []
     for done, name in enumerate(names, 1):

@@ -6,16 +6,14 @@ from dataclasses import replace
 from projmem.git import changes
 from projmem.git.objects import Blob
 from projmem.index.index_file import INDEX_FILE, difference
-from projmem.model.errors import ProjmemError
 from projmem.model.record import Record
 from projmem.model.results import Problem
 from projmem.model.secrets import find_secrets, redact, unallowed_secrets
 from projmem.model.text import counted, one_line
 from projmem.review.snapshot import Snapshot
-from projmem.review.staged import commits_index, index_of
+from projmem.review.staged import checked_labels, commits_index, index_of
 from projmem.review.validation import link_problems, memory_problems
 from projmem.search.similar import similar_to
-from projmem.store.registry import LABELS_FILE
 from projmem.store.store import file_name, id_of, is_memory_name
 from projmem.workspace.collection import Collection
 from projmem.workspace.workspace import Workspace
@@ -25,15 +23,8 @@ _MOST_COMPARED = 300
 
 
 def _file_problems(snapshot: Snapshot, names: Sequence[str]) -> Iterator[Problem]:
-    labels = None
-    try:
-        labels = snapshot.labels()
-    except ProjmemError as error:
-        message = error.message.removeprefix(f"{LABELS_FILE}: ")
-        yield Problem("error", error.code, message, error.hint, LABELS_FILE)
-    for secret in find_secrets(labels):
-        message, hint = f"seems to hold {secret.kind}.", "Remove and rotate it."
-        yield Problem("error", "SECRET_DETECTED", message, hint, LABELS_FILE, secret.field)
+    labels, problems = checked_labels(snapshot)
+    yield from problems
     for name, parsed in snapshot.parsed(names).items():
         yield from memory_problems(name, parsed, labels)
 

@@ -114,7 +114,7 @@ class _PullRequest:
 
 def keep_comment(review: Review, warn: Warn) -> None:
     """One comment for each store. None is opened when there is nothing to say."""
-    marker = f"<!-- projmem review {short_hash(review.store)} -->"
+    marker = f"<!-- projmem review {short_hash(review.folder)} -->"
     body = f"{marker}\n{as_markdown(review, _COMMENT_BYTES)}"
     try:
         pull_request = _PullRequest()

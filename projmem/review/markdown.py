@@ -48,7 +48,7 @@ def _item(item: Item) -> str:
 
 def as_markdown(review: "Review", most_bytes: int | None = None) -> str:
     """With `most_bytes`, whole items are left out to fit, and the text says how many."""
-    parts = [f"### Project memory in {_name(review.store)}", "", summary(review)]
+    parts = [f"### Project memory in {_name(review.folder)}", "", summary(review)]
     size, left_out = sum(map(len, parts)) + 500, 0
     for title, items in sections(review).items():
         heading = ["", f"#### {title}", ""]

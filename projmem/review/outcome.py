@@ -6,11 +6,12 @@ from typing import NamedTuple
 from projmem.git import changes
 from projmem.git.objects import Blob, blob_ids
 from projmem.index.index_file import INDEX_FILE
+from projmem.model.record import links
 from projmem.model.results import Problem
 from projmem.review.file_merge import Versions, merge_file
 from projmem.review.snapshot import Snapshot, StoreReader
 from projmem.store.registry import LABELS_FILE
-from projmem.store.store import id_of, is_memory_name
+from projmem.store.store import file_name, id_of, is_memory_name
 
 _MOST_MERGES = 50
 _PLAIN_MODE = "100644"
@@ -64,6 +65,19 @@ def _join(sides: Sides, names: list[str | None], merged: Snapshot) -> Iterator[P
     merged.files[name] = _keep(merged.reader, data or b"")
 
 
+def _rival_successors(sides: Sides, memory_id: str) -> Iterator[Problem]:
+    """The links merge cleanly, and leave two answers to one question however they are worded."""
+    was, on_base, on_head = (
+        {to for kind, to in links(side.record(side.name_of(memory_id)) or {}) if kind == "superseded_by"}
+        for side in sides
+    )
+    if (rivals := on_base - on_head - was) and (new := on_head - on_base - was):
+        rival, successor = min(rivals), min(new)
+        message = f"It replaces {memory_id}, which the base has replaced with {rival}."
+        hint = f"To keep one, merge the base and run: projmem update {successor} --supersedes {rival}"
+        yield Problem("warning", "POSSIBLE_CONTRADICTION", message, hint, file_name(successor))
+
+
 def merged_store(sides: Sides) -> tuple[Snapshot, list[Problem]]:
     ancestor, base, head = sides
     merged = Snapshot(base.reader, dict(base.files))
@@ -76,6 +90,7 @@ def merged_store(sides: Sides) -> tuple[Snapshot, list[Problem]]:
             merged.files[name] = head.files[name]
     for memory_id in sorted(ids[0] & ids[1]):
         problems += _join(sides, [side.name_of(memory_id) for side in sides], merged)
+        problems += _rival_successors(sides, memory_id)
     contested = by_base.intersection(by_head)
     if LABELS_FILE in contested:
         problems += _join(sides, [LABELS_FILE if LABELS_FILE in s.files else None for s in sides], merged)

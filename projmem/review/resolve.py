@@ -8,6 +8,7 @@ from projmem.git import staging
 from projmem.git.objects import read_blobs
 from projmem.index.index_file import INDEX_FILE
 from projmem.model.errors import InvalidInputError, NotFoundError, ProjmemError, nearest, require_choice
+from projmem.model.ids import is_id
 from projmem.model.limits import IMPORT_BYTES
 from projmem.model.stored import parse_stored
 from projmem.review.file_merge import Merged, Versions, merge_file, without_markers
@@ -18,6 +19,7 @@ from projmem.review.staged import commits_index, index_of, staged_snapshot
 from projmem.store.files import read_limited, write_atomically
 from projmem.store.registry import LABELS_FILE
 from projmem.store.store import id_of, is_memory_name
+from projmem.workspace.collection import Shelf
 from projmem.workspace.workspace import Workspace
 
 
@@ -78,6 +80,20 @@ def _require_fit(name: str, merged: Merged) -> None:
         )
 
 
+def _put(shelf: Shelf, name: str, data: bytes | None) -> None:
+    """The shelf writes by id, so it cannot reach the registry or a file that is misnamed."""
+    archived = name.startswith("archive/")
+    if not (is_memory_name(name) and is_id(id_of(name))):
+        if data is None:
+            (shelf.base / name).unlink(missing_ok=True)
+        else:
+            write_atomically(shelf.base / name, data)
+    elif data is None:
+        shelf.remove(id_of(name), archived=archived)
+    else:
+        shelf.save_verbatim(id_of(name), data, archived=archived)
+
+
 def _settle_index(workspace: Workspace, reader: StoreReader, *, was_unmerged: bool) -> None:
     """`git rebase --continue` runs no pre-commit hook, so the index is put right here."""
     snapshot = staged_snapshot(reader.repo, reader.folder)
@@ -121,14 +137,9 @@ def resolve(
             )
         settled = [name for name, result in results.items() if result.resolved]
         for name in settled:
-            path = shelf.base / name
-            if (data := merges[name].data) is None:
-                path.unlink(missing_ok=True)
-            else:
-                write_atomically(path, data)
+            _put(shelf, name, merges[name].data)
             if name in unmerged:
                 staging.stage(reader.repo, f"{reader.folder}/{name}")
         if unmerged and not dry_run and unmerged.keys() <= {*settled, INDEX_FILE}:
             _settle_index(workspace, reader, was_unmerged=INDEX_FILE in unmerged)
-        shelf.expire()
     return list(results.values())

@@ -14,7 +14,7 @@ from projmem.model.record import links
 from projmem.model.results import Problem
 from projmem.model.schema import load_schema
 from projmem.review.snapshot import Snapshot, StoreReader, within
-from projmem.review.validation import memory_problems
+from projmem.review.validation import label_secrets, memory_problems
 from projmem.store.files import write_atomically
 from projmem.store.locations import STORE_FOLDER, short_hash
 from projmem.store.registry import LABELS_FILE
@@ -90,13 +90,19 @@ def _half_supersedes(snapshot: Snapshot, names: Iterable[str]) -> Iterator[Probl
                 yield _half(name, "supersede", other_name or file_name(target), snapshot)
 
 
-def _problems(snapshot: Snapshot, changed: set[str], folder: Path) -> Iterator[Problem]:
-    labels = None
+def checked_labels(snapshot: Snapshot) -> tuple[dict[str, str] | None, list[Problem]]:
+    """The registry, or None if it is invalid, and what is wrong with it."""
     try:
         labels = snapshot.labels()
     except ProjmemError as error:
         message = error.message.removeprefix(f"{LABELS_FILE}: ")
-        yield Problem("warning", error.code, message, error.hint, LABELS_FILE)
+        return None, [Problem("error", error.code, message, error.hint, LABELS_FILE)]
+    return labels, label_secrets(LABELS_FILE, labels)
+
+
+def _problems(snapshot: Snapshot, changed: set[str], folder: Path) -> Iterator[Problem]:
+    labels, problems = checked_labels(snapshot)
+    yield from (replace(problem, severity="warning") for problem in problems)  # only a memory blocks
     names = sorted(filter(is_memory_name, changed))
     for name, parsed in snapshot.parsed(names).items():
         for problem in memory_problems(name, parsed, labels):

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from projmem.model.errors import nearest
 from projmem.model.record import Record, links
 from projmem.model.results import Problem
-from projmem.model.secrets import redact, unallowed_secrets
+from projmem.model.secrets import find_secrets, redact, unallowed_secrets
 from projmem.model.stored import Parsed
 
 
@@ -34,6 +34,14 @@ def memory_problems(file: str, parsed: Parsed, labels: Collection[str] | None) -
                 Problem("error", "UNKNOWN_LABEL", f"'{label}' is not registered.", hint, file, "labels")
             )
     return problems
+
+
+def label_secrets(file: str, labels: Mapping[str, str] | None) -> list[Problem]:
+    hint = "Remove and rotate it."
+    return [
+        Problem("error", "SECRET_DETECTED", f"seems to hold {secret.kind}.", hint, file, secret.field)
+        for secret in find_secrets(labels)
+    ]
 
 
 def link_problems(records: Mapping[str, Record], elsewhere: Collection[str] = ()) -> list[Problem]:

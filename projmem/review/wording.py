@@ -110,7 +110,7 @@ def sections(review: "Review") -> dict[str, list[Item]]:
     problems = [
         Item(
             each.severity,
-            each.file.removeprefix(f"{review.store}/"),
+            each.file.removeprefix(f"{review.folder}/"),
             ": ".join(filter(None, (each.field, each.message))),
             [each.hint] if each.hint else [],
         )

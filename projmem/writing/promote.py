@@ -1,6 +1,7 @@
 """Moving a private memory into the project, where the team will see it."""
 
 from projmem.model.errors import InvalidInputError, NotFoundError
+from projmem.model.patch import patched
 from projmem.model.payload import validated
 from projmem.model.record import CAPTURED_PROMPT, Record, content_key, links
 from projmem.search.filters import has_facet
@@ -49,6 +50,16 @@ def _remove_private(place: Place) -> None:
     place.shelf.remove(place.id)
 
 
+def _redirect_links(place: Place, shared_id: str) -> None:
+    """The project says the same under another id, so what led to the private copy leads there."""
+    for entry in place.shelf.entries(*has_facet("related", [place.id])):
+        record = place.shelf.store.read(entry.id, archived=entry.archived)
+        related = record["relationships"]["related"]
+        moved = [link | {"id": shared_id} for link in related if link["id"] == place.id]
+        record = patched(without_link(record, "related", place.id), {"relationships": {"related": moved}})
+        place.shelf.save(record, archived=entry.archived)
+
+
 def promote(workspace: Workspace, reference: str, scope: str | None, *, allow_secrets: bool) -> Saved:
     """The id stays the same, so private links to it still hold. The shared file is written first."""
     project = workspace.shelf("project")
@@ -69,6 +80,10 @@ def promote(workspace: Workspace, reference: str, scope: str | None, *, allow_se
             existing = place.id
         if existing is None:
             project.save(record)
+        elif existing != place.id:
+            _redirect_links(place, existing)
         _remove_private(place)
+    if record["status"] in ("superseded", "wrong") and existing is None:
+        workspace.warn(f"{place.id} is {record['status']}, so searches will not show it.")
     shared = workspace.locate(existing or place.id, "project")
     return Saved(shared.id, shared.path, "project", existing is None)

@@ -137,3 +137,18 @@ def test_a_promotion_that_was_cut_short_is_finished(project, memory):
     project.write(active(note.id), note.path.read_bytes())
     assert not memory.promote(note.id).created
     assert not note.path.exists()
+
+
+def test_links_follow_a_promotion_of_what_the_project_already_says(memory):
+    shared = memory.remember("Backups run nightly").id
+    note = memory.remember("Backups run nightly", scope="local").id
+    other = memory.remember("Restores take an hour", scope="local", related=[note]).id
+    assert memory.promote(memory_id=note).id == shared
+    assert memory.get(other).to_dict()["relationships"] == {"related": [{"id": shared}]}
+
+
+def test_promoting_a_hidden_memory_says_so(memory, warnings):
+    old = memory.remember("Backups run weekly", scope="local").id
+    memory.remember("Backups run nightly", scope="local", supersedes=[old])
+    memory.promote(old)
+    assert any("is superseded" in warning for warning in warnings)

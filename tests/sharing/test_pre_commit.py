@@ -231,3 +231,19 @@ def test_the_cache_catches_up_quietly(shared, command):
     assert "projmem" not in done.stdout + done.stderr
     assert b"Zebrafish" in next(shared.store.glob(".cache/catalog-*")).read_bytes()
     assert shared.status() == ""
+
+
+def test_a_secret_in_the_label_registry_is_warned_of(shared):
+    registry = {"schema_version": 2, "labels": {"area:ci": {"description": f"Uses {TOKEN}"}}}
+    shared.write(".project-memory/labels.json", json.dumps(registry))
+    done = commit(shared, "-a")
+    assert (done.returncode, "seems to hold" in done.stderr, TOKEN in done.stderr) == (0, True, False)
+
+
+def test_a_client_that_asks_for_literal_paths_is_checked_too(shared):
+    options = ("--literal-pathspecs", "commit", "-qam", "change")
+    edit(shared, "pool", description=f"The token is {TOKEN}")
+    assert "commit refused" in shared.git(*options, check=False).stderr
+    edit(shared, "pool", description="The pool holds forty connections")
+    shared.git(*options)
+    assert "forty" in committed_index(shared)["pool"]["description"]

@@ -217,3 +217,16 @@ def test_an_unknown_base_is_bad_usage_and_never_an_option_for_git(topic):
 def test_uncommitted_memories_are_named_as_left_out(topic):
     topic.put("draft", "Not committed")
     assert "Uncommitted" in topic.run("review").stderr
+
+
+def test_two_successors_of_one_memory_are_flagged_however_they_are_worded(shared):
+    diverge(
+        shared,
+        lambda: opened(shared).remember("Forty connections", id="forty", supersedes=["pool"]),
+        lambda: opened(shared).remember("Pooling is left to the proxy", id="proxy", supersedes=["pool"]),
+    )
+    review = shared.json("review")
+    [problem] = review["problems"]
+    assert (problem["code"], problem["file"]) == ("POSSIBLE_CONTRADICTION", active("proxy"))
+    assert "forty" in problem["message"]
+    assert review["folder"] == ".project-memory"
