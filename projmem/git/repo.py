@@ -42,6 +42,7 @@ class Repo:
 
         env = {k: v for k, v in os.environ.items() if self._in_hook or k not in _REPOSITORY_VARIABLES}
         env |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"}  # a read neither locks nor fetches
+        env["GIT_LITERAL_PATHSPECS"] = "0"  # a hook inherits it, and it would void our pathspecs
         command = ["git", "-c", "core.quotePath=false", "-c", "log.showSignature=false", *args]
         try:
             done = subprocess.run(command, cwd=self.top, env=env, input=stdin, capture_output=True)

@@ -62,10 +62,14 @@ class Collection:
 
     def refresh(self, progress: Progress = no_progress, *, rebuild: bool = False) -> None:
         changed = self.watcher.changes() if self.watcher else None
-        if rebuild:
-            self._catalog.rebuild(progress)
-        else:
-            self._catalog.refresh(None if changed is None else changed | self._written, progress)
+        try:
+            if rebuild:
+                self._catalog.rebuild(progress)
+            else:
+                self._catalog.refresh(None if changed is None else changed | self._written, progress)
+        except BaseException:
+            self.close()  # the watcher has handed its changes over, so only a scan can find them again
+            raise
         self._current = True
         self._report_bad_files()
 

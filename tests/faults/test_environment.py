@@ -3,6 +3,10 @@
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+import pytest
+
+from projmem import ProjectMemory
+from projmem.store.store import Store
 from tests.support import Project
 
 
@@ -38,3 +42,22 @@ def test_a_hub_that_is_down_is_asked_once(real_model, project, tmp_path):
         done = project.run("search", "timeout", env=empty)
         hub.shutdown()
     assert "Retry on timeout" in done.stdout and "keywords only" in done.stderr and len(requests) == 1
+
+
+def test_literal_pathspecs_do_not_blind_the_hook(project):
+    project.put("invalid", "")
+    project.git("add", "-A")
+    assert project.run("hooks", "run", "pre-commit", env={"GIT_LITERAL_PATHSPECS": "1"}).returncode == 65
+
+
+def test_an_interrupted_read_does_not_lose_the_watchers_changes(project, monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    with ProjectMemory(project.root, watch=True) as memory:
+        assert memory.list() == []
+        project.put("late", "Written by hand")
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            patch.setattr(Store, "load", interrupt)
+            memory.list()
+        assert [entry.id for entry in memory.list()] == ["late"]
