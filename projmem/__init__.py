@@ -6,6 +6,7 @@ __version__ = "0.1.0"
 
 if TYPE_CHECKING:
     from projmem.api.project_memory import ProjectMemory
+    from projmem.context.event import AgentEvent
     from projmem.embedding.base import Embedder
     from projmem.model.errors import (
         InvalidInputError,
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from projmem.workspace.workspace import EmbeddingPolicy
 
 __all__ = [
+    "AgentEvent",
     "Embedder",
     "EmbeddingPolicy",
     "Entry",
@@ -35,6 +37,7 @@ __all__ = [
     "SecretError",
 ]
 _HOMES = {
+    "AgentEvent": "context.event",
     "Embedder": "embedding.base",
     "EmbeddingPolicy": "workspace.workspace",
     "Entry": "workspace.entry",

@@ -10,6 +10,8 @@ from projmem.model.errors import ProjmemError
 if TYPE_CHECKING:
     from projmem.embedding.base import Vectors
 
+    WordVectors = tuple[list[str], Vectors]
+
 T = TypeVar("T")
 
 
@@ -46,26 +48,33 @@ class DeadlineEmbedder:
         self._overdue: threading.Thread | None = None
         self._identity = ""
 
-    def _run(self, work: Callable[[], T]) -> T:
-        if not (self._overdue and self._overdue.is_alive()):
-            call = _Call(work)
-            call.join(self._seconds)
-            if not call.is_alive():
-                return call.result()
-            self._overdue = call
-        raise EmbeddingError("The embedder has not answered yet.", "If this lasts, run `projmem doctor`.")
+    def _start(self, work: Callable[[], T]) -> Callable[[], T]:
+        """Returns a function that waits for the result."""
+        call = None if self._overdue and self._overdue.is_alive() else _Call(work)
+
+        def wait() -> T:
+            if call and call is not self._overdue:
+                call.join(self._seconds)
+                if not call.is_alive():
+                    return call.result()
+                self._overdue = call
+            raise EmbeddingError("The embedder has not answered yet.", "If this lasts, run `projmem doctor`.")
+
+        return wait
 
     @property
     def identity(self) -> str:
-        self._identity = self._identity or self._run(lambda: self.inner.identity)
+        self._identity = self._identity or self._start(lambda: self.inner.identity)()
         return self._identity
 
     def embed(self, texts: Sequence[str], *, query: bool = False) -> "Vectors":
-        return self._run(lambda: embed_checked(self.inner, texts, query=query))
+        return self._start(lambda: embed_checked(self.inner, texts, query=query))()
 
-    def embed_words(self, query: str) -> "tuple[list[str], Vectors]":
+    def start_queries(self, queries: Sequence[str]) -> "Callable[[], list[WordVectors]]":
+        """Embeds in the background, so that the keyword side can run meanwhile."""
+        return self._start(lambda: list(map(self._embed_words, queries)))
+
+    def _embed_words(self, query: str) -> "WordVectors":
         """Vectors that add up to the query's, each with its word. Most providers give one, with no word."""
-        by_word: Callable[[str], tuple[list[str], Vectors]] | None = getattr(self.inner, "embed_words", None)
-        if by_word:
-            return self._run(lambda: by_word(query))
-        return [""], self.embed([query], query=True)
+        by_word: Callable[[str], WordVectors] | None = getattr(self.inner, "embed_words", None)
+        return by_word(query) if by_word else ([""], embed_checked(self.inner, [query], query=True))

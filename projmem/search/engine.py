@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from projmem.embedding.base import EmbeddingError
 from projmem.index.catalog import IN_LIST
-from projmem.model.errors import require_at_least, require_choice
+from projmem.model.errors import ProjmemError, require_at_least, require_choice
 from projmem.model.limits import QUERY_BYTES, require_size
 from projmem.model.payload import listed
 from projmem.model.text import CONTROLS
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from projmem.search.semantic import VectorQuery
 
 _CANDIDATES = 50
+_KEYWORDS_ONLY = "This search used keywords only."
 _BEST_FIRST = "ORDER BY e.importance DESC, e.changed DESC, e.id LIMIT {}"
 
 
@@ -56,19 +58,37 @@ def rank(
         collections = workspace.shelves(listed(query.filters.get("scope")))
     if not query.text:
         return _without_text(workspace, query, collections)
-    keywords = KeywordQuery(query.text, collections)
-    if query.mode != "keyword":
-        try:
-            if embedder := workspace.embedder:
-                from projmem.search.semantic import VectorQuery
+    vectors = _start_vectors(workspace, query)
+    try:
+        keywords = KeywordQuery(query.text, collections)
+        pools = [_Pool(workspace, query, collection, keywords) for collection in collections]
+    except ProjmemError:
+        with suppress(EmbeddingError):  # a process must not end while the model is running
+            if vectors:
+                vectors.wait()
+        raise
+    floor = 0.0
+    if vectors and _add_meaning(workspace, pools, keywords, vectors):
+        floor = workspace.settings.get("search", "min_similarity", ranking.MIN_SIMILARITY)
+    else:
+        query = query._replace(mode="keyword")
+    candidates = [candidate for pool in pools for candidate in pool.candidates]
+    candidates = ranking.above_floor(candidates, query.mode, floor)
+    ranking.fuse(candidates, query.mode, query.fusion)
+    return _ordered(candidates)
 
-                vectors = VectorQuery(query.text, embedder, workspace.policy.backlog, keywords.rarity)
-                return _ranked(workspace, query, collections, keywords, vectors)
-            if query.mode == "vector":
-                workspace.warn("The embedding provider is none, so this search used keywords.")
-        except EmbeddingError as error:
-            workspace.warn(f"This search used keywords only. {error}")
-    return _ranked(workspace, query._replace(mode="keyword"), collections, keywords, None)
+
+def _start_vectors(workspace: Workspace, query: Query) -> "VectorQuery | None":
+    try:
+        if query.mode != "keyword" and (embedder := workspace.embedder):
+            from projmem.search.semantic import VectorQuery
+
+            return VectorQuery(query.text, embedder, workspace.policy.backlog)
+        if query.mode == "vector":
+            workspace.warn("The embedding provider is none, so this search used keywords.")
+    except EmbeddingError as error:
+        workspace.warn(f"{_KEYWORDS_ONLY} {error}")
+    return None
 
 
 def _load(collection: Collection, entries: Sequence[int]) -> list[Candidate]:
@@ -85,36 +105,49 @@ def _file_lifts(workspace: Workspace, query: Query, collection: Collection, wher
     return dict.fromkeys(linked, ranking.NEIGHBOR_LIFT) | dict.fromkeys(about, ranking.CURRENT_FILE_LIFT)
 
 
-def _ranked(
-    workspace: Workspace,
-    query: Query,
-    collections: Sequence[Collection],
-    keywords: KeywordQuery,
-    vectors: "VectorQuery | None",
-) -> list[Candidate]:
-    candidates = []
-    for collection in collections:
-        where = selection(workspace, collection, query.filters)
-        by_words = keywords.propose(collection, where, query.depth)
-        by_meaning = vectors.propose(collection, where, query.depth, by_words) if vectors else []
-        lifts = _file_lifts(workspace, query, collection, where)
-        found = _load(collection, [*by_words, *by_meaning, *lifts])
-        for candidate in found:
-            keywords.score(candidate)
-            if keywords.is_literal and candidate.n in by_words:
+class _Pool:
+    """One collection's candidates: at first, those that the words and the current file propose."""
+
+    def __init__(
+        self, workspace: Workspace, query: Query, collection: Collection, keywords: KeywordQuery
+    ) -> None:
+        self._collection = collection
+        self._keywords = keywords
+        self._depth = query.depth
+        self._where = selection(workspace, collection, query.filters)
+        self._by_words = keywords.propose(collection, self._where, query.depth)
+        self.candidates: list[Candidate] = []
+        lifts = _file_lifts(workspace, query, collection, self._where)
+        self._take([*self._by_words, *lifts])
+        for candidate in self.candidates:
+            if keywords.is_literal and candidate.n in self._by_words:
                 candidate.keyword = candidate.coverage = 1.0
             if candidate.n in lifts:
                 candidate.nudges["current_file"] = lifts[candidate.n]
-        if vectors:
-            vectors.score(collection, found)
-        candidates += found
-    floor = 0.0
-    if vectors:
-        vectors.measure_crowding()
-        floor = workspace.settings.get("search", "min_similarity", ranking.MIN_SIMILARITY)
-    candidates = ranking.above_floor(candidates, query.mode, floor)
-    ranking.fuse(candidates, query.mode, query.fusion)
-    return _ordered(candidates)
+
+    def _take(self, entries: Sequence[int]) -> None:
+        new = set(entries) - {candidate.n for candidate in self.candidates}
+        for candidate in _load(self._collection, list(new)):
+            self._keywords.score(candidate)
+            self.candidates.append(candidate)
+
+    def add_meaning(self, vectors: "VectorQuery") -> None:
+        self._take(vectors.propose(self._collection, self._where, self._depth, self._by_words))
+        vectors.score(self._collection, self.candidates)
+
+
+def _add_meaning(
+    workspace: Workspace, pools: Sequence[_Pool], keywords: KeywordQuery, vectors: "VectorQuery"
+) -> bool:
+    try:
+        vectors.finish(keywords.rarity)
+        for pool in pools:
+            pool.add_meaning(vectors)
+    except EmbeddingError as error:
+        workspace.warn(f"{_KEYWORDS_ONLY} {error}")
+        return False
+    vectors.measure_crowding()
+    return True
 
 
 def _without_text(workspace: Workspace, query: Query, collections: Sequence[Collection]) -> list[Candidate]:

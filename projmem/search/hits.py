@@ -19,7 +19,11 @@ def _best_checked(workspace: Workspace, ranked: Sequence[Candidate], limit: int)
     order = list(ranked)
     checked: _Checked = {}
     while new := [candidate for candidate in order[: limit or None] if candidate not in checked]:
-        entries = {c: entry for c in new if (entry := c.collection.numbered([c.n]).get(c.n))}
+        loaded = {
+            collection: collection.numbered([c.n for c in new if c.collection is collection])
+            for collection in {candidate.collection for candidate in new}
+        }
+        entries = {c: loaded[c.collection][c.n] for c in new if c.n in loaded[c.collection]}
         for (candidate, entry), freshness in zip(
             entries.items(), checker.check(entries.values()), strict=True
         ):

@@ -23,16 +23,17 @@ _MOST_CROWDING = 0.15
 
 
 class VectorQuery:
-    def __init__(
-        self, text: str, embedder: DeadlineEmbedder, backlog: int, rarity: Callable[[str], float]
-    ) -> None:
+    def __init__(self, text: str, embedder: DeadlineEmbedder, backlog: int) -> None:
+        """Starts embedding the query. Call `finish` before anything else."""
         self._embedder = embedder
         self._model = embedder.identity
         self._backlog = backlog
         self._matched: dict[Candidate, Vectors] = {}
+        self.wait = embedder.start_queries(list(map(model_input, query_passage(text))))
+
+    def finish(self, rarity: Callable[[str], float]) -> None:
         pooled = []
-        for part in query_passage(text):
-            words, vectors = embedder.embed_words(model_input(part))
+        for words, vectors in self.wait():
             weights = np.array([[1.0] * len(words), list(map(rarity, words))], np.float32)
             pooled.append(unit_length(weights @ vectors))
         # The floor is set on the model's own vector; the focused one ranks better.
