@@ -1,0 +1,1 @@
+identity: A small shop.
