@@ -11,7 +11,7 @@ from pathlib import Path
 from projmem.model import dates
 from projmem.model.errors import InvalidInputError
 from projmem.model.limits import require_size
-from projmem.model.record import Record
+from projmem.model.record import Record, fact_sentence
 from projmem.model.secrets import refuse_secrets
 from projmem.search.filters import Filters, has_facet, where_for
 from projmem.workspace.entry import Entry
@@ -105,18 +105,6 @@ def _matching(facts: Iterable[Fact], names: dict[str, str | None]) -> list[Fact]
     ]
 
 
-def _sentence(triple: Record) -> str:
-    """The memory's description. It gives the period, so that a search hit cannot pass for the present."""
-    ends = [
-        f"{word} {triple[key]}"
-        for word, key in (("from", "valid_from"), ("to", "valid_to"))
-        if triple.get(key)
-    ]
-    period = " ".join(ends) if triple.get("valid_from") else "".join(ends).replace("to", "until")
-    predicate = triple["predicate"].replace("_", " ").strip() or triple["predicate"]
-    return f"{triple['subject']} {predicate} {triple['object']}" + (f" ({period})" if period else "")
-
-
 def _triple(
     names: dict[str, str | None], valid_from: dates.When | None, valid_to: dates.When | None
 ) -> Record:
@@ -167,14 +155,14 @@ def add(
             if (fact.store, fact.valid_from, fact.valid_to) == (scope, *period):
                 workspace.warn(f"{fact.id} already says this, so nothing was added.")
                 return fact
-        payload = {"type": "fact", "description": _sentence(triple), "triple": triple}
+        payload = {"type": "fact", "description": fact_sentence(triple), "triple": triple}
         saved = remember_all(workspace, [payload], scope, allow_secrets=allow_secrets)[0]
     rivals = [
         fact for fact in related if fact not in same and _overlaps(fact.valid_from, fact.valid_to, *period)
     ]
     for fact in rivals[-_MOST_WARNINGS:]:
         workspace.warn(
-            f"This overlaps in time with: {_sentence(vars(fact))}. "
+            f"This overlaps in time with: {fact_sentence(vars(fact))}. "
             f"If only one can hold, end that one: projmem fact invalidate {fact.id}"
         )
     embed_now(workspace, shelf, [saved.id])
@@ -221,8 +209,8 @@ def invalidate(workspace: Workspace, reference: str, last_day: dates.When | None
         patch = _ending(record["triple"], last_day)
         if not patch:
             workspace.warn(f"{place.id} already ended on {record['triple']['valid_to']}.")
-        elif "triple" in patch and record["description"] == _sentence(record["triple"]):
-            patch["description"] = _sentence(patch["triple"])
+        elif "triple" in patch and record["description"] == fact_sentence(record["triple"]):
+            patch["description"] = fact_sentence(patch["triple"])
         apply_patch(workspace, place, patch)
     return _reload(workspace, place.shelf.name, place.id)
 

@@ -105,3 +105,15 @@ def content_key(record: Record) -> str:
         content.get(field, []).sort()
     text = compact([record.get("type", DEFAULT_TYPE), content])
     return hashlib.blake2b(text.encode(), digest_size=12).hexdigest()
+
+
+def fact_sentence(triple: Record) -> str:
+    """A dated fact's description. It gives the period, so that a hit cannot pass for the present."""
+    ends = [
+        f"{word} {triple[key]}"
+        for word, key in (("from", "valid_from"), ("to", "valid_to"))
+        if triple.get(key)
+    ]
+    period = " ".join(ends) if triple.get("valid_from") else "".join(ends).replace("to", "until")
+    predicate = triple["predicate"].replace("_", " ").strip() or triple["predicate"]
+    return f"{triple['subject']} {predicate} {triple['object']}" + (f" ({period})" if period else "")

@@ -4,7 +4,7 @@ from projmem.model.errors import InvalidInputError, NotFoundError
 from projmem.model.ids import reference as id_reference
 from projmem.model.patch import patched
 from projmem.model.payload import Payload, normalize, validated
-from projmem.model.record import Record, canonical, links
+from projmem.model.record import Record, canonical, fact_sentence, links
 from projmem.model.text import counted
 from projmem.workspace.workspace import Place, Workspace
 from projmem.writing import supersede
@@ -31,6 +31,7 @@ def update(
         after = apply_patch(workspace, place, fields, replace=replace, allow_secrets=allow_secrets)
     if "content" in patch and after["description"] != before["description"]:
         _warn_of_earlier_facts(workspace, before, after, fields)
+    _warn_of_half_edited_fact(workspace, before, after)
     return place, after
 
 
@@ -41,6 +42,24 @@ def _warn_of_earlier_facts(workspace: Workspace, before: Record, after: Record, 
         workspace.warn(
             f"{after['id']} keeps {counted(len(kept), 'earlier fact')} beside the new text. To drop them, "
             'update it with {"content": "...", "facts": []} and --replace.'
+        )
+
+
+def _warn_of_half_edited_fact(workspace: Workspace, before: Record, after: Record) -> None:
+    """Search shows a fact's text while `fact query` reads its triple, so the two could now disagree."""
+    if "triple" not in before or "triple" not in after:
+        return
+    old, new = fact_sentence(before["triple"]), fact_sentence(after["triple"])
+    is_reworded = after["description"] != before["description"]
+    if is_reworded and new == old and after["description"] != new:
+        workspace.warn(
+            f"Only the text changed, and `fact query` still answers: {new}. If that no longer holds, "
+            f"run `projmem fact invalidate {after['id']}` and add the right fact."
+        )
+    elif not is_reworded and new not in (old, after["description"]):
+        workspace.warn(
+            f"Only the triple changed, and the text still reads: {after['description']}. "
+            f"Reword it with `projmem update {after['id']} TEXT`."
         )
 
 

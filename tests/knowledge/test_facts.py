@@ -134,3 +134,24 @@ def test_bad_facts_are_refused_and_nothing_is_written(facts, memory, project):
 def test_a_fact_stays_text_in_the_terminal(project):
     shown = project.run("fact", "add", "a\x1b[2J", "b", "c").stdout
     assert "a\\u001b[2J" in shown
+
+
+@pytest.mark.parametrize(
+    ("patch", "unchanged"),
+    [
+        ("billing runs on postgres", "still answers: billing runs on mysql"),
+        ({"triple": {"object": "postgres"}}, "still reads: billing runs on mysql"),
+    ],
+)
+def test_editing_half_of_a_fact_says_that_the_other_half_stays(memory, warnings, patch, unchanged):
+    fact = memory.facts.add("billing", "runs_on", "mysql")
+    memory.update(fact.id, patch)
+    assert unchanged in warnings.pop()
+
+
+def test_editing_a_whole_fact_or_its_tags_is_quiet(memory, warnings):
+    fact = memory.facts.add("billing", "runs_on", "mysql")
+    memory.update(fact.id, {"tags": ["database"]})
+    memory.update(fact.id, {"content": "billing runs on postgres", "triple": {"object": "postgres"}})
+    assert objects(memory.facts.query(subject="billing")) == ["postgres"]
+    assert warnings == []
