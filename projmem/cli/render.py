@@ -10,6 +10,7 @@ from projmem.model.memory import Memory
 from projmem.model.record import changed_at
 from projmem.model.results import Problem
 from projmem.model.text import counted, one_line, printable
+from projmem.search.hit import CheckedEntry
 from projmem.workspace.entry import Entry
 
 
@@ -31,6 +32,14 @@ def entry_lines(entry: Entry, *flags: str, details: Sequence[str] = ()) -> Itera
     marks = "".join(" " + style(f"[{one_line(alert)}]", fg="yellow") for alert in alerts if alert)
     yield f"{memory_id(entry.id)}{marks}  {dim(' · '.join(filter(None, facts)))}"
     yield f"  {one_line(entry.description, 500)}"
+
+
+def checked_lines(entry: CheckedEntry, details: Sequence[str]) -> Iterator[str]:
+    doubt = f"code {entry.freshness}" if entry.freshness in ("moved", "changed", "missing") else ""
+    moves = [f"now in {anchor.moved_to}" for anchor in entry.anchors if anchor.moved_to]
+    return entry_lines(
+        entry, doubt, details=["fresh" if entry.freshness == "fresh" else "", *moves, *details]
+    )
 
 
 def _value(value: Any) -> str:

@@ -24,23 +24,29 @@ class Explanation:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Hit(Entry):
+class CheckedEntry(Entry):
+    """An entry whose cited code was compared with the work tree."""
+
+    freshness: str = "unanchored"
+    anchors: list[AnchorState] = field(default_factory=list)
+
+    def to_dict(self) -> dict[str, Any]:
+        shown = super().to_dict() | {"freshness": self.freshness}
+        if self.anchors:
+            shown["anchors"] = plain(self.anchors)
+        return shown
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hit(CheckedEntry):
     """Scores order the hits of one search, and do not compare across searches."""
 
     score: float
     explanation: Explanation
-    freshness: str = "unanchored"
-    anchors: list[AnchorState] = field(default_factory=list)
     sharing: str | None = None
 
     def to_dict(self, *, full: bool = False, explain: bool = False) -> dict[str, Any]:
-        shown = super().to_dict() | {
-            "score": round(self.score, 4),
-            "freshness": self.freshness,
-            "sharing": self.sharing,
-        }
-        if self.anchors:
-            shown["anchors"] = plain(self.anchors)
+        shown = super().to_dict() | {"score": round(self.score, 4), "sharing": self.sharing}
         if explain:
             shown["explanation"] = plain(self.explanation)
         if full:

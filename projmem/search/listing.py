@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from projmem.anchors.freshness import check
 from projmem.model.errors import require_at_least
 from projmem.model.payload import listed
 from projmem.model.record import links
 from projmem.search.by_file import selection
 from projmem.search.filters import Filters, has_facet, joined, one_of, where_for
+from projmem.search.hit import CheckedEntry
 from projmem.workspace.collection import Collection
 from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
@@ -65,7 +67,7 @@ def count(workspace: Workspace, filters: Filters) -> int:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Neighbor(Entry):
+class Neighbor(CheckedEntry):
     """`relation` reads from `via` to this memory: `via` supersedes it, is superseded by it, or is related."""
 
     depth: int
@@ -111,4 +113,7 @@ def neighborhood(workspace: Workspace, reference: str, depth: int, max_nodes: in
         frontier = [neighbor for neighbor in found.values() if neighbor.depth == level]
         if not frontier or len(found) >= max_nodes:
             break
-    return list(found.values())
+    return [
+        replace(neighbor, freshness=freshness.state, anchors=freshness.anchors)
+        for neighbor, freshness in zip(found.values(), check(workspace, found.values()), strict=True)
+    ]

@@ -80,6 +80,7 @@ async def test_a_memory_from_creation_to_deletion(tmp_path):
         assert len(await call(client, "search_memories")) == 2
         assert len((await call(client, "get_memory", id=first))["pitfalls"][0]) > 40_000
         assert ids(await call(client, "get_memory_neighborhood", id=first)) == [second]
+        assert (await call(client, "get_memory_neighborhood", id=second))[0]["freshness"] == "fresh"
         assert f"[{second}]" in (await client.call_tool("get_context", {"query": "pool"})).content[0].text
 
         await call(client, "update_memory", id=second, patch={"status": "wrong"})

@@ -204,3 +204,14 @@ def test_a_repeated_search_neither_parses_nor_dirties_the_work_tree(project, aut
     runs = [subprocess.check_output([sys.executable, "-c", script], cwd=project.root) for _ in range(2)]
     assert list(map(json.loads, runs)) == [["fresh", True], ["fresh", False]]
     assert project.status() == ""
+
+
+def test_a_linked_memory_is_flagged_like_a_hit(project, memory, auth):
+    cited = memory.remember("Lockout comes after the retries", anchors="src/auth.py::RETRIES")
+    start = memory.remember("Support unlocks accounts by hand", related=cited.id)
+    assert [each.freshness for each in memory.related(start.id)] == ["fresh"]
+    assert [each.freshness for each in memory.related(cited.id)] == ["unanchored"]
+    auth("RETRIES = 3", "RETRIES = 9")
+    (shown,) = project.json("related", start.id)
+    assert (shown["freshness"], shown["anchors"][0]["symbol"]) == ("changed", "RETRIES")
+    assert "[code changed]" in project.run("related", start.id).stdout

@@ -6,7 +6,7 @@ import click
 
 from projmem.cli.app import App, examples, with_app
 from projmem.cli.options import filter_options, given, limit_option, scope_option
-from projmem.cli.render import count_lines, entry_lines, memory_lines
+from projmem.cli.render import checked_lines, count_lines, entry_lines, memory_lines
 from projmem.model.text import counted, one_line
 
 
@@ -45,9 +45,7 @@ def related(app: App, reference: str, depth: int, max_nodes: int) -> None:
     """List the memories linked to one, in either direction."""
     found = app.memory.related(reference, depth=depth, max_nodes=max_nodes)
     wording = {"related": "related to", "supersedes": "superseded by", "superseded_by": "supersedes"}
-    lines = [
-        entry_lines(each, details=[f"{wording[each.relation]} {each.via}", each.reason]) for each in found
-    ]
+    lines = [checked_lines(each, [f"{wording[each.relation]} {each.via}", each.reason]) for each in found]
     if not found:
         app.note("It has no links.")
     app.finish(found, (line for entry in lines for line in entry))

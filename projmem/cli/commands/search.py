@@ -7,7 +7,7 @@ import click
 
 from projmem.cli.app import App, examples, with_app
 from projmem.cli.options import filter_options, given, limit_option
-from projmem.cli.render import dim, entry_lines, field_lines
+from projmem.cli.render import checked_lines, dim, field_lines
 from projmem.model.limits import QUERY_BYTES
 from projmem.search.hit import Explanation, Hit
 from projmem.search.ranking import FUSIONS, MODES
@@ -25,16 +25,10 @@ def _why(explanation: Explanation) -> str:
 
 def _lines(hits: list[Hit], *, full: bool, explain: bool) -> Iterator[str]:
     for hit in hits:
-        shown = hit.to_dict()
-        moves = [anchor["moved_to"] for anchor in shown.get("anchors", ()) if anchor.get("moved_to")]
-        doubt = f"code {hit.freshness}" if hit.freshness in ("moved", "changed", "missing") else ""
-        details = ["fresh" if hit.freshness == "fresh" else "", *(f"now in {path}" for path in moves)]
-        details += [{"branch": "this branch only", "uncommitted": "uncommitted"}.get(hit.sharing or "", "")]
-        yield from entry_lines(hit, doubt, details=[*details, f"score {hit.score:.2f}"])
+        sharing = {"branch": "this branch only", "uncommitted": "uncommitted"}.get(hit.sharing or "", "")
+        yield from checked_lines(hit, [sharing, f"score {hit.score:.2f}"])
         if full:
             yield from field_lines(hit.memory, skip=("status", "type", "labels"))
-        elif shown.get("excerpt"):
-            yield f"  {dim(shown['excerpt'])}"
         if explain:
             yield f"  {dim(_why(hit.explanation))}"
 
