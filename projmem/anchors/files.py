@@ -42,7 +42,7 @@ class WorkFiles:
 
     def is_inside(self, path: str) -> bool:
         """A memory may come from a stranger's commit, so its paths and their links are not trusted."""
-        boundary = self.repo.top if self.repo else self._root
+        boundary = self.workspace.locations.boundary
         return "\0" not in path and Path(os.path.realpath(self._root / path)).is_relative_to(boundary)
 
     def read(self, path: str) -> bytes | None:

@@ -30,8 +30,8 @@ _FOLDER_OF_SOURCE = re.compile(r"^([\w-]{2,}:|)(?:/(?!/)|~|[A-Za-z]:(?=[\\/]))(?
 
 
 def take(workspace: Workspace, progress: Progress, *, include_private: bool) -> dict[str, Any]:
-    repo, root = workspace.repo, workspace.root
-    mask = without_secrets if include_private else public_mask(root, repo.top if repo else root)
+    root = workspace.root
+    mask = without_secrets if include_private else public_mask(root, workspace.locations.boundary)
     memories: dict[str, dict[str, Any]] = {}
     queue = []
     for shelf in workspace.shelves(() if include_private else ["project"]):

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from projmem.index.memo import Memo
-from projmem.knowledge.declared import STORE_PREFIX, Source, boundary, is_inside
+from projmem.knowledge.declared import STORE_PREFIX, Source, is_inside
 from projmem.knowledge.feeds.base import SourceFeed
 from projmem.model.text import counted
 from projmem.store.locations import short_hash, user_folder
@@ -37,7 +37,7 @@ def _cache(workspace: Workspace, source: Source) -> Path | None:
 
 
 def _feed(workspace: Workspace, source: Source, memo: Memo) -> SourceFeed:
-    top = boundary(workspace)
+    top = workspace.locations.boundary
     reach = top if is_inside(top, source.path) else source.path
     if source.kind == "markdown":
         from projmem.knowledge.feeds.notes import NotesFeed

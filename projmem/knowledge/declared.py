@@ -75,10 +75,6 @@ def resolved(base: Path, path: str) -> Path:
     return Path(os.path.realpath(base / os.path.expanduser(path.replace("\0", ""))))
 
 
-def boundary(workspace: Workspace) -> Path:
-    return workspace.repo.top if workspace.repo else workspace.root
-
-
 def is_inside(top: Path, path: Path) -> bool:
     """For a resolved path. Git's own folder does not count: private memories and credentials live there."""
     return path.is_relative_to(top) and ".git" not in (part.lower() for part in path.relative_to(top).parts)
@@ -101,7 +97,7 @@ def declared(workspace: Workspace) -> dict[str, Source]:
             path = resolved(workspace.root, item["path"])
             # A private relative path is checked too, since a later commit can turn it into a link.
             consented = origin == "private" and os.path.isabs(item["path"])
-            allowed = consented or is_inside(boundary(workspace), path)
+            allowed = consented or is_inside(workspace.locations.boundary, path)
             if allowed or name not in found:
                 found[name] = Source(name, item["kind"], path, origin, allowed)
     return dict(sorted(found.items()))

@@ -11,7 +11,6 @@ from projmem.knowledge.config_edit import set_source
 from projmem.knowledge.declared import (
     KINDS,
     Source,
-    boundary,
     declared,
     is_inside,
     named,
@@ -106,7 +105,7 @@ def add(workspace: Workspace, name: str, location: str, kind: str | None, *, pri
                 f"Choose another name, or run `projmem source remove {name}` first.",
                 code="SOURCE_EXISTS",
             )
-        inside = is_inside(boundary(workspace), path)
+        inside = is_inside(workspace.locations.boundary, path)
         relative = Path(os.path.relpath(path, workspace.root)).as_posix() if inside else ""
         item = {"path": ("./" if relative.startswith("~") else "") + (relative or str(path)), "kind": kind}
         if shared := inside and not private and not existing:

@@ -58,6 +58,8 @@ class Locations:
         self.root = root
         self.project = root / STORE_FOLDER
         self.repo = Repo.discover(root)
+        # No path that a memory or the team's settings name may lead beyond this folder.
+        self.boundary = self.repo.top if self.repo else root
 
     @cached_property
     def private(self) -> Path:
@@ -80,13 +82,12 @@ class Locations:
     def cited(self, path: str) -> str:
         """A path or glob as a memory holds it. One that leaves the repository is refused."""
         whole = os.path.normpath(self.root / path.replace("\\", "/"))
-        boundary = self.repo.top if self.repo else self.root
-        if not Path(whole).is_relative_to(boundary) and "\0" not in whole:
+        if not Path(whole).is_relative_to(self.boundary) and "\0" not in whole:
             whole = os.path.realpath(whole)  # the same folder, reached through a link
-        if "\0" in whole or not Path(whole).is_relative_to(boundary):
+        if "\0" in whole or not Path(whole).is_relative_to(self.boundary):
             raise InvalidInputError(
                 f"{path} is outside the repository.",
-                f"Give a path within {boundary}.",
+                f"Give a path within {self.boundary}.",
                 code="OUTSIDE_PROJECT",
             )
         return Path(os.path.relpath(whole, self.root)).as_posix()

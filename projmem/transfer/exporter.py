@@ -80,7 +80,7 @@ def export_json(workspace: Workspace, path: Path | None, query: str | None, give
         return ExportReport(len(entries), "json", None, document=document)
     _write(workspace, path, to_bytes(document))
     private = sum(entry.store != "project" for entry in entries)
-    if private and path.resolve().is_relative_to(workspace.repo.top if workspace.repo else workspace.root):
+    if private and path.resolve().is_relative_to(workspace.locations.boundary):
         workspace.warn(f"{path.name} holds {counted(private, 'private memory')}. Keep it out of commits.")
     return ExportReport(len(entries), "json", path)
 

@@ -69,7 +69,7 @@ def _remove(root: Path, path: Path) -> None:
 
 def _apply(workspace: Workspace, name: str, edit: Edit, dry_run: bool) -> Action:
     path = (workspace.root / name).resolve()
-    if not path.is_relative_to(workspace.repo.top if workspace.repo else workspace.root):
+    if not path.is_relative_to(workspace.locations.boundary):
         raise InvalidInputError("It is a link to a place outside the project.")
     before = read_limited(path, _FILE_BYTES) if path.exists() else None
     after = edit(before)
