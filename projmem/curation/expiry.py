@@ -8,7 +8,7 @@ from pathlib import Path
 
 from projmem.model import dates
 from projmem.model.record import Record
-from projmem.store.store import FOLDERS, Store
+from projmem.store.store import FOLDERS, Store, is_archived
 from projmem.workspace.collection import Shelf
 from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
@@ -46,7 +46,7 @@ def old_session_notes(workspace: Workspace, *, clear: bool) -> list[Record]:
         if clear and notes:
             with store.lock():
                 for name, record in (notes := list(_old_notes(store))):
-                    store.remove(record["id"], archived=name.startswith("archive/"))
+                    store.remove(record["id"], archived=is_archived(name))
             if not store.scan():
                 _remove_if_empty(folder)
         found += [record for _, record in notes]

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 from projmem.model.record import Record
 from projmem.model.stored import Parsed
 from projmem.store.files import settled_stamp
-from projmem.store.store import Store
+from projmem.store.store import Store, is_archived
 
 
 class Unit(NamedTuple):
@@ -29,7 +29,7 @@ def memory_unit(name: str, stamp: int, parsed: Parsed, modified_ns: int = 0) -> 
     causes = parsed.errors or parsed.warnings
     notice = f"{causes[0]} {causes[0].hint}" if causes else ""
     records = [parsed.record] if parsed.record else []
-    return Unit(stamp, records, notice, modified_ns, name.startswith("archive/"))
+    return Unit(stamp, records, notice, modified_ns, is_archived(name))
 
 
 class StoreFeed:

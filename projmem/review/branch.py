@@ -19,7 +19,7 @@ from projmem.review.sharing import default_branch_setting
 from projmem.review.snapshot import Snapshot, StoreReader
 from projmem.search.filters import Filters, where_for
 from projmem.store.locations import STORE_FOLDER
-from projmem.store.store import id_of, is_memory_name
+from projmem.store.store import id_of, is_archived, is_memory_name
 from projmem.workspace.workspace import Workspace
 
 _ORDER = ("added", "edited", "superseded", "restored", "archived", "deleted")
@@ -60,7 +60,7 @@ class Review:
 
 def _version(snapshot: Snapshot, memory_id: str) -> Version | None:
     name = snapshot.name_of(memory_id)
-    return Version(name.startswith("archive/"), snapshot.record(name)) if name else None
+    return Version(is_archived(name), snapshot.record(name)) if name else None
 
 
 def _memory_changes(ancestor: Snapshot, head: Snapshot) -> Iterator[MemoryChange]:

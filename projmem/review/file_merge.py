@@ -16,7 +16,7 @@ from projmem.model.stored import parse_stored
 from projmem.model.text import encoding_of, unix_lines
 from projmem.review.merge import ABSENT, SIDES, WHOLE_FILE, Conflict, Merger
 from projmem.store.files import read_limited, write_atomically
-from projmem.store.registry import LABELS_FILE, parse_registry
+from projmem.store.registry import LABELS_FILE, parse_registry, registry_bytes
 
 
 class Versions(NamedTuple):
@@ -87,10 +87,7 @@ def merge_file(
             base |= dict.fromkeys(("created_at", "updated_at", "schema_version"), ABSENT)
         merger = Merger(choices, fallback)
         merged = merger.merge(base or {}, ours, theirs)
-        if is_memory_path(name):
-            data = to_bytes(canonical(merged))
-        else:
-            data = to_bytes(merged | {"labels": dict(sorted(merged["labels"].items()))})
+        data = to_bytes(canonical(merged)) if is_memory_path(name) else registry_bytes(merged)
         if _document(name, data):
             return Merged(data, merger.conflicts)
         reason = "Each side is valid, but not the two together."

@@ -11,7 +11,7 @@ from projmem.model.results import Problem
 from projmem.review.file_merge import Versions, merge_file
 from projmem.review.snapshot import Snapshot, StoreReader
 from projmem.store.registry import LABELS_FILE
-from projmem.store.store import file_name, id_of, is_memory_name
+from projmem.store.store import file_name, id_of, is_archived, is_memory_name
 
 _MOST_MERGES = 50
 _PLAIN_MODE = "100644"
@@ -125,7 +125,7 @@ def _hazard(reader: StoreReader, move: changes.FileChange, *, is_merged: bool) -
         )
         hint = "Undo that edit here." if is_merged else "Merge locally, where the merge driver refuses it."
         yield Problem("error", "MISDIRECTED_EDIT", message, hint, name)
-    elif name.startswith("archive/"):
+    elif is_archived(name):
         message = "One side archived it while the other edited it, so the edit ends up in the archive."
         hint = f"If it still matters: projmem restore {old_id}"
         yield Problem("warning", "EDIT_OF_ARCHIVED", message, hint, name)

@@ -18,7 +18,7 @@ from projmem.review.snapshot import StoreReader, within
 from projmem.review.staged import commits_index, index_of, staged_snapshot
 from projmem.store.files import read_limited, write_atomically
 from projmem.store.registry import LABELS_FILE
-from projmem.store.store import id_of, is_memory_name
+from projmem.store.store import id_of, is_archived, is_memory_name
 from projmem.workspace.collection import Shelf
 from projmem.workspace.workspace import Workspace
 
@@ -82,7 +82,7 @@ def _require_fit(name: str, merged: Merged) -> None:
 
 def _put(shelf: Shelf, name: str, data: bytes | None) -> None:
     """The shelf writes by id, so it cannot reach the registry or a file that is misnamed."""
-    archived = name.startswith("archive/")
+    archived = is_archived(name)
     if not (is_memory_name(name) and is_id(id_of(name))):
         if data is None:
             (shelf.base / name).unlink(missing_ok=True)

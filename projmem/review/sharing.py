@@ -12,6 +12,7 @@ from projmem.git.repo import GitError, Repo
 from projmem.store.files import stamp_of
 from projmem.store.locations import user_folder
 from projmem.store.settings import CONFIG_FILE
+from projmem.store.store import is_archived
 from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
 
@@ -101,7 +102,7 @@ class _Table:
         shards: dict[str, dict[str, str]] = {f"{number:02x}": {} for number in range(256)}
         for tree, state in self._trees:
             for name, blob in tree_files(self._repo, tree, "").items():
-                shards[blob.id[:2]][_token(blob.id, name.startswith("archive/"))] = state
+                shards[blob.id[:2]][_token(blob.id, is_archived(name))] = state
         self._rows = {
             start: [self._trees, " ".join(token + state for token, state in shard.items())]
             for start, shard in shards.items()

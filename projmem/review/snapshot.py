@@ -8,7 +8,7 @@ from projmem.git.objects import SYMLINK_MODE, Blob, read_blobs, tree_files
 from projmem.git.repo import GitError, Repo
 from projmem.model.record import Record
 from projmem.model.stored import Parsed, parse_stored
-from projmem.store.registry import LABELS_FILE, parse_registry
+from projmem.store.registry import LABELS_FILE, descriptions, parse_registry
 from projmem.store.store import SYMLINK, file_name, id_of, is_memory_name
 from projmem.workspace.workspace import Workspace
 
@@ -92,5 +92,4 @@ class Snapshot:
         return self.reader.parse(name, self.files[name]).record if name and name in self.files else None
 
     def labels(self) -> dict[str, str]:
-        entries = parse_registry(self.data(LABELS_FILE), LABELS_FILE)["labels"]
-        return {name: entry.get("description", "") for name, entry in entries.items()}
+        return descriptions(parse_registry(self.data(LABELS_FILE), LABELS_FILE))

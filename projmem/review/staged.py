@@ -18,7 +18,7 @@ from projmem.review.validation import label_secrets, memory_problems
 from projmem.store.files import write_atomically
 from projmem.store.locations import STORE_FOLDER, short_hash
 from projmem.store.registry import LABELS_FILE
-from projmem.store.store import file_name, id_of, is_memory_name
+from projmem.store.store import file_name, id_of, is_archived, is_memory_name
 from projmem.workspace.workspace import Workspace
 
 
@@ -67,12 +67,12 @@ def _half(name: str, what: str, other: str, snapshot: Snapshot) -> Problem:
 
 def _half_moves(snapshot: Snapshot, names: Iterable[str], folder: Path) -> Iterator[Problem]:
     for name in names:
-        is_archived = name.startswith("archive/")
-        twin = file_name(id_of(name), archived=not is_archived)
+        archived = is_archived(name)
+        twin = file_name(id_of(name), archived=not archived)
         if name in snapshot.files and twin in snapshot.files:
-            yield _half(name, "forget" if is_archived else "restore", twin, snapshot)
+            yield _half(name, "forget" if archived else "restore", twin, snapshot)
         elif not snapshot.name_of(id_of(name)) and os.path.lexists(folder / twin):
-            yield _half(name, "restore" if is_archived else "forget", twin, snapshot)
+            yield _half(name, "restore" if archived else "forget", twin, snapshot)
 
 
 def _half_supersedes(snapshot: Snapshot, names: Iterable[str]) -> Iterator[Problem]:

@@ -36,14 +36,21 @@ def _document(store: Store) -> dict[str, Any]:
     return parse_registry(read_limited(path, IMPORT_BYTES) if path.exists() else None, path)
 
 
+def descriptions(document: dict[str, Any]) -> dict[str, str]:
+    return {name: entry.get("description", "") for name, entry in document["labels"].items()}
+
+
+def registry_bytes(document: dict[str, Any]) -> bytes:
+    """Sorted, so that labels added on two branches seldom touch the same lines."""
+    return to_bytes(document | {"labels": dict(sorted(document["labels"].items()))})
+
+
 def read_labels(store: Store) -> dict[str, str]:
-    return {name: entry.get("description", "") for name, entry in _document(store)["labels"].items()}
+    return descriptions(_document(store))
 
 
 def write_registry(store: Store, document: dict[str, Any]) -> None:
-    # Sorted, so that labels added on two branches seldom touch the same lines.
-    ordered = document | {"labels": dict(sorted(document["labels"].items()))}
-    write_atomically(store.folder / LABELS_FILE, to_bytes(ordered))
+    write_atomically(store.folder / LABELS_FILE, registry_bytes(document))
 
 
 def register(store: Store, labels: Mapping[str, str]) -> None:

@@ -27,6 +27,10 @@ def is_memory_name(name: str) -> bool:
     return _MEMORY_NAME.fullmatch(name) is not None
 
 
+def is_archived(name: str) -> bool:
+    return name.startswith("archive/")
+
+
 def id_of(name: str) -> str:
     return name.rpartition("/")[2].removesuffix(".json")
 

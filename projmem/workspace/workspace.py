@@ -17,7 +17,7 @@ from projmem.model.record import Record
 from projmem.store.locations import SCOPES, Locations, cache_folder, no_store
 from projmem.store.registry import read_labels
 from projmem.store.settings import Settings
-from projmem.store.store import id_of
+from projmem.store.store import id_of, is_archived
 from projmem.workspace.collection import Collection, Shelf
 
 
@@ -160,7 +160,7 @@ class Workspace:
             f"*-{wanted}{'?' * (8 - len(wanted))}.json" if len(wanted) <= 8 and wanted.isalnum() else ""
         )
         found = {
-            id_of(name): Place(shelf, id_of(name), name.startswith("archive/"))
+            id_of(name): Place(shelf, id_of(name), is_archived(name))
             for shelf in reversed(shelves)
             for name in shelf.catalog.column(query, [f"*/{wanted}*", hex_part])
         }

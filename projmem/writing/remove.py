@@ -14,7 +14,7 @@ from projmem.model.labels import LabelQuery, parse_label_query
 from projmem.model.payload import listed
 from projmem.search.filters import Filters, narrows
 from projmem.search.listing import list_entries
-from projmem.store.store import id_of
+from projmem.store.store import id_of, is_archived
 from projmem.workspace.workspace import Place, Workspace
 from projmem.writing.supersede import superseded_ids
 
@@ -104,4 +104,4 @@ def chosen(workspace: Workspace, ids: str | Sequence[str] | None, filters: Filte
 def everything(workspace: Workspace, scope: str) -> list[Place]:
     shelf = workspace.shelf(scope)
     names = sorted(name for name in shelf.store.scan() if is_id(id_of(name)))
-    return [Place(shelf, id_of(name), name.startswith("archive/")) for name in names]
+    return [Place(shelf, id_of(name), is_archived(name)) for name in names]
