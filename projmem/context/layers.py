@@ -9,7 +9,7 @@ from projmem.model.payload import listed
 from projmem.search.by_file import selection
 from projmem.search.engine import Query, search
 from projmem.search.filters import Filters, Where, narrows
-from projmem.search.listing import LATEST_FIRST
+from projmem.search.listing import LATEST_FIRST, load_rows
 from projmem.workspace.collection import Collection
 from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
@@ -48,9 +48,7 @@ def weightiest(workspace: Workspace, request: Request, limit: int) -> tuple[list
         query = f"SELECT {_WEIGHTIEST_FIRST}, e.id, {position}, e.n FROM entries e WHERE {where.sql}"
         rows += collection.catalog.rows(query, where.parameters)
     rows.sort(reverse=True)
-    best = [row[-2:] for row in rows[:limit]]
-    loaded = [c.numbered([n for at, n in best if at == position]) for position, c in enumerate(collections)]
-    return [loaded[at][n] for at, n in best if n in loaded[at]], [row[-3] for row in rows[limit:]]
+    return load_rows(collections, rows[:limit]), [row[-3] for row in rows[limit:]]
 
 
 def add_identity(workspace: Workspace, block: Block) -> None:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from projmem.anchors.freshness import check
 from projmem.model.errors import require_at_least
@@ -20,32 +21,27 @@ EVERYTHING = Filters(status="all", include_archived=True, include_expired=True)
 _REVERSED = {"related": "related", "supersedes": "superseded_by", "superseded_by": "supersedes"}
 
 
-def list_entries(
-    workspace: Workspace,
-    filters: Filters,
-    limit: int = 0,
-    offset: int = 0,
-    *,
-    order: Sequence[str] = LATEST_FIRST,
-    collections: Sequence[Collection] | None = None,
-) -> list[Entry]:
-    """In descending order of the `order` columns. A limit of 0 means all."""
-    end = (
-        require_at_least("The offset", offset, 0) + require_at_least("The limit", limit, 0) if limit else None
-    )
-    if collections is None:
-        collections = workspace.shelves(listed(filters.get("scope")))
-    rows = []
-    for position, collection in enumerate(collections):
-        where = selection(workspace, collection, filters)
-        query = (
-            f"SELECT {', '.join(order)}, e.id, {position}, e.n FROM entries e WHERE {where.sql} "
-            f"ORDER BY {' DESC, '.join(order)} DESC, e.id DESC LIMIT ?"
-        )
-        rows += collection.catalog.rows(query, [*where.parameters, min(end or -1, 2**62)])
-    chosen = [row[-2:] for row in sorted(rows, reverse=True)[require_at_least("The offset", offset, 0) : end]]
+def load_rows(collections: Sequence[Collection], rows: Sequence[Any]) -> list[Entry]:
+    """The entries of rows that end with a collection's position and an entry's number, in that order."""
+    chosen = [row[-2:] for row in rows]
     loaded = [c.numbered([n for at, n in chosen if at == position]) for position, c in enumerate(collections)]
     return [loaded[position][n] for position, n in chosen if n in loaded[position]]
+
+
+def list_entries(workspace: Workspace, filters: Filters, limit: int = 0, offset: int = 0) -> list[Entry]:
+    """Latest change first. A limit of 0 means all."""
+    require_at_least("The offset", offset, 0)
+    end = offset + require_at_least("The limit", limit, 0) if limit else None
+    shelves = workspace.shelves(listed(filters.get("scope")))
+    rows = []
+    for position, shelf in enumerate(shelves):
+        where = selection(workspace, shelf, filters)
+        query = (
+            f"SELECT {', '.join(LATEST_FIRST)}, e.id, {position}, e.n FROM entries e WHERE {where.sql} "
+            f"ORDER BY {' DESC, '.join(LATEST_FIRST)} DESC, e.id DESC LIMIT ?"
+        )
+        rows += shelf.catalog.rows(query, [*where.parameters, min(end or -1, 2**62)])
+    return load_rows(shelves, sorted(rows, reverse=True)[offset:end])
 
 
 def count_by(workspace: Workspace, filters: Filters, key: str) -> dict[str, int]:

@@ -10,7 +10,8 @@ from projmem.model.ids import new_id, require_new_id
 from projmem.model.payload import Payload, new_record, normalize
 from projmem.model.record import Record, content_key, serialize
 from projmem.model.results import Progress, no_progress
-from projmem.search.filters import Filters, Where, one_of, where_for
+from projmem.search.by_file import numbers
+from projmem.search.filters import Filters, joined, one_of, where_for
 from projmem.search.similar import Similar, similar_to
 from projmem.workspace.collection import Shelf
 from projmem.workspace.workspace import Workspace
@@ -46,8 +47,7 @@ def _prepare(
 
 
 def visible_ids_by_content(shelf: Shelf, keys: Sequence[str]) -> dict[str, str]:
-    plain, captured = where_for(Filters()), where_for(Filters(categories="user"))
-    visible = Where(f"({plain.sql} OR {captured.sql})", plain.parameters + captured.parameters)
+    visible = joined("OR", [where_for(Filters()), where_for(Filters(categories="user"))])
     where = one_of("e.content_key", keys) & visible
     query = f"SELECT content_key, id FROM entries e WHERE {where.sql} ORDER BY e.created DESC, id DESC"
     return dict(shelf.catalog.rows(query, where.parameters))
@@ -118,8 +118,7 @@ def embed_now(
     try:
         if embedder := workspace.embedder:
             index = shelf.vectors(embedder.identity)
-            where = one_of("id", ids)
-            entries = shelf.catalog.column(f"SELECT n FROM entries WHERE {where.sql}", where.parameters)
+            entries = numbers(shelf, one_of("e.id", ids))
             index.fill(embedder, index.missing_for(entries), progress)
             return True
     except ProjmemError as error:
