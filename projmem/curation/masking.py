@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 from projmem.model.secrets import redact
 from projmem.model.text import printable
@@ -42,11 +41,3 @@ def public_mask(root: Path, top: Path) -> Mask:
         return _ADDRESS.sub("[address]", text) if "@" in text else text
 
     return mask
-
-
-def masked(value: Any, mask: Mask) -> Any:
-    if isinstance(value, dict):
-        return {mask(key): masked(item, mask) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [masked(item, mask) for item in value]
-    return mask(value) if isinstance(value, str) else value

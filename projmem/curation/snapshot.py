@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from projmem.anchors.freshness import Checker, Freshness
-from projmem.curation.masking import masked, public_mask, without_secrets
+from projmem.curation.masking import public_mask, without_secrets
 from projmem.curation.tidy import TidyItem, tidy
 from projmem.curation.verify import check_all
 from projmem.git.authors import last_authors
@@ -17,6 +17,7 @@ from projmem.model.paths import tidy_path, with_parents
 from projmem.model.record import Record, cited_paths, created_at
 from projmem.model.results import Progress
 from projmem.model.schema import load_schema
+from projmem.model.text import masked
 from projmem.search.filters import where_for
 from projmem.store.locations import STORE_FOLDER
 from projmem.workspace.collection import Shelf

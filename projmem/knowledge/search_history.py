@@ -2,11 +2,12 @@
 
 import json
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from projmem.knowledge.analytics import is_logging, log_files
-from projmem.model.errors import from_os_error, require_at_least
+from projmem.model.errors import require_at_least
 from projmem.workspace.workspace import Workspace
 
 _TOP = 10
@@ -61,12 +62,8 @@ def _newest_first(workspace: Workspace) -> list[LoggedSearch]:
         workspace.warn("Searches are not being logged. `search.log` in the settings decides that.")
     lines = []
     for path in log_files(workspace):
-        try:
+        with suppress(FileNotFoundError):
             lines += path.read_bytes().split(b"\n")
-        except FileNotFoundError:
-            continue
-        except OSError as error:
-            raise from_os_error(error) from None
     return list(filter(None, map(_parsed, reversed(lines))))
 
 
@@ -102,9 +99,6 @@ def stats(workspace: Workspace) -> SearchStats:
 
 def clear(workspace: Workspace) -> int:
     count = len(_newest_first(workspace))
-    try:
-        for path in log_files(workspace):
-            path.unlink(missing_ok=True)
-    except OSError as error:
-        raise from_os_error(error) from None
+    for path in log_files(workspace):
+        path.unlink(missing_ok=True)
     return count

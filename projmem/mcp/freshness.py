@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from projmem.anchors.freshness import OUTDATED
 from projmem.api.project_memory import ProjectMemory
 from projmem.mcp.tool import Warned
 from projmem.model.errors import ProjmemError
@@ -15,7 +16,7 @@ def with_freshness(project: ProjectMemory, memory: Memory) -> Warned:
     record, warnings = memory.to_dict(), []
     with suppress(ProjmemError):  # a source's entry is not about this work tree
         for verdict in project.verify(memory.id) if cited_paths(record) else ():
-            if verdict.freshness in ("changed", "missing"):
+            if verdict.freshness in OUTDATED:
                 causes = "; ".join(str(each) for each in verdict.anchors if each.state != "fresh")
                 warnings.append(f"Its freshness is {verdict.freshness}: {causes}. {_ADVICE}")
     return Warned(record, warnings)

@@ -2,6 +2,8 @@
 
 import codecs
 import re
+from collections.abc import Callable
+from typing import Any
 
 from projmem.model.errors import InvalidInputError
 
@@ -62,3 +64,12 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     if number == 1:
         return f"1 {noun}"
     return f"{number:,} {plural or (noun[:-1] + 'ies' if noun.endswith('ry') else noun + 's')}"
+
+
+def masked(value: Any, mask: Callable[[str], str]) -> Any:
+    """JSON data with the mask applied to every text in it, keys included."""
+    if isinstance(value, dict):
+        return {mask(key): masked(item, mask) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [masked(item, mask) for item in value]
+    return mask(value) if isinstance(value, str) else value

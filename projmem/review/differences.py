@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from projmem.model.record import DEFAULT_IMPORTANCE, DEFAULT_TYPE, Record, canonical
 from projmem.model.secrets import redact
+from projmem.model.text import masked
 
 _BOOKKEEPING = ("schema_version", "id", "created_at", "updated_at")
 _DEFAULTS = {"type": DEFAULT_TYPE, "importance": DEFAULT_IMPORTANCE}
@@ -28,14 +29,6 @@ class Version(NamedTuple):
     record: Record | None
 
 
-def redacted(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {redact(key): redacted(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [redacted(item) for item in value]
-    return redact(value) if isinstance(value, str) else value
-
-
 def _flat(record: Record) -> Iterator[tuple[str, Any]]:
     for key, value in canonical(record).items():
         if key in _GROUPS:
@@ -46,7 +39,7 @@ def _flat(record: Record) -> Iterator[tuple[str, Any]]:
 
 def differing(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[FieldChange]:
     return [
-        FieldChange(redact(field), redacted(old.get(field)), redacted(new.get(field)))
+        FieldChange(redact(field), masked(old.get(field), redact), masked(new.get(field), redact))
         for field in {**new, **old}
         if old.get(field) != new.get(field)
     ]

@@ -5,13 +5,13 @@ import re
 from pathlib import Path
 
 from projmem.model.errors import ProjmemError
+from projmem.model.fence import BEGIN, END
 from projmem.model.limits import IMPORT_BYTES
 from projmem.model.record import cited_paths
 from projmem.model.secrets import redact
 from projmem.model.text import counted, decode, encoding_of, one_line
 from projmem.store.files import read_limited
 from projmem.store.locations import STORE_FOLDER
-from projmem.transfer.own_output import BEGIN, END
 from projmem.workspace.entry import Entry
 
 # Codex reads 32 KiB of instructions, and the file's own text needs room too.

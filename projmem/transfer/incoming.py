@@ -78,7 +78,7 @@ def _cite_files(workspace: Workspace, fields: Record) -> None:
 def _new_record(workspace: Workspace, draft: Draft, source: str, *, allow_secrets: bool) -> Record:
     given = {key: value for key, value in draft.fields.items() if value not in EMPTY}
     require_size("The memory", sum(map(len, strings(given))), MEMORY_BYTES)
-    # A document may repeat a line, which a payload's lists would fold into one.
+    # A document's blocks stay as they are, while a payload's facts would be trimmed.
     facts = given.pop("remembered_facts", [])
     fields = normalize({"source": source} | given)
     fields["remembered_facts"] = fields.get("remembered_facts", []) + facts

@@ -4,8 +4,6 @@ import re
 
 from projmem.model.fence import without_context
 
-BEGIN = "<!-- projmem:memories:begin -->"
-END = "<!-- projmem:memories:end -->"
 # Any block between our markers, the instructions that setup writes among them. One left open runs to the end.
 _MARKED = re.compile(
     r"^[ \t]*+<!-- ?(?:projmem[\w:-]{0,30}[: ](?:begin|start)|(?:begin|start) projmem)\b.*?"

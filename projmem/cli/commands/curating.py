@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import click
 from click import style
 
+from projmem.anchors.freshness import OUTDATED
 from projmem.cli.app import App, examples, with_app
 from projmem.cli.options import scope_option
 from projmem.cli.render import dim, memory_id
@@ -80,7 +81,7 @@ def verify(
             found = app.memory.verify(ids, fix=fix, mark_stale=mark_stale, scope=scope, progress=progress)
         verdicts = {each.id: each for each in found} | verdicts
     result = list(verdicts.values())
-    is_outdated = any(verdict.freshness in ("changed", "missing") for verdict in result)
+    is_outdated = any(verdict.freshness in OUTDATED for verdict in result)
     app.finish(result, _verify_lines(result), failed=strict and is_outdated)
 
 

@@ -9,6 +9,7 @@ from projmem.index.feed import Unit
 from projmem.knowledge.feeds.base import as_timestamp
 from projmem.knowledge.feeds.chunks import chunks, sanitized
 from projmem.knowledge.feeds.folder import FolderFeed
+from projmem.model.fence import BEGIN, END
 from projmem.model.markdown import Section, front_matter, sections
 from projmem.model.record import Record, strings
 from projmem.model.text import decode, one_line
@@ -24,9 +25,7 @@ _MARKUP = re.compile(
     re.MULTILINE,
 )
 # The copy of the memories in AGENTS.md lags behind them, and would bring back one that was withdrawn.
-_EXPORTED = re.compile(
-    r"^<!-- projmem:memories:begin -->.*?(?:^<!-- projmem:memories:end -->|\Z)", re.MULTILINE | re.DOTALL
-)
+_EXPORTED = re.compile(rf"^{BEGIN}.*?(?:^{END}|\Z)", re.MULTILINE | re.DOTALL)
 
 
 def _linked_note(target: str) -> str:
