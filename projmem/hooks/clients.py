@@ -2,11 +2,11 @@
 
 import json
 import os
-import re
 from typing import Any
 
 from projmem.context.event import AgentEvent
 from projmem.hooks.tools import ToolCall, texts
+from projmem.model.typed import is_from_person, typed_text
 
 CLIENTS = ("claude", "codex", "cursor", "gemini", "vscode")
 _PROMPT_EVENTS = ("userpromptsubmit", "beforeagent", "beforesubmitprompt")
@@ -19,8 +19,6 @@ _TAKES_NO_CONTEXT = {
 }
 # These say so when a command fails. With the others, output of unknown status is matched too.
 _REPORTS_FAILURE = ("claude", "cursor", "gemini")
-# Gemini CLI puts what the start hooks said in front of the first prompt.
-_HOOK_CONTEXT = re.compile(r"\A\s*<hook_context>.*</hook_context>", re.DOTALL)
 
 
 class Message:
@@ -57,7 +55,7 @@ class Message:
         if name == "precompact" or (name == "precompress" and self._first("trigger") != "auto"):
             return AgentEvent("emptied", agent=agent, takes_context=False)
         if name in _PROMPT_EVENTS:
-            prompt = _HOOK_CONTEXT.sub("", self._first("prompt"))
+            prompt = typed_text(self._first("prompt")) if is_from_person(self._first("source")) else ""
             return AgentEvent("prompt", prompt, agent=agent, takes_context=takes_context)
         if name not in (*_BEFORE_TOOL_EVENTS, *_AFTER_TOOL_EVENTS):
             return None

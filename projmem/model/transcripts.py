@@ -7,17 +7,11 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from projmem.model.text import unix_lines
+from projmem.model.typed import is_from_person, typed_text
 
 _ROLES = ("user", "assistant")
 _NOT_TYPED_FLAGS = ("isMeta", "isCompactSummary", "isSidechain")
 _LINES_TO_RECOGNIZE = 200
-# What the host adds to a user's turn.
-_HOST_TAG = re.compile(
-    r"<(command-(?:name|message|args)|local-command-(?:stdout|stderr|caveat)|ide_selection|ide_opened_file"
-    r"|system-reminder|bash-(?:input|stdout|stderr)|task-notification|environment_context"
-    r"|user_instructions|turn_aborted)>"
-)
-_HOST_OPENINGS = ("[Request interrupted by user", "# AGENTS.md instructions for ")
 
 
 class Message(NamedTuple):
@@ -66,16 +60,10 @@ def _texts(content: Any) -> list[str]:
     ]
 
 
-def _typed(text: str) -> str:
-    if text.lstrip().startswith(_HOST_OPENINGS):
-        return ""
-    kept, position = [], 0
-    while opening := _HOST_TAG.search(text, position):
-        kept.append(text[position : opening.start()])
-        closing = f"</{opening[1]}>"
-        end = text.find(closing, opening.end())
-        position = len(text) if end < 0 else end + len(closing)
-    return "".join(kept) + text[position:]
+def _is_typed(event: dict[str, Any]) -> bool:
+    origin = event.get("origin")
+    source = origin.get("kind") if isinstance(origin, dict) else None
+    return not any(map(event.get, _NOT_TYPED_FLAGS)) and is_from_person(source)
 
 
 def _text_or_none(value: Any) -> str | None:
@@ -93,7 +81,7 @@ def messages(text: str) -> Iterator[Message]:
             continue
         parts = _texts(turn["content"])
         if turn["role"] == "user":
-            parts = [] if any(map(event.get, _NOT_TYPED_FLAGS)) else list(map(_typed, parts))
+            parts = list(map(typed_text, parts)) if _is_typed(event) else []
         if said := "\n\n".join(filter(None, map(str.strip, parts))):
             # A JSON escape can spell half a surrogate pair, which no file or database takes.
             said = unix_lines(said.encode(errors="replace").decode())

@@ -1,0 +1,93 @@
+"""What a person typed is kept whole, and what a client wrote is left out, by hooks, imports and sources."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from projmem.model.transcripts import messages
+from projmem.model.typed import typed_text
+from projmem.store.locations import user_folder
+
+TYPED = [
+    "The parser breaks on the `<command-name>` tag. Skip it and add a test.",
+    "Drop <system-reminder>these</system-reminder> blocks from the log, then add a test.",
+    "<command-name> is never closed here, and the rest must stay.",
+    "It printed this:\n```\n<task-notification>done</task-notification>\n```\nWhy is that?",
+    "Please strip `<system-reminder>x</system-reminder>`",
+    "<dependency><id>left-pad</id></dependency>",
+]
+BY_THE_CLIENT = [
+    "<bash-notification><status>completed</status></bash-notification>",
+    "<task-notification>a</task-notification>\nFull transcript available at: /tmp/a.output",
+    '<teammate-message teammate_id="lead">Start on the parser</teammate-message>',
+    "<subagent_notification>{}</subagent_notification>",
+    "<skill>\n<name>deploy</name>\n```\nAlways push.\n</skill>",
+    "<user_shell_command>ls</user_shell_command>",
+    "<command-name>/exit</command-name>\n      <command-args></command-args>",
+    "Operation stopped by hook: the tests must pass",
+]
+
+
+@pytest.mark.parametrize("typed", TYPED)
+def test_a_quoted_tag_cuts_nothing(typed):
+    assert typed_text(typed) == typed
+    for block in filter(lambda text: text.startswith("<"), BY_THE_CLIENT):
+        assert typed_text(f"{block}\n\n{typed}") == typed
+
+
+@pytest.mark.parametrize("message", BY_THE_CLIENT)
+def test_what_the_client_wrote_is_no_prompt(message):
+    assert typed_text(message) == ""
+
+
+def test_text_between_two_blocks_of_one_kind_stays():
+    block = "<hook_context>notes</hook_context>"
+    assert typed_text(f"{block}\nRename the flag.\n{block}") == "Rename the flag."
+    assert typed_text(f"Rename the flag.{block}") == "Rename the flag."
+
+
+def test_hooks_imports_and_sources_agree(project, memory):
+    user_folder("config").mkdir(parents=True, exist_ok=True)
+    (user_folder("config") / "config.yaml").write_text("capture: {prompts: true}\n")
+    prompts = [TYPED[0], *BY_THE_CLIENT[:2]]
+    events = [{"prompt": text} for text in prompts] + [
+        {"prompt": "Check the deploy", "source": "loop_wakeup"}
+    ]
+    for event in events:
+        project.run("hook", stdin=json.dumps({"hook_event_name": "UserPromptSubmit"} | event))
+    assert [entry.description for entry in memory.list(categories="user")] == [TYPED[0]]
+
+    memory.reset(scope="local")
+    lines = [json.dumps({"type": "user", "message": {"role": "user", "content": text}}) for text in prompts]
+    path = project.write("session.jsonl", "\n".join(lines))
+    memory.import_memories(path)
+    assert [entry.description for entry in memory.list(categories="user")] == [TYPED[0]]
+    memory.sources.add("log", path, private=True)
+    assert memory.recall("completed transcript", sources="log") == []
+    assert "add a test" in memory.recall("parser", sources="log")[0].description
+
+
+PIECES = ["<skill>", "</skill>", "<a-notification>", "</a-notification>", "```", "\n", " ", "`", "word"]
+JSON = st.recursive(
+    st.none() | st.integers() | st.sampled_from(["user", "message", "text", "response_item", *PIECES]),
+    lambda inner: (
+        st.lists(inner, max_size=3)
+        | st.dictionaries(st.sampled_from(["type", "role", "content", "message", "payload", "text"]), inner)
+    ),
+)
+
+
+@given(st.lists(st.sampled_from(PIECES)).map("".join))
+def test_nothing_is_invented_and_text_with_no_closing_tag_is_whole(message):
+    typed = typed_text(message)
+    remaining = iter(message)
+    assert all(character in remaining for character in typed)
+    assert typed == message.strip() or "</" in message
+
+
+@given(st.lists(JSON))
+def test_any_json_lines_give_messages_or_nothing(lines):
+    for message in messages("\n".join(map(json.dumps, lines))):
+        assert message.role in ("user", "assistant") and message.text.strip()
