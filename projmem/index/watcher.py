@@ -2,14 +2,17 @@
 
 import os
 import sys
+import time
+from collections.abc import Generator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from projmem.store.store import FOLDERS, is_memory_name
 
-_WAIT_MS = 250
+_WAIT_SECONDS = 0.25
 _MOST_EVENTS = 2000
+_Events = Generator[set[tuple[Any, str]], None, None]
 
 
 class FolderWatcher:
@@ -22,7 +25,7 @@ class FolderWatcher:
     def __init__(self, store: Path) -> None:
         self._store = store
         self._markers = store / ".cache" / "markers"
-        self._notify: Any = None
+        self._notify: _Events | None = None
         self._watched: list[int | None] = []
         self._usable = sys.platform == "linux"
 
@@ -42,7 +45,8 @@ class FolderWatcher:
         if not self._usable:
             return None
         try:
-            if self._notify and self._watched == self._inodes() and (names := self._drain()) is not None:
+            notify = self._notify if self._watched == self._inodes() else None
+            if notify and (names := self._drain(notify)) is not None:
                 return names
             self._restart()
         except (OSError, RuntimeError):
@@ -51,7 +55,7 @@ class FolderWatcher:
         return None
 
     def _restart(self) -> None:
-        from watchfiles._rust_notify import RustNotify
+        from watchfiles import watch
 
         self.close()
         self._markers.mkdir(parents=True, exist_ok=True)
@@ -59,17 +63,27 @@ class FolderWatcher:
             raise OSError("a symbolic link is never followed")
         self._watched = self._inodes()
         folders = [str(folder) for folder in self._folders() if folder.exists()]
-        self._notify = RustNotify(folders, False, False, 0, False, False)
+        # No pause between polls: a marker arrives within microseconds.
+        self._notify = watch(
+            *folders,
+            watch_filter=None,
+            debounce=0,
+            step=0,
+            rust_timeout=1,
+            yield_on_timeout=True,
+            force_polling=False,
+            recursive=False,
+        )
+        next(self._notify)  # watching starts with the first poll
 
-    def _drain(self) -> set[str] | None:
+    def _drain(self, notify: _Events) -> set[str] | None:
         marker = self._markers / os.urandom(8).hex()
         marker.touch()
         seen: set[str] = set()
+        deadline = time.monotonic() + _WAIT_SECONDS
         try:
             while str(marker) not in seen:
-                # No pause between polls: the marker arrives within microseconds.
-                events = self._notify.watch(0, 0, _WAIT_MS, None)
-                if isinstance(events, str):  # it timed out
+                if time.monotonic() > deadline or (events := next(notify, None)) is None:
                     return None
                 seen.update(path for _, path in events)
         finally:
