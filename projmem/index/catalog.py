@@ -8,13 +8,22 @@ from typing import Any
 
 from projmem.index import tables
 from projmem.index.feed import Feed
-from projmem.model.errors import Warn
+from projmem.index.sealed import SealedDatabase, delete_database, is_damage
+from projmem.model.errors import ProjmemError, Warn
 from projmem.model.results import Progress, no_progress
 
 BUSY_SECONDS = 5.0
 # Takes a JSON list, so that no query meets the limit on parameters.
 IN_LIST = "IN (SELECT value FROM json_each(?))"
-_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT)
+
+
+def _require_full_text_search(error: sqlite3.DatabaseError) -> None:
+    if str(error).startswith("no such module: fts"):
+        raise ProjmemError(
+            f"The SQLite library of this Python ({sqlite3.sqlite_version}) lacks FTS5, which search needs.",
+            "Install projmem with a Python that has it, such as one from python.org, uv or conda.",
+            code="NO_FTS5",
+        ) from None
 
 
 class Catalog:
@@ -24,57 +33,59 @@ class Catalog:
         self.path = path
         self.feed = feed
         self._warn = warn
-        self._db: sqlite3.Connection | None = None
-        self._inode: int | None = None
+        self._database: SealedDatabase | None = None
 
     def close(self) -> None:
-        if self._db:
-            self._db.close()
-        self._db = None
+        if self._database:
+            self._database.close()
+        self._database = None
 
-    def _current_inode(self) -> int | None:
-        with suppress(OSError):
-            return self.path.stat().st_ino if self.path else None
-        return None
-
-    def _open(self, path: Path | None) -> sqlite3.Connection:
+    def _open(self, path: Path | None) -> SealedDatabase:
         self.close()
-        # No WAL: its shared memory does not work on network or read-only file systems.
-        db = sqlite3.connect(path or ":memory:", BUSY_SECONDS, isolation_level=None, check_same_thread=False)
-        self._db, self._inode = db, self._current_inode()
-        db.execute("PRAGMA synchronous = NORMAL")
-        db.execute("PRAGMA cache_size = -32000")
-        db.execute("PRAGMA secure_delete = OFF")
-        return db
+        database = self._database = SealedDatabase(path, BUSY_SECONDS)
+        database.verify()
+        database.db.execute("PRAGMA synchronous = NORMAL")
+        database.db.execute("PRAGMA cache_size = -32000")
+        return database
 
     def refresh(self, only: Iterable[str] | None = None, progress: Progress = no_progress) -> None:
         """Catch up with the feed. `only` names the units that may have changed since the last time."""
         try:
-            db = self._db
-            if db is None or self._inode != self._current_inode():
-                db, only = self._open(self.path), None
-            self._catch_up(db, only, progress)
+            database = self._database
+            if database is None or database.is_replaced:
+                database, only = self._open(self.path), None
+            self._catch_up(database, only, progress)
         except sqlite3.DatabaseError as error:
             self._recover(error)
 
     def rebuild(self, progress: Progress = no_progress) -> None:
-        self._discard()
+        self.close()
+        if self.path:
+            delete_database(self.path)
         self.refresh(progress=progress)
 
-    def _discard(self) -> None:
-        self.close()
-        for suffix in ("-journal", "") if self.path else ():
-            with suppress(OSError):
-                Path(f"{self.path}{suffix}").unlink()
+    def compact(self) -> None:
+        """Leave no trace of removed entries in the file."""
+        try:
+            if self._database:
+                self._database.compact()
+        except sqlite3.DatabaseError:
+            self.rebuild()
 
     def _recover(self, error: sqlite3.DatabaseError) -> None:
-        if getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF in _DAMAGED:
-            self._discard()
+        if self._database and is_damage(error):
+            self._database.discard()
+            self._database = None
         with suppress(sqlite3.DatabaseError):
-            if self._db is None or self._inode != self._current_inode():
+            if self._database is None or self._database.is_replaced:
                 return self._catch_up(self._open(self.path), None, no_progress)
-        self._warn(f"The search cache cannot be updated ({error}), so the files were read directly.")
-        return self._catch_up(self._open(None), None, no_progress)
+        try:
+            self._catch_up(self._open(None), None, no_progress)
+        except sqlite3.DatabaseError as lasting:
+            self.close()
+            _require_full_text_search(lasting)
+            raise
+        return self._warn(f"The search cache cannot be updated ({error}), so the files were read directly.")
 
     def _stale_names(self, db: sqlite3.Connection) -> list[str]:
         present = self.feed.scan()
@@ -85,14 +96,14 @@ class Catalog:
         ]
         return stale + sorted(present)
 
-    def _catch_up(self, db: sqlite3.Connection, only: Iterable[str] | None, progress: Progress) -> None:
-        is_new = not db.execute("SELECT 1 FROM sqlite_master LIMIT 1").fetchone()
-        names = [] if is_new else self._stale_names(db) if only is None else list(only)
+    def _catch_up(self, database: SealedDatabase, only: Iterable[str] | None, progress: Progress) -> None:
+        database.verify()
+        is_new = database.is_empty
+        names = [] if is_new else self._stale_names(database.db) if only is None else list(only)
         if not (names or is_new):
             return
-        db.execute("BEGIN IMMEDIATE")
-        try:
-            if not db.execute("SELECT 1 FROM sqlite_master LIMIT 1").fetchone():
+        with database.transaction() as db:
+            if database.is_empty:
                 tables.create(db)
             if is_new:
                 names = self._stale_names(db)
@@ -104,13 +115,12 @@ class Catalog:
                 progress("Reading", done, len(names))
             if changes:
                 tables.settle(db, *map(sum, zip(*changes, strict=True)))
-            db.execute("COMMIT")
-        finally:
-            if db.in_transaction:
-                db.execute("ROLLBACK")
+            if any(more_entries < 0 for more_entries, _ in changes):
+                # FTS5 keeps the words of a deleted row until its segments are merged.
+                db.execute("INSERT INTO fts(fts) VALUES ('optimize')")
 
     def rows(self, query: str, parameters: Sequence[Any] = ()) -> list[Any]:
-        if self._db is None:
+        if self._database is None:
             self.refresh()
         try:
             return self._fetch(query, parameters)
@@ -119,8 +129,8 @@ class Catalog:
             return self._fetch(query, parameters)
 
     def _fetch(self, query: str, parameters: Sequence[Any]) -> list[Any]:
-        assert self._db is not None
-        return self._db.execute(query, parameters).fetchall()
+        assert self._database is not None
+        return self._database.db.execute(query, parameters).fetchall()
 
     def column(self, query: str, parameters: Sequence[Any] = ()) -> list[Any]:
         return [row[0] for row in self.rows(query, parameters)]

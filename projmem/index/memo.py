@@ -2,13 +2,15 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
+from projmem.index.sealed import SealedDatabase, delete_database, is_damage
+
 T = TypeVar("T")
 _MOST_ROWS = 400_000
+_BUSY_SECONDS = 0.25
 
 
 class Memo:
@@ -16,31 +18,37 @@ class Memo:
 
     def __init__(self, path: Path | None) -> None:
         self._path = path
-        self._db: sqlite3.Connection | None = None
+        self._database: SealedDatabase | None = None
 
     def close(self) -> None:
-        if self._db:
-            self._db.close()
-        self._db = None
+        if self._database:
+            self._database.close()
+        self._database = None
 
-    def _run(self, work: Callable[[sqlite3.Connection], T], fallback: T) -> T:
-        try:
-            if self._db is None:
-                self._db = sqlite3.connect(self._path or ":memory:", 0.25, check_same_thread=False)
-                self._db.execute("PRAGMA synchronous = OFF")
-                self._db.execute("CREATE TABLE IF NOT EXISTS memo(key TEXT PRIMARY KEY, value TEXT)")
-            with self._db:
-                return work(self._db)
-        except (sqlite3.DatabaseError, ValueError) as error:
+    def _opened(self) -> SealedDatabase:
+        if self._database is None or self._database.is_replaced:
             self.close()
-            if self._path and not isinstance(error, sqlite3.OperationalError):
-                with suppress(OSError):
-                    self._path.unlink()
+            self._database = SealedDatabase(self._path, _BUSY_SECONDS)
+            self._database.verify()
+            self._database.db.execute("PRAGMA synchronous = OFF")
+        self._database.verify()
+        if self._database.is_empty:
+            with self._database.transaction() as db:
+                db.execute("CREATE TABLE IF NOT EXISTS memo(key TEXT PRIMARY KEY, value TEXT)")
+        return self._database
+
+    def _run(self, work: Callable[[SealedDatabase], T], fallback: T) -> T:
+        try:
+            return work(self._opened())
+        except (sqlite3.DatabaseError, ValueError) as error:
+            if self._database and (isinstance(error, ValueError) or is_damage(error)):
+                self._database.discard()
+            self.close()
             return fallback
 
     def get(self, key: str) -> Any:
-        def read(db: sqlite3.Connection) -> Any:
-            row = db.execute("SELECT value FROM memo WHERE key = ?", (key,)).fetchone()
+        def read(database: SealedDatabase) -> Any:
+            row = database.db.execute("SELECT value FROM memo WHERE key = ?", (key,)).fetchone()
             return json.loads(row[0]) if row else None
 
         return self._run(read, None)
@@ -48,19 +56,27 @@ class Memo:
     def texts(self, prefix: str) -> dict[str, str]:
         """Every text stored by `put_texts` under the prefix, by the rest of its key."""
         query = "SELECT substr(key, ?), value FROM memo WHERE key >= ? AND key < ?"
-        return self._run(lambda db: dict(db.execute(query, (len(prefix) + 1, prefix, prefix + "\uffff"))), {})
+        bounds = len(prefix) + 1, prefix, prefix + "\uffff"
+        return self._run(lambda database: dict(database.db.execute(query, bounds)), {})
 
     def put(self, key: str, value: Any) -> None:
         self.put_texts("", {key: json.dumps(value)})
 
-    def put_texts(self, prefix: str, texts: Mapping[str, str]) -> None:
-        def write(db: sqlite3.Connection) -> None:
-            db.executemany(
-                "REPLACE INTO memo VALUES (?, ?)", [(prefix + key, text) for key, text in texts.items()]
-            )
-            db.execute("DELETE FROM memo WHERE rowid <= (SELECT max(rowid) FROM memo) - ?", (_MOST_ROWS,))
+    def put_texts(self, prefix: str, texts: Mapping[str, str], *, dropping: Iterable[str] = ()) -> None:
+        """Store the texts under the prefix, and delete those whose keys are in `dropping`."""
+        rows, dropped = (
+            [(prefix + key, text) for key, text in texts.items()],
+            [(prefix + k,) for k in dropping],
+        )
 
-        self._run(write, None)
+        def write(database: SealedDatabase) -> None:
+            with database.transaction() as db:
+                db.executemany("DELETE FROM memo WHERE key = ?", dropped)
+                db.executemany("REPLACE INTO memo VALUES (?, ?)", rows)
+                db.execute("DELETE FROM memo WHERE rowid <= (SELECT max(rowid) FROM memo) - ?", (_MOST_ROWS,))
+
+        if rows or dropped:
+            self._run(write, None)
 
     def remember(self, key: str, work_out: Callable[[], T]) -> T:
         """The value must survive a trip through JSON."""
@@ -72,4 +88,6 @@ class Memo:
         return value
 
     def clear(self) -> None:
-        self._run(lambda db: db.execute("DELETE FROM memo"), None)
+        self.close()
+        if self._path:
+            delete_database(self._path)

@@ -10,6 +10,7 @@ import faiss
 import numpy as np
 
 from projmem.index.passages import RECIPE
+from projmem.index.vector_file import read_vectors, write_vectors
 from projmem.model.jsontext import to_bytes
 from projmem.store import files
 from projmem.store.locations import short_hash
@@ -55,14 +56,12 @@ class Sidecar:
                 if stamp != self._stamp:
                     self._stamp = stamp
                     self._adopt(None)
-                    # Through Python's file object, because FAISS cannot open every Unicode path.
-                    index = faiss.read_index(faiss.PyCallbackIOReader(file.read))
-                    self._adopt(index if isinstance(index, faiss.IndexIDMap) else None)
+                    self._adopt(read_vectors(file))
         except FileNotFoundError:
             if self._stamp is not None:
                 self._stamp = None
                 self._adopt(None)
-        except (OSError, RuntimeError, MemoryError):
+        except OSError:
             return
 
     def _places(self, keys: "Keys") -> "NDArray[np.intp]":
@@ -127,7 +126,7 @@ class Sidecar:
     def _save(self) -> None:
         assert self.path is not None
         with files.replacing(self.path) as file:
-            faiss.write_index(self._index, faiss.PyCallbackIOWriter(file.write))
+            write_vectors(self._index, file)
         self._stamp = files.stamp_of(self.path.stat())
         about = {"model": self.model, "dimension": self.dimension}
         files.write_atomically(self.path.with_suffix(".json"), to_bytes(about), sync=False)

@@ -1,7 +1,7 @@
 """Something searchable: a feed with its catalog and vectors. A shelf is one that can be written to."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from projmem.index import index_file, tables
 from projmem.index.catalog import IN_LIST, Catalog
 from projmem.index.feed import Feed, StoreFeed
+from projmem.index.passages import passage_key, passages
 from projmem.model.errors import Warn
 from projmem.model.memory import Memory
 from projmem.model.record import Record
@@ -111,17 +112,33 @@ class Collection:
 
 
 class Shelf(Collection):
-    def __init__(self, scope: str, folder: Path, key: str, warn: Warn) -> None:
+    def __init__(
+        self, scope: str, folder: Path, key: str, warn: Warn, on_removal: Callable[[], None]
+    ) -> None:
+        """`on_removal` empties the caches that are not the shelf's own and may hold a removed text."""
         self.store = Store(folder)
+        self._on_removal = on_removal
+        self._removed_passages: set[int] | None = None
         super().__init__(scope, folder, StoreFeed(self.store), cache_folder(folder), key, warn)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
         """Take the store's lock, and distrust whatever was read before it."""
-        if not self.store.is_locked:
+        is_outermost = not self.store.is_locked
+        if is_outermost:
             self.expire()
         with self.store.lock():
             yield
+        if is_outermost and self._removed_passages is not None:
+            self._erase_removed()
+
+    def _erase_removed(self) -> None:
+        """People delete a memory to be rid of its text, so no cache may keep that or its vectors."""
+        from projmem.index.erasing import erase_removed
+
+        keys, self._removed_passages = self._removed_passages or set(), None
+        self._on_removal()
+        erase_removed(self.catalog, self.cache, keys)
 
     def index_content(self) -> bytes:
         """What INDEX.json should hold for the files as they are now."""
@@ -147,4 +164,8 @@ class Shelf(Collection):
 
     def remove(self, memory_id: str, *, archived: bool = False) -> None:
         self._touch(memory_id)
+        self._removed_passages = self._removed_passages or set()
+        loaded = self.store.load(file_name(memory_id, archived=archived))
+        if loaded and (record := loaded[1].record):
+            self._removed_passages.update(map(passage_key, passages(record)))
         self.store.remove(memory_id, archived=archived)

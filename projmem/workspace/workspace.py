@@ -123,12 +123,18 @@ class Workspace:
         if not isinstance(shelf, Shelf):
             folder.mkdir(parents=True, exist_ok=True)
             key = "user" if scope == "global" else self.locations.cache_key if scope == "project" else "own"
-            shelf = self.opened[folder] = Shelf(scope, folder, key, self.warn)
+            shelf = self.opened[folder] = Shelf(scope, folder, key, self.warn, self._drop_derived_text)
             if self.watch and shelf.cache == folder / ".cache":
                 from projmem.index.watcher import FolderWatcher
 
                 shelf.watcher = FolderWatcher(folder)
         return shelf
+
+    def _drop_derived_text(self) -> None:
+        """The memo holds lines of INDEX.json, and the last browse page holds whole memories."""
+        self.memo.clear()
+        for page in (self.locations.private / ".cache").glob("browse-*.html"):
+            page.unlink(missing_ok=True)
 
     def shelves(self, scopes: Iterable[str] = ()) -> list[Shelf]:
         """The shelves that exist, of the named scopes or of all."""

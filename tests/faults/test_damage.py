@@ -96,7 +96,7 @@ def test_a_full_disk_refuses_the_write_and_keeps_the_old_file(project, memory):
     done = in_a_mount_namespace(
         project,
         "mkdir ../small && mount -t tmpfs -o size=2m none ../small && cp -r . ../small && cd ../small; "
-        "cat /dev/zero > filler 2> /dev/null; "
+        "projmem list > /dev/null; cat /dev/zero > filler 2> /dev/null; "
         f"projmem update {key} --tag more --json; projmem add Another --json; projmem search pool --json; "
         "diff -r .project-memory/active ../project/.project-memory/active",
     )

@@ -1,0 +1,40 @@
+"""Taking every trace of deleted memories out of a store's cache folder."""
+
+import json
+from pathlib import Path
+
+from projmem.index.catalog import IN_LIST, Catalog
+from projmem.index.sealed import delete_database
+from projmem.store import files
+
+
+def _drop_vectors(path: Path, keys: list[int]) -> None:
+    import numpy as np
+
+    from projmem.index.vector_file import read_vectors, write_vectors
+
+    with files.locked(path.with_suffix(".lock")):
+        with open(path, "rb") as file:
+            index = read_vectors(file)
+        if index is None:
+            path.unlink()
+        elif index.remove_ids(np.asarray(keys, np.int64)):
+            with files.replacing(path) as file:
+                write_vectors(index, file)
+
+
+def erase_removed(catalog: Catalog, cache: Path | None, passage_keys: set[int]) -> None:
+    """The catalog must have caught up with the removal. `passage_keys` are those of the removed memories."""
+    if cache is None or catalog.path is None:
+        return
+    catalog.compact()
+    own_prefix = catalog.path.name.rpartition("-v")[0]
+    for path in cache.glob(f"{own_prefix}-v*.sqlite"):
+        if path != catalog.path:  # another release's
+            delete_database(path)
+    still_used = catalog.column(
+        f"SELECT key FROM passages WHERE key {IN_LIST}", [json.dumps([*passage_keys])]
+    )
+    if unused := list(passage_keys.difference(still_used)):
+        for path in cache.glob(f"vectors-{own_prefix.removeprefix('catalog-')}-*.faiss"):
+            _drop_vectors(path, unused)
