@@ -95,3 +95,13 @@ def given(app: App, options: Options) -> Any:
     return {
         key: value for key, value in used.items() if value is not None and value is not False and value != []
     }
+
+
+def given_fields(app: App, options: Options) -> Any:
+    """Like `given`. Agents fill the flags that they have no value for with "", so those count as unused."""
+    filled = {
+        key: tuple(filter(str.strip, value)) if isinstance(value, tuple) else value
+        for key, value in options.items()
+        if not isinstance(value, str) or value.strip()
+    }
+    return given(app, filled)

@@ -1,5 +1,6 @@
-"""Tool arguments as models really send them: lists as JSON text, numbers as strings, nulls for blanks."""
+"""Tool arguments as models really send them: lists as JSON text, numbers as strings, "" for no value."""
 
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -10,6 +11,11 @@ Schema = dict[str, Any]
 _TYPES = {"string": str, "integer": int, "boolean": bool, "array": list, "object": dict}
 # Declared as text, which every client can send, and also taken in a structured form.
 _ALSO_STRUCTURED = ("label_query", "status_filter")
+
+
+# A comma within braces is part of a glob.
+_PATH_LISTS = ("files", "anchors")
+_PATH = re.compile(r"(?:\{[^{}]*\}|[^,])+")
 
 
 def field(kind: str, description: str, **more: Any) -> Schema:
@@ -27,6 +33,10 @@ def _decoded(text: str, kind: str) -> Any:
     return [text] if kind == "array" else text
 
 
+def _is_blank(value: Any) -> bool:
+    return isinstance(value, str) and not value.strip()
+
+
 def coerced(name: str, value: Any, schema: Schema) -> Any:
     kind = schema["type"]
     if name in _ALSO_STRUCTURED:
@@ -34,6 +44,8 @@ def coerced(name: str, value: Any, schema: Schema) -> Any:
             return _decoded(value, "array")
         if isinstance(value, dict | list):
             return value
+    if isinstance(value, str) and name in _PATH_LISTS and not value.lstrip().startswith('["'):
+        value = [] if value.strip() == "[]" else [path.strip() for path in _PATH.findall(value)]
     if isinstance(value, str) and kind != "string":
         value = _decoded(value, kind)
     if type(value) is float and kind == "integer" and value.is_integer():
@@ -44,6 +56,8 @@ def coerced(name: str, value: Any, schema: Schema) -> Any:
         value = [value]
     if type(value) is not _TYPES[kind]:
         raise InvalidInputError(f"'{name}' must be of type {kind}.", schema["description"])
+    if isinstance(value, list):
+        return [item for item in value if not _is_blank(item)]
     if not isinstance(value, dict):
         return value
     # Keys that the schema leaves out, and nulls, go on to the rules for records.
@@ -51,6 +65,7 @@ def coerced(name: str, value: Any, schema: Schema) -> Any:
     return {
         key: coerced(key, item, known[key]) if key in known and item is not None else item
         for key, item in value.items()
+        if not _is_blank(item)
     }
 
 
@@ -59,7 +74,7 @@ def checked(arguments: dict[str, Any], schema: Schema) -> dict[str, Any]:
     for name in arguments.keys() - known.keys():
         raise InvalidInputError(f"Unknown argument '{name[:60]}'.", nearest(name, known), code="UNKNOWN_KEY")
     required = schema.get("required", ())
-    given = {name: value for name, value in arguments.items() if value is not None and value != ""}
+    given = {name: value for name, value in arguments.items() if value is not None and not _is_blank(value)}
     for name in required:
         if name not in given:
             raise InvalidInputError(f"'{name}' is required.", known[name]["description"])

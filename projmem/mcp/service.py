@@ -1,5 +1,6 @@
 """Answering tool calls from one long-lived memory."""
 
+import math
 import os
 from typing import Any
 
@@ -7,16 +8,19 @@ from mcp import types
 
 from projmem.api.project_memory import ProjectMemory
 from projmem.context.block import Context
+from projmem.context.layers import DEFAULT_BUDGET
+from projmem.context.wording import cost
 from projmem.embedding.base import Embedder
 from projmem.mcp import reading, writing
 from projmem.mcp.arguments import checked
 from projmem.mcp.backfill import Backfill
 from projmem.mcp.tool import Warned
 from projmem.model.errors import ProjmemError, Warn, require_choice
+from projmem.model.fence import defused
 from projmem.model.jsontext import compact
 from projmem.model.results import plain
 from projmem.model.secrets import redact
-from projmem.model.text import printable
+from projmem.model.text import masked, printable
 from projmem.workspace.workspace import EmbeddingPolicy
 
 TOOLS = {tool.answer.__name__: tool for tool in (*reading.TOOLS, *writing.TOOLS)}
@@ -25,9 +29,11 @@ _POLICY = EmbeddingPolicy(seconds=3.0, download=False, backlog=16)
 
 
 def _result(document: dict[str, Any], text: str = "") -> types.CallToolResult:
-    # Within JSON, a spelled-out control character is an escape, so the text still parses to the same value.
-    content = types.TextContent(type="text", text=text or printable(compact(document)))
-    return types.CallToolResult(content=[content], structured_content=document, is_error=not document["ok"])
+    """Some clients show the model the text and others the structured form, so both are made safe."""
+    # Within JSON, a spelled-out character is an escape, so the text still parses to the stored values.
+    content = types.TextContent(type="text", text=text or defused(printable(compact(document)), "\\u003c"))
+    structured = masked(document, lambda each: each if each == text else defused(printable(each)))
+    return types.CallToolResult(content=[content], structured_content=structured, is_error=not document["ok"])
 
 
 class Service:
@@ -56,11 +62,19 @@ class Service:
         given = checked(arguments, tool.schema)
         self._memory = self._memory or self._open(_POLICY, self._warnings.append)
         answer = tool.answer(self._memory, **given)
-        if isinstance(answer, Warned):
-            self._warnings += answer.warnings
-            answer = answer.result
-        document = {"ok": True, "result": plain(answer), "warnings": list(dict.fromkeys(self._warnings))}
-        return _result(document, answer.text if isinstance(answer, Context) else "")
+        # A client may give the model the whole document, so that is what must fit a context's budget.
+        budget = room = given.get("budget", DEFAULT_BUDGET)
+        while isinstance(answer, Context) and answer.text:
+            if (excess := cost(compact(self._document(answer))) - budget) <= 0:
+                break
+            room = max(min(room, answer.tokens) - math.ceil(excess), 1)
+            answer = tool.answer(self._memory, **given | {"budget": room})
+        return _result(self._document(answer), answer.text if isinstance(answer, Context) else "")
+
+    def _document(self, answer: Any) -> dict[str, Any]:
+        result, more_warnings = answer if isinstance(answer, Warned) else (answer, [])
+        warnings = list(dict.fromkeys([*self._warnings, *more_warnings]))
+        return {"ok": True, "result": plain(result), "warnings": warnings}
 
     def call(self, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
         """One call at a time, since they share the list of warnings."""

@@ -20,9 +20,9 @@ _ESCAPED = [line.replace("<", "&lt;").replace(">", "&gt;") for line in (OPENING,
 _BLOCK = re.compile(f"{_block(OPENING, CLOSING)}|{_block(*_ESCAPED)}", re.DOTALL)
 
 
-def defused(text: str) -> str:
+def defused(text: str, bracket: str = "&lt;") -> str:
     """The text with anything that could be read as the fence's own tag made harmless."""
-    return _TAG.sub("&lt;", text)
+    return _TAG.sub(lambda _: bracket, text)
 
 
 def fenced(text: str) -> str:

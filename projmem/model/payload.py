@@ -21,6 +21,7 @@ Payload = Mapping[str, Any]
 _TYPE_ALIASES = {"ctx": "context", "pref": "preference"}
 _RENAMED = {"lessons_learned": "remembered_facts", "facts": "remembered_facts", "category": "categories"}
 _NESTED = {"files": "scope", "supersedes": "relationships", "related": "relationships"}
+_WORD_LISTS = ("tags", "labels", "supersedes", "related")
 # By spelling alone, `text` would be taken for `context` and `title` for `triple`.
 _OTHER_TOOLS_KEYS = {"title": "description", "summary": "description", "text": "content", "body": "content"}
 # A description given as such is the caller's choice, so it is only split when far too long.
@@ -33,6 +34,14 @@ def listed(value: Any) -> list[Any]:
     return [os.fspath(item) if isinstance(item, os.PathLike) else item for item in items]
 
 
+def words_in(value: Any) -> list[Any]:
+    """Like `listed`, for tags, ids and other single words, of which one text may name several with commas."""
+    found: list[Any] = []
+    for item in listed(value):
+        found += filter(None, map(str.strip, item.split(","))) if isinstance(item, str) else [item]
+    return found
+
+
 def type_name(word: str) -> str:
     name = word.strip().lower()
     return _TYPE_ALIASES.get(name, name)
@@ -40,7 +49,7 @@ def type_name(word: str) -> str:
 
 def split_categories(categories: Iterable[Any]) -> tuple[list[str], list[str]]:
     """The types and the tags that `--category` words stand for."""
-    words = [str(word).strip() for word in categories]
+    words = [str(word) for word in words_in(list(categories))]
     types = [type_name(word) for word in words if type_name(word) in TYPES]
     return types, [word for word in words if word and type_name(word) not in TYPES]
 
@@ -76,6 +85,9 @@ def _joined(first: Any, second: Any) -> list[Any] | None:
 
 
 def _expand_shorthands(fields: Record) -> None:
+    for key in _WORD_LISTS:
+        if fields.get(key):
+            fields[key] = words_in(fields[key])
     for old, new in _RENAMED.items():
         if old in fields:
             fields[new] = _joined(fields.get(new), fields.pop(old))
@@ -95,12 +107,12 @@ def _expand_shorthands(fields: Record) -> None:
         fields["type"] = types[0]
     if tags := [*(name for name in types if name != fields["type"]), *tags]:
         fields["tags"] = listed(fields.get("tags")) + tags
-    if (days := fields.pop("expires_in_days", None)) is not None:
+    if (days := fields.pop("expires_in_days", None)) not in (None, ""):
         fields["expires_at"] = dates.in_days(days)
     facts: list[Any] = []
     if isinstance(fields.get("description"), str) and len(fields["description"]) > _CHOSEN_WIDTH:
         fields["description"], facts = split_text(unix_lines(fields["description"]))
-    if (content := fields.pop("content", None)) is not None:
+    if (content := fields.pop("content", None)) not in (None, ""):
         if fields.get("description") or not isinstance(content, str):
             facts.append(content)
         else:

@@ -9,7 +9,7 @@ from projmem.index.catalog import IN_LIST
 from projmem.model import dates
 from projmem.model.errors import InvalidInputError, nearest, require_choice
 from projmem.model.labels import Condition, LabelQuery, parse_label_query
-from projmem.model.payload import listed, split_categories, type_name
+from projmem.model.payload import listed, split_categories, type_name, words_in
 from projmem.model.record import STATUSES, TYPES
 from projmem.model.text import printable
 
@@ -84,6 +84,22 @@ def _status_clause(wanted: list[str]) -> Where:
     return one_of("e.state", STATUSES if "all" in statuses else statuses)
 
 
+def _tag_clause(text: str) -> Where:
+    """`a,b` asks for both tags. A stored file may also hold it as a single tag."""
+    whole = str(text).strip().casefold()
+    each = joined("AND", (has_facet("tag", [tag]) for tag in words_in(whole)))
+    return joined("OR", [each, has_facet("tag", [whole])]) if "," in whole else each
+
+
+def _importance_clause(lowest: Any) -> Where:
+    try:
+        return Where("e.importance >= ?", (max(0, min(float(lowest), 11)),))
+    except (TypeError, ValueError, OverflowError):
+        raise InvalidInputError(
+            "min_importance must be a number from 1 to 10.", f"You gave {lowest!r:.60}."
+        ) from None
+
+
 def _date_clauses(filters: Filters) -> Iterable[Where]:
     if before := filters.get("before"):
         yield Where("e.created < ?", (dates.moment(before).timestamp(),))
@@ -109,9 +125,9 @@ def where_for(filters: Filters) -> Where:
         parts.append(Where("NOT e.archived"))
     if not filters.get("include_expired"):
         parts.append(Where("(e.expires IS NULL OR e.expires > ?)", (time.time(),)))
-    if types := listed(filters.get("type")):
+    if types := words_in(filters.get("type")):
         parts.append(one_of("e.type", [require_choice("type", type_name(name), TYPES) for name in types]))
-    parts += [has_facet("tag", [tag.strip().casefold()]) for tag in listed(filters.get("tags"))]
+    parts += [_tag_clause(tag) for tag in listed(filters.get("tags")) if words_in(tag)]
     types, tags = split_categories(listed(filters.get("categories")))
     words = [word.casefold() for word in (*types, *tags)]
     if words:
@@ -120,8 +136,8 @@ def where_for(filters: Filters) -> Where:
         parts.append(Where("NOT e.captured"))
     if (labels := filters.get("labels")) and str(labels).strip():
         parts.append(_label_filter(labels))
-    if (importance := filters.get("min_importance")) is not None:
-        parts.append(Where("e.importance >= ?", (max(0, min(importance, 11)),)))
+    if (importance := filters.get("min_importance")) is not None and str(importance).strip():
+        parts.append(_importance_clause(importance))
     return joined("AND", parts)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from projmem.cli.app import App, examples, with_app
-from projmem.cli.options import field_options, given, scope_option
+from projmem.cli.options import field_options, given_fields, scope_option
 from projmem.cli.render import memory_id, memory_lines
 from projmem.cli.stdin import text_or_payload
 from projmem.model.errors import InvalidInputError
@@ -27,7 +27,7 @@ from projmem.model.text import one_line
 def add(app: App, text: tuple[str, ...], from_stdin: bool, no_embed: bool, **options: Any) -> None:
     """Save a lesson. TEXT is plain text, a JSON payload, or - for stdin."""
     payload = text_or_payload(text, from_stdin=from_stdin)
-    saved = app.memory.remember(payload, embed=not no_embed, **given(app, options))
+    saved = app.memory.remember(payload, embed=not no_embed, **given_fields(app, options))
     lines = [f"{'Saved' if saved.created else 'Already saved as'} {memory_id(saved.id)}"]
     lines.append(f"  {one_line(str(saved.path))}")
     lines += [
@@ -61,9 +61,9 @@ def update(
 ) -> None:
     """Change a memory: scalars replace and lists merge. PATCH is new text, a JSON payload, or - for stdin."""
     payload = text_or_payload(patch, from_stdin=from_stdin)
-    if isinstance(payload, str) and options["content"] is not None:
+    if isinstance(payload, str) and options["content"]:
         raise InvalidInputError("There is text both as an argument and in --content.", "Give it one way.")
-    memory = app.memory.update(reference, payload, embed=not no_embed, **given(app, options))
+    memory = app.memory.update(reference, payload, embed=not no_embed, **given_fields(app, options))
     app.finish(memory, memory_lines(memory))
 
 
