@@ -44,7 +44,7 @@ def _words(text: str) -> list[str]:
 
 
 def _precedence(text: str) -> set[tuple[str, str]]:
-    """Pairs of words whose order the text insists on."""
+    """Pairs (a, b) of words where the text says that a comes before b, or is preferred to it."""
     pairs = set()
     for sentence in re.split(r"[.;\n]\s", text[:2000]):
         for marker in _SEQUENCE.finditer(sentence):
@@ -64,7 +64,7 @@ def _negated(text: str) -> set[str]:
 
 
 class _Claim(NamedTuple):
-    """What is compared of one text, worked out once since a text meets many others."""
+    """The features of one text. They are cached, because each text is compared with many others."""
 
     is_negative: bool
     words: set[str]

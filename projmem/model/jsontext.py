@@ -1,6 +1,7 @@
 """Strict JSON in, stable JSON out."""
 
 import json
+import math
 from typing import Any
 
 from projmem.model.errors import InvalidInputError
@@ -26,7 +27,13 @@ def _no_constant(name: str) -> None:
     raise _invalid(f"{name} is not a JSON value.")
 
 
-_DECODER = json.JSONDecoder(object_pairs_hook=_unique_keys, parse_constant=_no_constant)
+def _finite(digits: str) -> float:
+    if math.isinf(number := float(digits)):
+        raise _invalid(f"The number {digits[:24]} is too large.", "Put it in quotes, or use a smaller one.")
+    return number
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_unique_keys, parse_constant=_no_constant, parse_float=_finite)
 
 
 def parse_json(text: str) -> Any:

@@ -46,9 +46,14 @@ def parse_label_query(query: LabelQuery) -> Condition:
     parts = list(map(_decoded, query)) if isinstance(query, list | tuple) else [_decoded(query)]
     require_shallow(parts)
     condition = Condition("all", tuple(map(_from_value, parts)))
-    if sum(1 for _ in condition.labels()) > _MOST_LABELS:
-        raise _invalid(f"it names more than {_MOST_LABELS} labels", "Use fewer.")
+    if _size(condition) > _MOST_LABELS:
+        raise _invalid(f"it names more than {_MOST_LABELS} labels or empty groups", "Use fewer.")
     return condition
+
+
+def _size(condition: Condition | str) -> int:
+    """An empty group counts as a label does, because it also becomes a term of the SQL."""
+    return 1 if isinstance(condition, str) else max(1, sum(map(_size, condition.operands)))
 
 
 def _decoded(part: Any) -> Any:

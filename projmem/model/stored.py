@@ -57,7 +57,7 @@ def parse_stored(data: bytes, expected_id: str | None = None) -> Parsed:
 
 
 def date_violations(record: Record) -> Iterator[Violation]:
-    """What a schema cannot say: each date exists, and a period does not end before it starts."""
+    """Checks that the schema cannot make: each date exists, and a period does not end before it starts."""
     triple = record.get("triple", {})
     stored: dict[str, Any] = {
         "created_at": record.get("created_at"),

@@ -4,17 +4,21 @@ import posixpath
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import islice
 
 from projmem.anchors.anchor import Anchor, Lines, cite
 from projmem.anchors.locate import Located, is_distinctive, locate
 from projmem.git.changes import FileChange, Hunk, hunks
 from projmem.git.objects import read_blobs
 from projmem.git.repo import Repo
-from projmem.model.paths import covers, is_glob, tidy_path, with_parents
+from projmem.model.path_set import PathSet
+from projmem.model.paths import tidy_path
 from projmem.model.record import Record
 from projmem.model.secrets import redact
 
 _MOST_FILES_A_PATTERN = 5
+# Files that a memory's earlier patterns have reported are skipped, up to this many.
+_MOST_SKIPPED = 200
 _MOST_DESTINATIONS = 200
 
 
@@ -45,7 +49,6 @@ class CodeChanges:
 
     def __init__(self, repo: Repo, root: str, changes: Sequence[FileChange]) -> None:
         self._repo = repo
-        self._changes = changes
         self._data: dict[str, bytes] = {}
         # A new file cannot make a memory untrue, and neither can a change of mode.
         self._by_path = {
@@ -54,17 +57,19 @@ class CodeChanges:
             if change.status != "A"
             and (change.status != "M" or change.blob is None or change.blob != change.old_blob)
         }
-        self._under: dict[str, list[str]] = {}
-        for path in self._by_path:
-            for folder in with_parents(path):
-                self._under.setdefault(folder, []).append(path)
-        self._covered = cache(self._find_covered)
+        self._paths = PathSet(self._by_path)
+        self._first_covered = cache(self._find_first_covered)
         self._hunks = cache(self._find_hunks)
+        self._by_suffix: dict[str, list[FileChange]] = {}
+        for change in changes:
+            self._by_suffix.setdefault(posixpath.splitext(change.path)[1], []).append(change)
 
-    def _find_covered(self, pattern: str) -> list[str]:
-        if is_glob(pattern):
-            return [path for path in self._by_path if covers(pattern, path)]
-        return self._under.get(tidy_path(pattern), [])
+    def _find_first_covered(self, pattern: str, count: int) -> list[str]:
+        return list(islice(self._paths.covered_by(pattern), count))
+
+    def _unreported(self, pattern: str, reported: set[str]) -> list[str]:
+        covered = self._first_covered(pattern, _MOST_FILES_A_PATTERN + min(len(reported), _MOST_SKIPPED))
+        return [path for path in covered if path not in reported][:_MOST_FILES_A_PATTERN]
 
     def _find_hunks(self, change: FileChange) -> list[Hunk]:
         return hunks(self._repo, change.old_blob, change.blob) if change.old_blob and change.blob else []
@@ -78,9 +83,8 @@ class CodeChanges:
 
     def _destination(self, anchor: Anchor, source: FileChange) -> tuple[str, Lines] | None:
         """Another file that the branch put the same code into."""
-        suffix = posixpath.splitext(source.path)[1]
-        others = [each for each in self._changes if each is not source and each.path.endswith(suffix)]
-        others = others[:_MOST_DESTINATIONS] if is_distinctive(anchor) else []
+        alike = self._by_suffix[posixpath.splitext(source.path)[1]] if is_distinctive(anchor) else []
+        others = list(islice((each for each in alike if each is not source), _MOST_DESTINATIONS))
         self._fetch(other.blob for other in others)
         for other in others:
             if (found := self._locate(anchor, other.path, other.blob)) and found.same:
@@ -108,7 +112,7 @@ class CodeChanges:
         return "missing", change.path, gaps[0] if gaps else None
 
     def affecting(self, record: Record, *, is_rechecked: bool) -> Iterator[Affected]:
-        """An anchor speaks for its file. `is_rechecked` silences the notices that name only a file."""
+        """A file with an anchor is judged by the anchor alone. `is_rechecked` leaves out all other files."""
         memory_id, description = record["id"], redact(record["description"])
         anchors = record.get("anchors", ())
         for anchor in anchors:
@@ -116,10 +120,10 @@ class CodeChanges:
             if change and (fate := self._fate(anchor, change)):
                 cited = cite(anchor["path"], anchor.get("symbol"), anchor.get("lines"))
                 yield Affected(memory_id, description, cited, *fate, anchored=True)
-        told = {tidy_path(anchor["path"]) for anchor in anchors}
+        reported = {tidy_path(anchor["path"]) for anchor in anchors}
         for pattern in () if is_rechecked else record.get("scope", {}).get("files", ()):
-            for path in [path for path in self._covered(pattern) if path not in told][:_MOST_FILES_A_PATTERN]:
-                told.add(path)
+            for path in self._unreported(pattern, reported):
+                reported.add(path)
                 change = self._by_path[path]
                 is_same = change.status == "R" and change.blob == change.old_blob
                 kind = "missing" if change.status == "D" else "moved" if is_same else "changed"

@@ -5,22 +5,26 @@ from collections.abc import Sequence
 from projmem.anchors.freshness import CHECKED_STORES, Checker
 from projmem.git.worktree import is_shallow
 from projmem.model.errors import InvalidInputError
-from projmem.model.paths import covers, with_parents
+from projmem.model.path_set import PathSet
+from projmem.model.paths import with_parents
 from projmem.model.payload import listed
 from projmem.search.filters import Filters, Where, has_facet, joined, one_of, where_for
 from projmem.workspace.collection import Collection
 from projmem.workspace.workspace import Workspace
 
 _MOST_UNTRACED = 20
+# File systems allow no longer path, and listing a path's parents takes quadratic time.
+_LONGEST_PATH = 4096
 
 
 def _untraced_names(checker: Checker, collection: Collection, paths: list[str]) -> list[str]:
-    """With no history to read, a namesake that is gone counts if the code anchored in it is here."""
+    """Finds renames without history: a missing file of the same name whose anchored code is in `paths`."""
     names = {path.rpartition("/")[2] for path in paths}
     anchored = collection.catalog.column("SELECT DISTINCT value FROM facets WHERE kind = 'anchor'")
     gone = [path for path in anchored if path.rpartition("/")[2] in names and not checker.files.exists(path)]
     found = checker.check(collection.entries(*has_facet("anchor", gone))[:_MOST_UNTRACED]) if gone else []
-    return [state.path for freshness in found for state in freshness.anchors if state.moved_to in paths]
+    wanted = set(paths)
+    return [state.path for freshness in found for state in freshness.anchors if state.moved_to in wanted]
 
 
 def _earlier_names(workspace: Workspace, collection: Collection, paths: list[str]) -> list[str]:
@@ -36,7 +40,7 @@ def _earlier_names(workspace: Workspace, collection: Collection, paths: list[str
 def about_files(workspace: Workspace, collection: Collection, files: Sequence[str]) -> Where:
     """Matches entries that cite one of the files, a folder above it, or a glob that covers it.
 
-    A file also answers to the names that it had before it was renamed.
+    The names that a file had before it was renamed count too.
     """
     paths = []
     for file in files:
@@ -44,10 +48,11 @@ def about_files(workspace: Workspace, collection: Collection, files: Sequence[st
             paths.append(workspace.locations.cited(file))
         except InvalidInputError:
             continue  # no memory can be about a file outside the repository
+    paths = [path for path in paths if len(path) <= _LONGEST_PATH]
     paths += _earlier_names(workspace, collection, paths)
     globs = collection.catalog.column("SELECT DISTINCT value FROM facets WHERE kind = 'glob'")
     exact = [name for path in paths for name in with_parents(path)]
-    matching = [glob for glob in globs if any(covers(glob, path) for path in paths)]
+    matching = list(filter(PathSet(paths).any_covered_by, globs))
     return joined("OR", [has_facet("path", exact), has_facet("glob", matching)])
 
 

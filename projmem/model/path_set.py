@@ -1,0 +1,111 @@
+"""Finding the files that a cited path or glob is about, without trying each file in turn."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+
+from projmem.model.glob_match import PathBatch
+from projmem.model.glob_syntax import Kind, Token, tokenize
+from projmem.model.paths import is_glob, tidy_path
+
+_FEW_PATHS = 32
+_BATCH = 1024
+# Preparing a path for matching costs about as much as matching this many prepared ones.
+_PREPARATION_COST = 64
+_BEFORE_CHOICES = re.compile(r"[^{\[]*")
+
+
+def _trigrams(text: str) -> set[str]:
+    return {text[start : start + 3] for start in range(len(text) - 2)}
+
+
+def _set_bits(bits: int) -> Iterator[int]:
+    while bits:
+        lowest = bits & -bits
+        yield lowest.bit_length() - 1
+        bits ^= lowest
+
+
+class PathSet:
+    """Build it once, then ask it about each pattern."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._paths = sorted(set(paths))
+        self._holder_bits: dict[str, int] = {}
+
+    def covered_by(self, pattern: str) -> Iterator[str]:
+        """In sorted order, and lazily: taking the first few of a broad pattern is cheap."""
+        pattern = tidy_path(pattern)
+        return self._matching(pattern.rstrip(" ")) if is_glob(pattern) else self._at_or_under(pattern)
+
+    def any_covered_by(self, pattern: str) -> bool:
+        return next(self.covered_by(pattern), None) is not None
+
+    def _at_or_under(self, path: str) -> Iterator[str]:
+        # These are the ranges of sorted texts that equal the path, and that start with it and a slash.
+        for low, high in ((path, f"{path}\0"), (f"{path}/", f"{path}0")):
+            for number in range(bisect_left(self._paths, low), bisect_left(self._paths, high)):
+                yield self._paths[number]
+
+    def _matching(self, glob: str) -> Iterator[str]:
+        if len(self._paths) > _FEW_PATHS or self._holds_leading_texts(glob):
+            tokens = tokenize(glob)
+            for batch in self._batches_to_try(tokens):
+                yield from batch.matching(tokens)
+
+    def _batches_to_try(self, tokens: Sequence[Token]) -> list[PathBatch]:
+        if len(self._paths) > _FEW_PATHS:
+            candidates = self._candidates(tokens)
+            if candidates.bit_count() * _PREPARATION_COST <= len(self._paths):
+                return [PathBatch([self._paths[number] for number in _set_bits(candidates)])]
+        return self._batches
+
+    def _holds_leading_texts(self, glob: str) -> bool:
+        """Rules out most globs before they are parsed, which keeps the file hook fast."""
+        leading = _BEFORE_CHOICES.findall(glob)[0]
+        return all(text in self._joined for text in leading.replace("?", "*").split("*"))
+
+    @cached_property
+    def _joined(self) -> str:
+        return "".join(f"/{path}/" for path in self._paths)
+
+    @cached_property
+    def _batches(self) -> list[PathBatch]:
+        starts = range(0, len(self._paths), _BATCH)
+        return [PathBatch(self._paths[start : start + _BATCH]) for start in starts]
+
+    @cached_property
+    def _holders(self) -> dict[str, list[int]]:
+        holders = defaultdict(list)
+        for number, path in enumerate(self._paths):
+            for trigram in _trigrams(f"/{path}/"):
+                holders[trigram].append(number)
+        return holders
+
+    def _holding(self, trigram: str) -> int:
+        if trigram not in self._holder_bits:
+            bits = bytearray(len(self._paths) // 8 + 1)
+            for number in self._holders.get(trigram, ()):
+                bits[number // 8] |= 1 << number % 8
+            self._holder_bits[trigram] = int.from_bytes(bits, "little")
+        return self._holder_bits[trigram]
+
+    def _candidates(self, tokens: Sequence[Token]) -> int:
+        """One bit for each path that holds every run of three characters that the glob spells out."""
+        now = (1 << len(self._paths)) - 1
+        groups: list[tuple[int, int]] = []  # before each open brace, and after its choices
+        for token in tokens:
+            if token.kind is Kind.TEXT:
+                for trigram in _trigrams(token.text):
+                    now = now and now & self._holding(trigram)
+            elif token.kind is Kind.OPEN:
+                groups.append((now, 0))
+            elif token.kind is Kind.OR:
+                before, after = groups.pop()
+                groups.append((before, after | now))
+                now = before
+            elif token.kind is Kind.CLOSE:
+                now |= groups.pop()[1]
+        return now
