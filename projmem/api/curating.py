@@ -51,9 +51,10 @@ class Curating(Area):
         scope: str = "project",
         progress: Progress = no_progress,
     ) -> Consolidation:
-        """Find near-duplicates and possible contradictions, or only those that involve `ids`.
+        """Find duplicates, possible contradictions and similar pairs, or only those that involve `ids`.
 
         `apply` merges each group of duplicates into one memory, which supersedes the others.
+        Memories that differ are never merged; `threshold` only chooses which pairs are listed.
         """
         from projmem.curation.consolidate import consolidate
 

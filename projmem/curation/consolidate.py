@@ -1,10 +1,18 @@
-"""Merging near-duplicates within one scope."""
+"""Merging duplicates within one scope."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from projmem.curation.duplicates import THRESHOLD, Comparison, Contradiction, Group, comparable_records
+from projmem.curation.duplicates import (
+    THRESHOLD,
+    Comparison,
+    Contradiction,
+    Group,
+    SimilarPair,
+    comparable_records,
+)
 from projmem.curation.merge import merged
+from projmem.curation.rereading import stored_now
 from projmem.model.errors import InvalidInputError
 from projmem.model.payload import validated
 from projmem.model.record import Record
@@ -17,22 +25,24 @@ from projmem.writing.supersede import mark_superseded, require_no_cycle, touched
 
 @dataclass(frozen=True)
 class Consolidation:
-    """With `applied`, `groups` holds those that were merged."""
+    """With `applied`, `groups` holds those that were merged. The pairs are never merged."""
 
     groups: list[Group]
     contradictions: list[Contradiction]
     applied: bool
+    similar: list[SimilarPair] = field(default_factory=list)
 
 
 def _finish_interrupted(shelf: Shelf) -> None:
-    """A run that was killed has written the keeper, which already hides the others, but not their files."""
+    """Mark the duplicates of a run that was stopped after it wrote the memory that stays."""
     unmarked = shelf.catalog.column("SELECT id FROM entries WHERE state = 'superseded' AND status != state")
     for successor in shelf.entries(*has_facet("supersedes", unmarked)):
-        mark_superseded(shelf, successor.memory.to_dict())
+        if record := stored_now(shelf, successor.id, archived=successor.archived):
+            mark_superseded(shelf, record)
 
 
 def _incoming_links(shelf: Shelf, ids: list[str]) -> dict[str, list[Record]]:
-    """For each memory, the links that lead to it, turned round."""
+    """For each of these memories, a link back to each memory that links to it."""
     links: dict[str, list[Record]] = {}
     for entry in shelf.entries(*has_facet("related", ids)):
         for link in entry.memory.relationships["related"]:
@@ -44,7 +54,7 @@ def _merge(
     shelf: Shelf, group: Group, compared: Mapping[str, Record], links: Mapping[str, list[Record]]
 ) -> bool:
     ids = [group.id, *(duplicate.id for duplicate in group.duplicates)]
-    if any(not shelf.store.path(each).exists() or shelf.store.read(each) != compared[each] for each in ids):
+    if any(stored_now(shelf, each) != compared[each] for each in ids):
         shelf.warn(f"The group of {group.id} was edited meanwhile and is not merged. Run this again.")
         return False
     kept, *others = (compared[each] for each in ids)
@@ -76,13 +86,15 @@ def consolidate(
     wanted = {workspace.locate(reference, scope).id for reference in references}
     records = comparable_records(shelf)
     comparison = Comparison(workspace, shelf, records, progress)
-    groups, contradictions = comparison.groups(threshold), comparison.contradictions(threshold)
+    groups = comparison.groups()
+    contradictions, similar = comparison.pairs(threshold)
     if wanted:
         groups = [group for group in groups if wanted & {group.id, *(each.id for each in group.duplicates)}]
         contradictions = [pair for pair in contradictions if wanted & {pair.id, pair.other_id}]
+        similar = [pair for pair in similar if wanted & {pair.id, pair.other_id}]
     if apply:
         groups = _apply(shelf, groups, {record["id"]: record for record in records}, progress)
-    return Consolidation(groups, contradictions, apply)
+    return Consolidation(groups, contradictions, apply, similar)
 
 
 def _apply(

@@ -1,11 +1,12 @@
-"""Sorting close memories into duplicates and possible contradictions."""
+"""Sorting close memories into duplicates, possible contradictions and other pairs to look at."""
 
-import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from projmem.curation.neighbors import Neighbors
-from projmem.model.record import DEFAULT_IMPORTANCE, Record, body_texts, created_at
+from projmem.curation.sameness import Lesson
+from projmem.model.record import DEFAULT_IMPORTANCE, Record, body_texts, created_at, links
 from projmem.model.results import Progress
 from projmem.search.filters import Filters, where_for
 from projmem.search.similar import disagreement, term_overlap
@@ -13,12 +14,12 @@ from projmem.workspace.collection import Shelf
 from projmem.workspace.workspace import Workspace
 
 THRESHOLD = 0.88
-# A disagreement counts between memories on one subject: alike, and in much the same words.
+# Two memories can contradict each other if they are this similar and share this many of their terms.
 _SAME_SUBJECT = 0.65
 _SHARED_TERMS = 0.6
 _LARGEST_GROUP = 100
-# Paths, dotted names, snake_case, camelCase and deployment stages. Vectors barely tell two of a kind apart.
-_NAME = re.compile(r"\b(?:\w{2,}(?:[./_]\w+)+|[A-Za-z][a-z]+[A-Z]\w+|(?i:staging|production|development))\b")
+# Limits the comparisons among memories that differ only in their facts and pitfalls.
+_MOST_VARIANTS = 50
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Duplicate:
 
 @dataclass(frozen=True)
 class Group:
-    """The memory that stays, and those that it takes in."""
+    """The memory that stays, and the duplicates that are merged into it."""
 
     id: str
     description: str
@@ -49,18 +50,30 @@ class Contradiction:
     similarity: float
 
 
+@dataclass(frozen=True)
+class SimilarPair:
+    """Two memories that are alike but not the same. `id` is the newer one. `differs_in` names fields."""
+
+    id: str
+    description: str
+    other_id: str
+    other_description: str
+    differs_in: list[str]
+    similarity: float
+
+
 def _keeper_first(record: Record) -> tuple[int, int, str, str]:
     importance = record.get("importance", DEFAULT_IMPORTANCE)
     return -importance, -len(body_texts(record)), created_at(record) or "", record["id"]
 
 
-def _name_different_things(*pair: Record) -> bool:
-    """Each names something that the other does not, as with client.py and server.py."""
-    ours, theirs = (record["description"] for record in pair)
-    return all(
-        any(name.lower() not in other.lower() for name in _NAME.findall(one))
-        for one, other in ((ours, theirs), (theirs, ours))
-    )
+def _closest_first(pair: Contradiction | SimilarPair) -> tuple[float, str, str]:
+    return -pair.similarity, pair.id, pair.other_id
+
+
+def _are_linked(one: Record, other: Record) -> bool:
+    """A link shows that someone has seen both memories and wants both."""
+    return ("related", other["id"]) in links(one) or ("related", one["id"]) in links(other)
 
 
 def comparable_records(shelf: Shelf) -> list[Record]:
@@ -75,50 +88,43 @@ class Comparison:
     ) -> None:
         self._records = records
         self._neighbors = Neighbors(workspace, shelf, records, progress)
-        self._reasons: dict[tuple[int, int], str | None] = {}
+        self._lessons = [Lesson.of(record) for record in records]
         self._written_ns = dict(shelf.catalog.rows("SELECT id, modified_ns FROM entries"))
+        self._groups = sorted(self._find_groups())
 
     def _age_order(self, record: Record) -> tuple[str, int, str]:
         """Stored times are whole seconds, so the files' own times settle a tie."""
         return created_at(record) or "", self._written_ns.get(record["id"], 0), record["id"]
 
-    def _reason(self, one: int, other: int) -> str | None:
-        pair = min(one, other), max(one, other)
-        if pair not in self._reasons:
-            self._reasons[pair] = disagreement(self._records[pair[0]], self._records[pair[1]])
-        return self._reasons[pair]
+    def _repeats(self, one: int, fuller: int) -> bool:
+        is_included = self._lessons[fuller].includes(self._lessons[one])
+        return is_included and not disagreement(self._records[fuller], self._records[one])
 
-    def _are_distinct(self, one: int, other: int) -> bool:
-        records = self._records[one], self._records[other]
-        return bool(self._reason(one, other)) or _name_different_things(*records)
+    def _find_groups(self) -> Iterator[list[int]]:
+        """In each group, one memory says all that the others say. Similarity plays no part."""
+        copies: dict[Lesson, list[int]] = defaultdict(list)
+        for position, lesson in enumerate(self._lessons):
+            copies[lesson].append(position)
+        variants: dict[object, list[list[int]]] = defaultdict(list)
+        for lesson in sorted(copies, key=lambda each: -len(each.notes)):
+            members, groups = copies[lesson], variants[lesson.fields]
+            fuller = (group for group in groups[:_MOST_VARIANTS] if self._repeats(members[0], group[0]))
+            if group := next(fuller, None):
+                group.extend(members)
+            else:
+                groups.append(members)
+        for groups in variants.values():
+            yield from (sorted(group[:_LARGEST_GROUP]) for group in groups if len(group) > 1)
 
-    def _members(self, keeper: int, threshold: float, taken: set[int]) -> list[int]:
-        """Each is close to the keeper itself, so that no chain of small steps joins distant memories."""
-        members, seen = [keeper], {keeper}
-        for member in members:  # which grows meanwhile
-            for other in sorted(self._neighbors.of[member] - seen - taken):
-                seen.add(other)
-                if (
-                    len(members) < _LARGEST_GROUP
-                    and self._neighbors.similarity(keeper, other) >= threshold
-                    and self._records[other]["status"] == self._records[keeper]["status"]
-                    and not any(self._are_distinct(held, other) for held in members)
-                ):
-                    members.append(other)
-        return members
-
-    def groups(self, threshold: float) -> list[Group]:
+    def groups(self) -> list[Group]:
         records, similarity = self._records, self._neighbors.similarity
-        taken: set[int] = set()
         groups = []
-        for keeper, record in enumerate(records):
-            if keeper not in taken and len(members := self._members(keeper, threshold, taken)) > 1:
-                taken.update(members)
-                duplicates = [
-                    Duplicate(records[other]["id"], records[other]["description"], similarity(keeper, other))
-                    for other in members[1:]
-                ]
-                groups.append(Group(record["id"], record["description"], duplicates))
+        for keeper, *others in self._groups:
+            duplicates = [
+                Duplicate(records[other]["id"], records[other]["description"], similarity(keeper, other))
+                for other in others
+            ]
+            groups.append(Group(records[keeper]["id"], records[keeper]["description"], duplicates))
         return groups
 
     def _is_one_subject(self, one: int, other: int, threshold: float) -> bool:
@@ -126,15 +132,27 @@ class Comparison:
         similarity = self._neighbors.similarity(one, other)
         return similarity >= threshold or (similarity >= _SAME_SUBJECT and overlap >= _SHARED_TERMS)
 
-    def contradictions(self, threshold: float) -> list[Contradiction]:
-        """The closest pairs first."""
-        found = []
-        for one, others in enumerate(self._neighbors.of):
-            for other in others:
-                is_close = one < other and self._is_one_subject(one, other, threshold)
-                if is_close and (reason := self._reason(one, other)):
-                    pair = self._records[one], self._records[other]
-                    old, new = sorted(pair, key=self._age_order)
-                    texts = new["id"], new["description"], old["id"], old["description"]
-                    found.append(Contradiction(*texts, reason, self._neighbors.similarity(one, other)))
-        return sorted(found, key=lambda each: (-each.similarity, each.id, each.other_id))
+    def _close_pairs(self, threshold: float) -> Iterator[tuple[int, int]]:
+        """A group is represented by the memory that stays."""
+        keepers = {member: group[0] for group in self._groups for member in group}
+        pairs = {
+            (keepers.get(one, one), keepers.get(other, other))
+            for one, others in enumerate(self._neighbors.of)
+            for other in others
+        }
+        return (pair for pair in pairs if pair[0] < pair[1] and self._is_one_subject(*pair, threshold))
+
+    def pairs(self, threshold: float) -> tuple[list[Contradiction], list[SimilarPair]]:
+        """The close pairs that are not merged, the closest first."""
+        contradictions, similar = [], []
+        for one, other in self._close_pairs(threshold):
+            records = self._records[one], self._records[other]
+            old, new = sorted(records, key=self._age_order)
+            texts = new["id"], new["description"], old["id"], old["description"]
+            similarity = self._neighbors.similarity(one, other)
+            if reason := disagreement(*records):
+                contradictions.append(Contradiction(*texts, reason, similarity))
+            elif similarity >= threshold and not _are_linked(old, new):
+                fields = self._lessons[one].differences(self._lessons[other])
+                similar += [SimilarPair(*texts, fields, similarity)] if fields else []
+        return sorted(contradictions, key=_closest_first), sorted(similar, key=_closest_first)

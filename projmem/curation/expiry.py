@@ -1,4 +1,4 @@
-"""Memories and session notes whose time is up."""
+"""Memories and session notes that have expired."""
 
 import shutil
 import time
@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from projmem.curation.rereading import stored_now
 from projmem.model import dates
+from projmem.model.errors import ProjmemError
 from projmem.model.record import Record
 from projmem.store.store import FOLDERS, Store, is_archived
 from projmem.workspace.collection import Shelf
@@ -18,6 +20,23 @@ def expired_entries(shelf: Shelf) -> list[Entry]:
     return shelf.entries("NOT e.archived AND e.expires <= ?", [time.time()])
 
 
+def archive_expired(shelf: Shelf) -> tuple[list[Entry], list[Entry]]:
+    """Returns the memories that were archived, and the expired ones that could not be."""
+    archived, left = [], []
+    with shelf.writing():
+        for entry in expired_entries(shelf):
+            expiry = (stored_now(shelf, entry.id) or {}).get("expires_at")
+            if not expiry or dates.epoch(expiry) > time.time():
+                continue
+            try:
+                shelf.move(entry.id, to_archive=True)
+                archived.append(entry)
+            except ProjmemError as error:
+                shelf.warn(f"{entry.id} is not archived. {error}")
+                left.append(entry)
+    return archived, left
+
+
 def _old_notes(store: Store) -> Iterator[tuple[str, Record]]:
     """A file that cannot be read is left for a person."""
     for name in sorted(store.scan()):
@@ -27,16 +46,26 @@ def _old_notes(store: Store) -> Iterator[tuple[str, Record]]:
                 yield name, record
 
 
-def _remove_if_empty(folder: Path) -> None:
-    """The cache goes too, since it holds the notes' text. A note that arrives meanwhile stays."""
-    shutil.rmtree(folder / ".cache", ignore_errors=True)
-    for path in (*(folder / name for name in FOLDERS), folder):
-        with suppress(OSError):
-            path.rmdir()
+def _clear_old_notes(store: Store, folder: Path) -> list[tuple[str, Record]]:
+    with store.lock():
+        notes = list(_old_notes(store))
+        # The cache holds the notes' text. It goes first: once the notes are gone, no later run comes here.
+        for path in (folder / ".cache").glob("*") if notes and not (folder / ".cache").is_symlink() else ():
+            if path.suffix != ".lock" and path.name != ".gitignore":
+                with suppress(OSError):
+                    path.unlink()
+        for name, record in notes:
+            store.remove(record["id"], archived=is_archived(name))
+        if not store.scan():
+            shutil.rmtree(folder / ".cache", ignore_errors=True)
+            for path in (*(folder / name for name in FOLDERS), folder):
+                with suppress(OSError):
+                    path.rmdir()
+    return notes
 
 
 def old_session_notes(workspace: Workspace, *, clear: bool) -> list[Record]:
-    """Those of every conversation, not only the present one."""
+    """The old notes of every conversation. `clear` deletes them."""
     found = []
     for folder in sorted((workspace.locations.private / "sessions").glob("*")):
         if folder.is_symlink() or not folder.is_dir():
@@ -44,10 +73,6 @@ def old_session_notes(workspace: Workspace, *, clear: bool) -> list[Record]:
         store = Store(folder)
         notes = list(_old_notes(store))
         if clear and notes:
-            with store.lock():
-                for name, record in (notes := list(_old_notes(store))):
-                    store.remove(record["id"], archived=is_archived(name))
-            if not store.scan():
-                _remove_if_empty(folder)
+            notes = _clear_old_notes(store, folder)
         found += [record for _, record in notes]
     return found

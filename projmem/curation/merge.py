@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from projmem.curation.sameness import FILING_FIELDS, NOTE_FIELDS
 from projmem.model import dates
 from projmem.model.jsontext import compact
 from projmem.model.patch import item_key
@@ -10,7 +11,7 @@ from projmem.model.record import DEFAULT_IMPORTANCE, DEFAULT_TYPE, Record, squee
 
 
 def _key(item: Any) -> str:
-    # Two fingerprints of one place both stay, or the merge would vouch for code that has changed.
+    # Two fingerprints of one place are both kept, so that changed code is still reported as changed.
     return compact(item) if isinstance(item, dict) and "fingerprint" in item else item_key(item)
 
 
@@ -26,8 +27,13 @@ def _union(ours: Any, theirs: Any) -> Any:
     return ours
 
 
+def _joined(record: Record, additions: Record) -> Record:
+    """Other fields stay exactly as they are, including a step that a procedure takes twice."""
+    return record | {key: _union(record.get(key, value), value) for key, value in additions.items()}
+
+
 def _displaced(kept: Record, other: Record) -> Record:
-    """The other record's single values that lose to the kept one's, as items of lists."""
+    """The other record's type and sources as list items, where the kept record has different ones."""
 
     def losing(ours: Record, theirs: Record, *keys: str) -> list[str]:
         return [theirs[key] for key in keys if key in theirs and squeezed(ours[key]) != squeezed(theirs[key])]
@@ -36,9 +42,7 @@ def _displaced(kept: Record, other: Record) -> Record:
     sources = losing(kept, other, "source")
     sources += losing(kept.get("evidence", {}), other.get("evidence", {}), "created_from_task")
     return {
-        "remembered_facts": losing(kept, other, "description", "context", "goal"),
         "tags": [kind] if kind not in (DEFAULT_TYPE, kept.get("type")) else [],
-        "scope": {"applies_to": losing(kept.get("scope", {}), other.get("scope", {}), "project", "area")},
         "evidence": {"references": sources},
     }
 
@@ -47,11 +51,12 @@ def merged(kept: Record, others: Sequence[Record], linked_from: Sequence[Record]
     """`linked_from` holds `{id, reason}` for each memory that links to one of the others."""
     group = [kept, *others]
     ids = [record["id"] for record in group]
-    result: Record = kept
+    fullest = max(group, key=lambda record: sum(len(record.get(field, ())) for field in NOTE_FIELDS))
+    result: Record = kept | {field: fullest[field] for field in NOTE_FIELDS if field in fullest}
     for other in others:
-        result = _union(result, other)
-        result = _union(result, _displaced(result, other))
-    result = _union(result, {"relationships": {"related": list(linked_from), "supersedes": ids[1:]}})
+        result = _joined(result, {key: other[key] for key in other if key in (*FILING_FIELDS, "anchors")})
+        result = _joined(result, _displaced(result, other))
+    result = _joined(result, {"relationships": {"related": list(linked_from), "supersedes": ids[1:]}})
     relationships = result["relationships"] | {
         "related": [link for link in result["relationships"]["related"] if link["id"] not in ids],
         "superseded_by": kept.get("relationships", {}).get("superseded_by"),

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from projmem.curation.sameness import wording
 from projmem.embedding.base import EmbeddingError
 from projmem.index.passages import passage_key, passages
 from projmem.model.record import Record
@@ -41,7 +42,7 @@ def _vectors(
 
 
 def _nearest_by_vector(vectors: "Vectors") -> Iterator[tuple[int, int]]:
-    """A large store is split into cells, and each memory meets only those in the cells near it."""
+    """A large store is split into cells, and each memory is compared only with those in nearby cells."""
     import faiss
 
     count, dimension = vectors.shape
@@ -69,12 +70,13 @@ def _nearest_by_terms(terms: Sequence[frozenset[str]]) -> Iterator[tuple[int, in
 
 
 class Neighbors:
-    """Memories are known by their positions. With no embeddings, shared words stand in for them."""
+    """Memories are identified by position in `records`. With no embeddings, shared words are compared."""
 
     def __init__(
         self, workspace: Workspace, shelf: Shelf, records: Sequence[Record], progress: Progress
     ) -> None:
         self._terms = [term_set(record["description"]) for record in records]
+        self._wordings = [wording(record["description"]) for record in records]
         self._vectors = _vectors(workspace, shelf, records, progress) if len(records) > 1 else None
         self.of: list[set[int]] = [set() for _ in records]
         by_vector = () if self._vectors is None else _nearest_by_vector(self._vectors)
@@ -85,8 +87,8 @@ class Neighbors:
 
     def similarity(self, one: int, other: int) -> float:
         ours, theirs = self._terms[one], self._terms[other]
-        if ours == theirs and len(ours) >= _TELLING_TERMS:
-            return 1.0  # the same lesson, however the supporting facts differ
+        if ours == theirs and (len(ours) >= _TELLING_TERMS or self._wordings[one] == self._wordings[other]):
+            return 1.0  # the descriptions have the same terms, even if the bodies differ
         if self._vectors is not None:
             return min(round(float(self._vectors[one] @ self._vectors[other]), 3), 1.0)
         return round(len(ours & theirs) / math.sqrt(len(ours) * len(theirs) or 1), 3)

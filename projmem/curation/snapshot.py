@@ -1,4 +1,4 @@
-"""All that the browse page shows, as JSON data. Whatever is private is left out here, not hidden there."""
+"""All that the browse page shows, as JSON data. Private data is left out, so the page never holds it."""
 
 import posixpath
 import re
@@ -77,7 +77,7 @@ def _memories(workspace: Workspace, shelf: Shelf, progress: Progress) -> Iterato
 
 
 def _chore(item: TidyItem) -> dict[str, Any]:
-    # A word that was cut short could be part of an address or a key, which no mask would know.
+    # A word that was cut short could be part of an address or a key, which the masks would not recognise.
     detail = re.sub(r"(?<!\S)\S*…$", "…", item.detail)
     return {"kind": item.kind, "detail": detail, "author": item.author, "command": item.command}
 
@@ -116,7 +116,7 @@ def _cited_code(freshness: Freshness) -> dict[str, Any]:
 
 
 def _public_source(source: str) -> str:
-    """A file outside the project is known by its name alone."""
+    """Only the name of a file outside the project is shown."""
     return _FOLDER_OF_SOURCE.sub(r"\1", source)
 
 

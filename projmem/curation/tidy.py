@@ -2,12 +2,11 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
 from projmem.anchors.freshness import OUTDATED, Checker
 from projmem.curation.consolidate import Consolidation, consolidate
-from projmem.curation.expiry import expired_entries, old_session_notes
+from projmem.curation.expiry import archive_expired, expired_entries, old_session_notes
 from projmem.curation.verify import check_all, reciting
 from projmem.git.authors import last_authors
 from projmem.model import dates
@@ -22,7 +21,7 @@ from projmem.workspace.workspace import Workspace
 
 CONFIRM_AFTER_DAYS = 180
 # Most urgent first.
-KINDS = ("missing", "changed", "contradiction", "duplicate", "expired", "unconfirmed", "session")
+KINDS = ("missing", "changed", "contradiction", "duplicate", "similar", "expired", "unconfirmed", "session")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,7 +54,7 @@ def _outdated(workspace: Workspace, entries: Sequence[Entry], progress: Progress
 
 
 def _alike(found: Consolidation, scope_flag: str) -> Iterator[TidyItem]:
-    """A memory is listed once, against the closest one that it may contradict."""
+    """For each kind of pair, a memory is listed once, with the closest other memory."""
     for pair in {pair.id: pair for pair in reversed(found.contradictions)}.values():
         detail = f"May contradict {pair.other_id} ({pair.reason}): {clip(pair.other_description, 200)}"
         command = f"update {pair.id} --supersedes {pair.other_id}"
@@ -64,6 +63,9 @@ def _alike(found: Consolidation, scope_flag: str) -> Iterator[TidyItem]:
         detail = f"Repeated by {', '.join(each.id for each in group.duplicates)}"
         command = f"consolidate {group.id} --apply{scope_flag}"
         yield _item(group.id, group.description, "duplicate", detail, command)
+    for alike in {each.id: each for each in reversed(found.similar)}.values():
+        detail = f"Close to {alike.other_id}: {clip(alike.other_description, 200)}"
+        yield _item(alike.id, alike.description, "similar", detail, f"consolidate {alike.id}{scope_flag}")
 
 
 def _unconfirmed(workspace: Workspace, entries: Sequence[Entry]) -> Iterator[TidyItem]:
@@ -78,15 +80,12 @@ def _unconfirmed(workspace: Workspace, entries: Sequence[Entry]) -> Iterator[Tid
 
 
 def _expired(shelf: Shelf, apply: bool) -> list[TidyItem]:
-    with shelf.writing() if apply else nullcontext():
-        entries = expired_entries(shelf)
-        for entry in entries if apply else ():
-            shelf.move(entry.id, to_archive=True)
+    archived, left = archive_expired(shelf) if apply else ([], expired_entries(shelf))
     items = []
-    for entry in entries:
+    for position, entry in enumerate([*archived, *left]):
         detail = f"Expired on {(entry.memory.expires_at or '')[:10]}"
         item = _item(entry.id, entry.description, "expired", detail, f"forget {entry.id}")
-        items.append(replace(item, settled=apply))
+        items.append(replace(item, settled=position < len(archived)))
     return items
 
 

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from projmem.anchors.anchor import Anchor, cite
 from projmem.anchors.freshness import OUTDATED, AnchorState, Checker, Freshness
+from projmem.curation.rereading import stored_now
+from projmem.model.errors import NotFoundError
 from projmem.model.memory import Memory
 from projmem.model.paths import tidy_path
 from projmem.model.record import Record
@@ -47,12 +49,14 @@ def verdict(entry: Entry, freshness: Freshness, actions: list[str]) -> Verdict:
 
 def entry_of(workspace: Workspace, reference: str, scope: str | None) -> Entry:
     place = workspace.locate(reference, scope)
-    place.read()  # names the cause if the file is broken
-    return place.shelf.entries("e.id = ? AND e.archived = ?", [place.id, place.archived])[0]
+    record = place.read()  # the catalog's copy may be older
+    for entry in place.shelf.entries("e.id = ? AND e.archived = ?", [place.id, place.archived]):
+        return replace(entry, memory=Memory(record))
+    raise NotFoundError(f"{place.id} was moved or deleted meanwhile.", "Run this again.")
 
 
 def check_all(checker: Checker, entries: Sequence[Entry], progress: Progress) -> dict[Entry, Freshness]:
-    """File by file, so that each is parsed once."""
+    """Memories are checked in the order of the files that they cite, so that each file is parsed once."""
     ordered = sorted(entries, key=lambda entry: [anchor["path"] for anchor in entry.memory.anchors])
     found: dict[Entry, Freshness] = {}
     for start in range(0, len(ordered), _BATCH):
@@ -78,7 +82,7 @@ def with_moves(record: Record, freshness: Freshness) -> Record:
 
 
 def reciting(entry: Entry, freshness: Freshness) -> str | None:
-    """The `update` that cites each candidate and keeps the other anchors; None unless that settles it."""
+    """The `update` that replaces each missing anchor with its candidate. None if one has no candidate."""
     missing = [each for each in freshness.anchors if each.state == "missing"]
     if not missing or not all(each.candidate for each in missing):
         return None
@@ -91,8 +95,8 @@ def reciting(entry: Entry, freshness: Freshness) -> str | None:
 
 def _amend(
     workspace: Workspace, entry: Entry, freshness: Freshness, fix: bool, mark_stale: bool
-) -> list[str]:
-    """Leaves `updated_at` alone: nobody has read the memory, so it is no better confirmed than before."""
+) -> tuple[Record, list[str]]:
+    """The record afterwards, and what was done. `updated_at` stays, since nobody confirmed the memory."""
     before = entry.memory.to_dict()
     after = with_moves(before, freshness) if fix else before
     actions = ["fixed"] if after != before else []
@@ -102,11 +106,11 @@ def _amend(
     if actions:
         shelf = workspace.shelf(entry.store)
         with shelf.writing():
-            if not entry.path.exists() or shelf.store.read(entry.id, archived=entry.archived) != before:
+            if stored_now(shelf, entry.id, archived=entry.archived) != before:
                 workspace.warn(f"{entry.id} was edited meanwhile and is left as it is. Run this again.")
-                return []
+                return before, []
             shelf.save(after, archived=entry.archived)
-    return actions
+    return after, actions
 
 
 def _explained(checker: Checker, anchor: Anchor, state: AnchorState) -> AnchorState:
@@ -144,8 +148,8 @@ def verify(
     verdicts = {}
     for entry, freshness in found.items():
         now = entry
-        if actions := _amend(workspace, entry, freshness, fix, mark_stale):
-            record = workspace.shelf(entry.store).store.read(entry.id, archived=entry.archived)
+        record, actions = _amend(workspace, entry, freshness, fix, mark_stale)
+        if actions:
             status = "stale" if "marked_stale" in actions else entry.status
             now = replace(entry, memory=Memory(record), status=status)
             freshness = checker.check([now])[0]

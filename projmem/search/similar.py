@@ -1,4 +1,4 @@
-"""Memories that say nearly the same as a given one. Similarity only ever suggests."""
+"""Memories that say nearly the same as a given one. They are reported, and never changed."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -33,10 +33,15 @@ def term_set(text: str) -> frozenset[str]:
     return frozenset(terms(text))
 
 
+@lru_cache(maxsize=65_536)
+def _terms_without_numbers(text: str) -> frozenset[str]:
+    return frozenset(term for term in term_set(text) if not term[0].isdigit())
+
+
 def term_overlap(first: str, second: str) -> float:
-    """The share of terms in common, leaning towards the shorter text."""
-    # Numbers are left out, so that two texts which differ by one are alike enough to be compared.
-    ours, theirs = ({term for term in term_set(text) if not term[0].isdigit()} for text in (first, second))
+    """The share of terms in common, weighted towards the shorter text."""
+    # Numbers are left out, so that two texts which differ only in a number are still compared.
+    ours, theirs = _terms_without_numbers(first), _terms_without_numbers(second)
     shorter, longer = sorted((len(ours), len(theirs)))
     return len(ours & theirs) / (0.8 * shorter + 0.2 * longer) if shorter else 0.0
 
@@ -51,7 +56,7 @@ def disagreement(first: Record, second: Record) -> str | None:
         return None  # dated facts are meant to differ from one period to the next
     if found := contradiction(first["description"], second["description"]):
         return found
-    steps = [list(dict.fromkeys(map(term_set, each.get("solution_pattern", ())))) for each in (first, second)]
+    steps = [dict.fromkeys(map(term_set, each.get("solution_pattern", ()))) for each in (first, second)]
     if [step for step in steps[0] if step in steps[1]] != [step for step in steps[1] if step in steps[0]]:
         return "order"
     ours, theirs = _statements(first), _statements(second)

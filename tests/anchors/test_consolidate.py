@@ -55,27 +55,111 @@ def test_steps_in_another_order_are_a_contradiction(memory):
     assert (found.groups, [pair.reason for pair in found.contradictions]) == ([], ["order"])
 
 
-def test_two_that_disagree_are_not_joined_through_a_third(hybrid):
-    hybrid.remember(LESSON, importance=9)
-    hybrid.remember_many([f"{LESSON} with {number} workers" for number in (2, 8)])
-    found = hybrid.consolidate(threshold=0.7)
-    assert [len(group.duplicates) for group in found.groups] == [1]
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("Copy the data from primary to replica", "Copy the data from replica to primary"),
+        ("Copy the dump to the bucket", "Copy the dump from the bucket"),
+        ("The nightly billing export runs on Monday", "The nightly billing export runs on Friday"),
+        ("Delete the old branch with git branch -d", "Delete the old branch with git branch -D"),
+        ("Read the user from userId", "Read the user from userID"),
+        ("PATH is set by the wrapper", "Path is set by the wrapper"),
+        ("Alert when free space < limit", "Alert when free space > limit"),
+        ("In the import job call save", "In the import job call save!"),
+        ("Stage the work with git add", "Stage the work with git add ."),
+        ("Reviewers must sign the release", "Reviewers may sign the release"),
+        ("Lint and test the package", "Lint or test the package"),
+        ('Indent the output with "  "', 'Indent the output with " "'),
+        ("Deploy plan a first", "Deploy plan first"),
+        ("先备份数据库再迁移", "先迁移再备份数据库"),
+        ("Экспорт идёт каждую ночь в понедельник", "Экспорт идёт каждую ночь в пятницу"),
+        (LESSON, f"{LESSON} in staging"),
+    ],
+)
+def test_descriptions_that_differ_are_listed_and_never_merged(project, memory, pair):
+    project.put("one", pair[0])
+    project.put("two", pair[1])
+    found = memory.consolidate(apply=True, threshold=0.5)
+    assert (found.groups, len(memory.list())) == ([], 2)
+    (listed,) = [*found.similar, *found.contradictions]
+    assert {listed.description, listed.other_description} == set(pair)
+
+
+@pytest.mark.parametrize(
+    ("field", "first", "second"),
+    [
+        ("remembered_facts", ["It runs on Monday"], ["It runs on Friday"]),
+        ("remembered_facts", ["Stop the app", "Seed"], ["Seed", "Stop the app"]),
+        ("pitfalls", ["Slow on Linux"], ["Slow on Windows"]),
+        ("context", "Found in CI", "Found locally"),
+        ("solution_pattern", ["Migrate"], ["Migrate", "Seed"]),
+        ("triggers", ["no such table"], ["no such column"]),
+        ("scope", {"files": ["client/**"]}, {"files": ["server/**"]}),
+        ("scope", {}, {"files": ["server/**"]}),
+        ("field_of_a_later_release", "a", "b"),
+    ],
+)
+def test_one_description_with_different_details_is_a_pair_to_look_at(project, field, first, second):
+    project.put("one", LESSON, **{field: first})
+    project.put("two", LESSON, **{field: second})
+    found = project.json("consolidate", "--apply")
+    assert (found["groups"], [pair["differs_in"] for pair in found["similar"]]) == ([], [[field]])
+    assert f"Similar, not merged (different {field})" in project.run("consolidate").stdout
+
+
+@pytest.mark.parametrize(
+    "repeat", [f"{LESSON}.", LESSON.lower(), LESSON.replace(" the ", "  "), f"Remember to {LESSON.lower()}"]
+)
+def test_a_repeat_that_differs_only_in_form_is_merged(memory, repeat):
+    memory.remember(LESSON, id="kept", importance=9)
+    memory.remember(repeat)
+    assert memory.consolidate(apply=True).similar == []
+    assert [(entry.id, entry.memory.remembered_facts) for entry in memory.list()] == [("kept", [])]
+
+
+def test_one_short_description_with_unrelated_facts_is_a_pair_to_look_at(hybrid):
+    hybrid.remember("Use tabs", facts="Makefiles break on leading spaces")
+    hybrid.remember("Use tabs", facts="The settings page groups its panels")
+    assert [pair.differs_in for pair in hybrid.consolidate().similar] == [["remembered_facts"]]
+
+
+def test_two_that_differ_are_not_joined_through_a_third(memory):
+    memory.remember(LESSON, importance=9)
+    memory.remember_many([{"description": LESSON, "pitfalls": [day]} for day in ("Monday", "Friday")])
+    assert [len(group.duplicates) for group in memory.consolidate(apply=True).groups] == [1]
+    assert sorted(entry.memory.pitfalls for entry in memory.list()) == [["Friday"], ["Monday"]]
+    assert memory.consolidate().groups == []
+
+
+def test_a_group_that_is_edited_before_the_lock_is_taken_is_not_merged(project, memory, monkeypatch):
+    project.put("one", LESSON)
+    project.put("two", LESSON)
+    lock = Store.lock
+
+    def after_an_edit(store):
+        project.put("two", f"{LESSON} in staging")
+        return lock(store)
+
+    monkeypatch.setattr(Store, "lock", after_an_edit)
+    assert memory.consolidate(apply=True).groups == []
+    assert len(memory.list()) == 2
 
 
 def test_merging_keeps_everything(project, hybrid, auth):
     target = hybrid.remember("Backups are nightly").id
+    steps = ["Migrate", "Seed", "Migrate"]
+    same = {"solution_pattern": steps, "anchors": "src/auth.py::login", "files": "db/**"}
     kept = hybrid.remember(
-        {"description": LESSON, "context": "Found in CI"}, importance=8, tags="db", expires_in_days=9
+        LESSON, facts="Seeds need tables", importance=8, tags="db", expires_in_days=9, **same
     ).id
+    facts = ["Tables come from migrations", "Seeds need tables"]
     other = hybrid.remember(
-        {"description": LESSON + " too", "context": "Found locally", "related": [target, kept]},
+        {"description": LESSON + ".", "related": [target, kept]},
         type="fix",
         tags="seed",
         labels="kind:bug",
-        triggers="no such table",
-        facts="Seeds need tables",
-        anchors="src/auth.py::login",
-        files="db/**",
+        facts=facts,
+        **same,
     ).id
     fan = hybrid.remember("Fixtures live in one folder", related=other).id
     before = project.memory_files()
@@ -83,8 +167,8 @@ def test_merging_keeps_everything(project, hybrid, auth):
     assert project.memory_files() == before
     hybrid.consolidate(apply=True)
     record = hybrid.get(kept)
-    assert set(record.remembered_facts) == {"Seeds need tables", LESSON + " too", "Found locally"}
-    assert (record.tags, record.labels, record.triggers) == (["db", "seed"], ["kind:bug"], ["no such table"])
+    assert (record.remembered_facts, record.solution_pattern) == (facts, steps)
+    assert (record.tags, record.labels) == (["db", "seed"], ["kind:bug"])
     assert (record.anchors, record.scope) == (hybrid.get(other).anchors, {"files": ["db/**"]})
     assert (record.importance, record.expires_at, record.type) == (8, None, "fix")
     assert record.relationships == {"related": [{"id": target}, {"id": fan}], "supersedes": [other]}
@@ -112,13 +196,13 @@ def test_a_large_store_is_searched_by_cells(project, hybrid):
         project.put(f"m{number}", text + f" {words[number % 1155]}{words[number // 1155]}")
     project.put("one", LESSON)
     project.put("two", LESSON + " quickly")
-    assert ids(hybrid.consolidate("two").groups) == ["one"]
+    assert [{pair.id, pair.other_id} for pair in hybrid.consolidate("two").similar] == [{"one", "two"}]
 
 
 @pytest.mark.parametrize("writes", range(6))
 def test_a_run_that_stops_at_any_write_is_finished_by_the_next(project, memory, monkeypatch, writes):
     for topic in (LESSON, "The staging cluster restarts every night at midnight"):
-        memory.remember_many([{"description": topic, "triggers": [f"{topic} {word}"]} for word in "abc"])
+        memory.remember_many([{"description": topic, "tags": [f"{topic[:3]}-{word}"]} for word in "abc"])
     write, done = Store.write, itertools.count()
 
     def dying(*args, **options):
@@ -129,9 +213,9 @@ def test_a_run_that_stops_at_any_write_is_finished_by_the_next(project, memory, 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(Store, "write", dying)
         memory.consolidate(apply=True)
-    assert len({trigger for entry in memory.list() for trigger in entry.memory.triggers}) == 6
+    assert len({tag for entry in memory.list() for tag in entry.memory.tags}) == 6
     project.json("consolidate", "--apply")
-    assert [len(entry.memory.triggers) for entry in memory.list()] == [3, 3]
+    assert [len(entry.memory.tags) for entry in memory.list()] == [3, 3]
     assert sum(b'"status": "superseded"' in data for data in project.memory_files().values()) == 4
 
 
@@ -141,7 +225,7 @@ def test_a_senseless_threshold_is_refused(memory, threshold):
         memory.consolidate(threshold=threshold)
 
 
-def test_the_real_model_merges_a_rewording_and_no_opposites(project, real_model):
+def test_the_real_model_lists_a_rewording_and_opposites_without_merging(project, real_model):
     with ProjectMemory(project.root) as memory:
         texts = [
             "Clear the session cache when a token is refreshed",
@@ -149,18 +233,8 @@ def test_the_real_model_merges_a_rewording_and_no_opposites(project, real_model)
         ]
         saved = memory.remember_many([*texts, *(text for pair in OPPOSED for text in pair[:2])])
         found = memory.consolidate()
-    (group,) = found.groups
-    assert {group.id, *ids(group.duplicates)} == set(ids(saved[:2]))
+    assert found.groups == []
+    assert set(ids(saved[:2])) in [{pair.id, pair.other_id} for pair in found.similar]
     reported = [{pair.description, pair.other_description} for pair in found.contradictions]
     assert all({first, second} in reported for first, second, _ in OPPOSED)
-    assert "Dry run" in project.run("consolidate").stdout
-
-
-@pytest.mark.parametrize(
-    ("first", "second", "groups"),
-    [("src/client.py", "src/server.py", 0), ("staging", "production", 0), ("src/client.py", "client.py", 1)],
-)
-def test_lessons_about_different_things_are_not_duplicates(hybrid, first, second, groups):
-    for name in (first, second):
-        hybrid.remember(f"{LESSON} in {name}")
-    assert len(hybrid.consolidate(threshold=0.7).groups) == groups
+    assert "to look at" in project.run("consolidate").stdout

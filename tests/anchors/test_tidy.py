@@ -5,6 +5,7 @@ import os
 import pytest
 
 from projmem import ProjectMemory
+from projmem.curation import expiry
 from tests.support import ids
 
 
@@ -15,7 +16,7 @@ def untidy(project, memory, auth):
     memory.remember("The pool size is 20", id="older", created_at="yesterday")
     memory.remember("The pool size is 200", id="contradiction")
     memory.remember("Seed the database after every reset", id="duplicate", importance=9)
-    memory.remember("Seed the database after every reset!", id="repeat")
+    memory.remember("Seed the database after every reset.", id="repeat")
     memory.remember("Deploys are frozen", id="expired", expires_at="2020-01-01")
     memory.remember("Logs go to the collector", id="unconfirmed", created_at="2020-01-01")
     project.commit()
@@ -50,6 +51,35 @@ def test_apply_archives_the_expired_and_clears_only_old_session_notes(project, m
     assert project.memory_files() == before
     assert not old.path.parent.parent.exists()
     assert new.path.exists()
+
+
+def test_a_similar_pair_is_listed_until_it_is_linked(memory):
+    memory.remember("Copy the data from primary to replica", id="old", created_at="yesterday")
+    memory.remember("Copy the data from replica to primary", id="new")
+    assert [(item.kind, item.command) for item in memory.tidy()] == [("similar", "projmem consolidate new")]
+    memory.update("new", related="old")
+    assert memory.tidy() == []
+
+
+def test_a_memory_that_was_extended_meanwhile_is_not_archived(project, memory, monkeypatch):
+    project.put("frozen", "Deploys are frozen", expires_at="2020-01-01T00:00:00Z")
+    listed = expiry.expired_entries
+
+    def then_extended(shelf):
+        entries = listed(shelf)
+        project.put("frozen", "Deploys are frozen", expires_at="2999-01-01T00:00:00Z")
+        return entries
+
+    monkeypatch.setattr(expiry, "expired_entries", then_extended)
+    assert memory.tidy(apply=True) == []
+    assert ids(memory.list()) == ["frozen"]
+
+
+def test_one_memory_that_cannot_be_archived_does_not_stop_the_rest(project, memory):
+    for name in ("a", "b"):
+        path = project.put(name, f"Freeze {name}", expires_at="2020-01-01T00:00:00Z")
+    project.write(".project-memory/archive/a.json", path.read_text().replace('"b"', '"a"'))
+    assert [(item.id, item.settled) for item in memory.tidy(apply=True)] == [("a", False), ("b", True)]
 
 
 def test_the_team_sets_how_long_is_long_unconfirmed(project, memory):

@@ -15,6 +15,7 @@ from projmem.model.text import counted, one_line, printable
 
 if TYPE_CHECKING:
     from projmem.curation.consolidate import Consolidation
+    from projmem.curation.duplicates import Contradiction, SimilarPair
     from projmem.curation.tidy import TidyItem
     from projmem.curation.verify import Verdict
 
@@ -85,18 +86,31 @@ def verify(
     app.finish(result, _verify_lines(result), failed=strict and is_outdated)
 
 
+def _pair_lines(pairs: Sequence[tuple[str, "Contradiction | SimilarPair"]]) -> Iterator[str]:
+    for heading, pair in pairs[:_MOST_PAIRS]:
+        yield style(one_line(heading, 200), fg="yellow")
+        yield f"  {memory_id(pair.id)}  {one_line(pair.description, 200)}"
+        yield f"  {memory_id(pair.other_id)}  {one_line(pair.other_description, 200)}"
+    if (more := len(pairs) - _MOST_PAIRS) > 0:
+        yield f"And {counted(more, 'more pair')}; --json lists them all."
+
+
 def _consolidation_lines(found: "Consolidation") -> Iterator[str]:
     for group in found.groups:
         yield f"{memory_id(group.id)}  {one_line(group.description, 200)}"
         for each in group.duplicates:
             similarity = dim(f"{each.similarity:.2f}")
             yield f"  + {memory_id(each.id)} {similarity}  {one_line(each.description, 200)}"
-    for pair in found.contradictions[:_MOST_PAIRS]:
-        yield style(f"Possible contradiction ({pair.reason}), never merged:", fg="yellow")
-        yield f"  {memory_id(pair.id)}  {one_line(pair.description, 200)}"
-        yield f"  {memory_id(pair.other_id)}  {one_line(pair.other_description, 200)}"
-    if (more := len(found.contradictions) - _MOST_PAIRS) > 0:
-        yield f"And {counted(more, 'more pair')}; --json lists them all."
+    yield from _pair_lines(
+        [(f"Possible contradiction ({pair.reason}), never merged:", pair) for pair in found.contradictions]
+    )
+    yield from _pair_lines(
+        [(f"Similar, not merged (different {', '.join(pair.differs_in)}):", pair) for pair in found.similar]
+    )
+    if found.similar:
+        yield f"{counted(len(found.similar), 'similar pair')} to look at."
+        yield "  If one replaces the other: projmem update ID --supersedes OTHER"
+        yield "  If both hold: projmem update ID --related OTHER"
     duplicates = counted(sum(len(group.duplicates) for group in found.groups), "duplicate")
     merging = f"{duplicates} into {counted(len(found.groups), 'memory')}"
     if not found.groups:
@@ -108,14 +122,14 @@ def _consolidation_lines(found: "Consolidation") -> Iterator[str]:
 @click.command(epilog=examples("consolidate", "consolidate --apply", "consolidate 3f9a1c2e --apply"))
 @click.argument("ids", nargs=-1, metavar="[ID]...")
 @click.option("--apply", is_flag=True, help="Merge the groups; without it nothing is written.")
-@click.option("--threshold", type=float, metavar="X", help="The least similarity, 0.5 to 1; 0.88 by default.")
+@click.option("--threshold", type=float, metavar="X", help="List pairs this similar, 0.5 to 1; default 0.88.")
 @scope_option(_SCOPE_HELP, "project")
 @with_app
 def consolidate(app: App, ids: tuple[str, ...], apply: bool, threshold: float | None, scope: str) -> None:
-    """Group near-duplicates, and report pairs that may contradict each other.
+    """Group duplicates, and list pairs that are similar or may contradict each other.
 
-    Merging keeps every fact, trigger, tag and link in one memory, which supersedes the others.
-    IDs limit it to the groups that hold them.
+    Only memories that say the same thing in the same order are merged. One keeps every fact, tag and
+    link, and supersedes the others. IDs limit it to the groups and pairs that hold them.
     """
     with app.progress() as progress:
         found = app.memory.consolidate(ids, apply=apply, threshold=threshold, scope=scope, progress=progress)
