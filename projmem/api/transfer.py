@@ -17,10 +17,13 @@ EXPORT_FORMATS = ("json", "agents-md")
 
 
 def _absolute(path: str | os.PathLike[str]) -> Path:
-    """With its folder resolved, as the project's root is. The file keeps the name that says what it is."""
+    """The path with its folder resolved. A linked file keeps its own name, which tells its format."""
+    from projmem.transfer.symlinks import refuse_untrusted_links
+
     if not os.fspath(path) or "\0" in os.fspath(path):
         raise InvalidInputError("That is not a path.", "Name a file or a folder.")
     given = Path(os.path.expanduser(path))
+    refuse_untrusted_links(given)
     return given.resolve() if given.is_dir() else Path(os.path.realpath(given.parent), given.name)
 
 

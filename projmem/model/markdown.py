@@ -1,18 +1,18 @@
-"""Markdown as people write it: front matter that may not be YAML, and sections by heading."""
+"""Markdown as people write it: front matter that may not be YAML, sections by heading, and blocks."""
 
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 from projmem.model.limits import NESTING
+from projmem.model.markup import block_parser, without_comments
 from projmem.model.text import unix_lines
 
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
-
 _MOST_FRONT_MATTER = 64 * 1024
-_OPENING = re.compile(r"\s*+---[ \t]*\n")
+# Some editors put a comment of their own above the front matter.
+_OPENING = re.compile(r"(?:\s*+<!--.*?-->)*+\s*+---[ \t]*\n", re.DOTALL)
 _CLOSING = re.compile(r"^(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.MULTILINE)
 _FIELD = re.compile(r"([ \t]*+)([^\W\d][\w.-]*+)[ \t]*+:(?!//)(.*)")
 _BLOCK_MARKS = ("|", "|-", "|+", ">", ">-", ">+")
@@ -103,12 +103,7 @@ def _by_line(lines: list[str], *, nested: bool) -> dict[str, Any]:
     return fields
 
 
-@cache
-def _parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    # Only the block structure matters, and these rules are the slow ones on odd input.
-    return MarkdownIt("commonmark").disable(["inline", "text_join", "reference"])
+_parser = cache(block_parser)
 
 
 def _headings(body: str) -> Iterator[tuple[int, str, int, int]]:
@@ -121,8 +116,11 @@ def _headings(body: str) -> Iterator[tuple[int, str, int, int]]:
 
 
 def sections(body: str, *, keep_empty: bool = False) -> list[Section]:
-    """The body cut at every heading; lines count from 1. Text before the first one has no headings."""
-    body = unix_lines(body)
+    """The body cut at every heading; lines count from 1. Text before the first one has no headings.
+
+    Comments are left out, since their author did not mean them to be read.
+    """
+    body = without_comments(unix_lines(body))
     lines = body.split("\n")
     found = []
     path: list[tuple[int, str]] = []
@@ -138,3 +136,19 @@ def sections(body: str, *, keep_empty: bool = False) -> list[Section]:
         path = [*(each for each in path if each[0] < level), (level, title)]
         start = following
     return found
+
+
+def parsed_blocks(text: str) -> list[str]:
+    """The top-level paragraphs, list items, quotes and code blocks. Together they hold every line."""
+    text = unix_lines(text)
+    lines = text.split("\n")
+    tokens = [token for token in _parser().parse(text) if token.level == (token.type == "list_item_open")]
+    starts = sorted({0, len(lines), *(token.map[0] for token in tokens if token.map)})
+    indented_code = {token.map[0] for token in tokens if token.map and token.type == "code_block"}
+    found = []
+    for start, end in pairwise(starts):
+        block = "\n".join(lines[start:end])
+        if not block.lstrip().startswith(("```", "~~~")):
+            block = "\n".join(line.rstrip() for line in lines[start:end])
+        found.append(block.rstrip() if start in indented_code else block.strip())
+    return list(filter(None, found))

@@ -74,7 +74,7 @@ def blocks(text: str) -> list[str]:
 
 
 def draw_tags(text: str) -> list[str]:
-    """Identifiers first, then the words that the text leans on most."""
+    """Identifiers first, then the most frequent words."""
     words = re.findall(r"(?<!\w)[^\W\d]\w{2,39}(?![\w'’])", text)
     identifiers = list(dict.fromkeys(word for word in words if _IDENTIFIER.search(word)))
     taken = _COMMON | {word.lower() for word in identifiers} | {"user"}  # `user` marks captured prompts

@@ -25,7 +25,7 @@ _BYTE_ORDERS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-b
 
 
 def _inert(text: str, width: int) -> str:
-    """It can open no tag or comment, and Claude Code reads no `@path` in it as a file to include."""
+    """Escaped so that it cannot open a tag or a comment, or make Claude Code include an `@path`."""
     return re.sub(r"(?<!\S)@", r"\\@", one_line(redact(text), width).replace("<", "&lt;"))
 
 

@@ -7,17 +7,24 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from projmem.model.errors import InvalidInputError, NotFoundError, ProjmemError, Warn
+from projmem.model.errors import InvalidInputError, NotFoundError, ProjmemError
 from projmem.model.text import counted
 from projmem.store.locations import STORE_FOLDER
 from projmem.store.registry import LABELS_FILE
-from projmem.transfer.document import JSON, MARKDOWN, Document
+from projmem.transfer.document import JSON, MARKDOWN, Destination, Document
 from projmem.transfer.draft import Draft, Dropped, Format, Item
-from projmem.transfer.formats import FORMATS, cursor
+from projmem.transfer.formats import FORMATS
 from projmem.transfer.report import IgnoredFile
 
 KNOWN = f"The known formats are: {', '.join(FORMATS)}. --format names one."
 _PLAIN = FORMATS["markdown"]
+_CANDIDATE = re.compile(
+    "|".join(
+        [f"{re.escape(suffix)}$" for suffix in (*MARKDOWN, *JSON, ".jsonl.zst")]
+        + [each.other_files for each in FORMATS.values() if each.other_files]
+    )
+)
+_LINK = "It is a symbolic link."
 _UNWANTED_FOLDERS = frozenset(
     {".git", ".hg", ".cache", ".venv", "venv", ".tox", "node_modules", "site-packages", "__pycache__"}
     | {".mypy_cache", ".pytest_cache", ".obsidian", ".trash", "__MACOSX"}
@@ -50,11 +57,16 @@ class Harvest:
     ignored: list[IgnoredFile] = field(default_factory=list)
 
     def take(self, document: Document, found: Format) -> None:
+        has_header = MARKDOWN[0] in found.suffixes
+        if has_header:
+            document.header.forget_reads()  # detecting the format read some keys
         items = list(found.read(document))
-        if not document.may_be_json and document.header.flag("private"):
+        if has_header:
+            is_private, unread = document.header.flag("private"), document.header.unread()
             for item in items:
                 if isinstance(item, Draft):
-                    item.private_scope = item.private_scope or "local"
+                    item.private_scope = item.private_scope or ("local" if is_private else "")
+                    item.left_out = unread
         self.items += [Read(document.path, found.name, item) for item in items]
         self.formats.add(found.name)
 
@@ -81,7 +93,7 @@ def _detect(document: Document) -> Format | None:
 
 
 def _is_broken_json(document: Document) -> bool:
-    """Not JSON, and not JSONL either: the lines of an indented document do not stand alone."""
+    """Whether the file is neither valid JSON nor JSONL. One valid line of an indented file is not JSONL."""
     if not isinstance(document.json_or_error, ProjmemError):
         return False
     return not document.first_lines or document.text.lstrip().startswith(("[", "{\n", "```", "//", "/*"))
@@ -119,15 +131,17 @@ def _walk(folder: Path, own_store: Path, harvest: Harvest) -> Iterator[Path]:
         folders[:] = sorted(
             name for name in folders if name not in _UNWANTED_FOLDERS and Path(parent, name) != own_store
         )
+        for path in (Path(parent, name) for name in folders):
+            if path.is_symlink():
+                harvest.ignored.append(IgnoredFile(path.relative_to(folder).as_posix(), _LINK))
         for name in sorted(names):
-            is_candidate = name.lower().endswith((*MARKDOWN, *JSON, ".mdc", cursor.OLD_NAME, ".jsonl.zst"))
-            if is_candidate and not name.startswith("._"):
+            if _CANDIDATE.search(f"{parent}/{name}".replace(os.sep, "/").lower()) and name[:2] != "._":
                 yield Path(parent, name)
 
 
 def _left_out(document: Document) -> str:
     if document.path.is_symlink():
-        return "It is a symbolic link."  # its target is read in its own place, or is not ours to read
+        return _LINK  # a target inside the folder is read under its own name, and any other must not be read
     if not document.path.is_file():
         return "It is not a plain file."
     return _UNREADABLE.get(document.suffix) or _never_a_memory(document)
@@ -150,7 +164,7 @@ def _sort_out(document: Document, forced: Format | None, harvest: Harvest) -> Fo
     return found
 
 
-def _read_folder(folder: Path, forced: Format | None, root: Path, warn: Warn) -> Harvest:
+def _read_folder(folder: Path, forced: Format | None, destination: Destination) -> Harvest:
     harvest = Harvest()
     plain: list[Document] = []
 
@@ -163,12 +177,14 @@ def _read_folder(folder: Path, forced: Format | None, root: Path, warn: Warn) ->
         except ProjmemError as error:
             harvest.fail(document.path, document.shown, str(error))
 
-    for path in _walk(folder, root / STORE_FOLDER, harvest):
-        read(Document(path, path.relative_to(folder).as_posix(), root, warn, named=False), None)
+    for path in _walk(folder, destination.root / STORE_FOLDER, harvest):
+        read(Document(path, folder, destination), None)
     # A repository's README and manuals are not its notes, unless it holds nothing else.
     if plain and harvest.formats and ((folder / ".git").exists() or (folder / STORE_FOLDER).is_dir()):
         harvest.ignored += [IgnoredFile(each.shown, "It is a repository's plain Markdown.") for each in plain]
-        warn(f"Left out {counted(len(plain), 'plain Markdown file')}. To import notes, name their folder.")
+        destination.warn(
+            f"Left out {counted(len(plain), 'plain Markdown file')}. To import notes, name their folder."
+        )
     else:
         for document in plain:
             read(document, _PLAIN)
@@ -180,10 +196,10 @@ def _read_folder(folder: Path, forced: Format | None, root: Path, warn: Warn) ->
     return harvest
 
 
-def read_path(path: Path, format_name: str | None, root: Path, warn: Warn) -> Harvest:
+def read_path(path: Path, format_name: str | None, destination: Destination) -> Harvest:
     forced = FORMATS[format_name] if format_name else None
     if not os.path.exists(path):
         raise NotFoundError(f"{path} does not exist.", "Give a file or a folder to import.")
     if path.is_dir():
-        return _read_folder(path, forced, root, warn)
-    return _read_file(Document(path, path.name, root, warn, named=True), forced)
+        return _read_folder(path, forced, destination)
+    return _read_file(Document(path, None, destination), forced)

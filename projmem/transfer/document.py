@@ -1,33 +1,49 @@
 """One file to import, read at most once and only as far as a format asks."""
 
 import json
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from projmem.model.errors import InvalidInputError, ProjmemError, Warn
 from projmem.model.jsontext import parse_json
-from projmem.model.limits import IMPORT_BYTES
+from projmem.model.limits import IMPORT_BYTES, require_size
 from projmem.model.markdown import front_matter
-from projmem.model.text import decode
+from projmem.model.markup import comments, without_spans
+from projmem.model.text import decode, unix_lines
 from projmem.store.files import read_limited
-from projmem.transfer.fields import Fields, own_words
+from projmem.transfer.fields import Fields
+from projmem.transfer.own_output import without_own_blocks
 
 MARKDOWN = (".md", ".markdown", ".mdx")
 JSON = (".json", ".jsonl", ".ndjson")
 _SAMPLE = 200
+# Parsing takes seconds a megabyte, and far more memory than the text.
+_MOST_MARKDOWN = 16 * 1024 * 1024
+
+
+class Destination(NamedTuple):
+    """The project that is importing. `has` takes a file, a scope and an entry's key."""
+
+    root: Path
+    warn: Warn
+    has: Callable[[Path, str | None, str], bool]
 
 
 class Document:
-    def __init__(self, path: Path, shown: str, root: Path, warn: Warn, *, named: bool) -> None:
+    def __init__(self, path: Path, folder: Path | None, destination: Destination) -> None:
+        """`folder` is the one being imported, or None if the user named this file."""
         self.path = path
-        self.shown = shown
-        self.root = root
-        self.warn = warn
-        # The user named this very file, so weaker signs of a format are enough.
-        self.named = named
+        self.shown = path.relative_to(folder).as_posix() if folder else path.name
+        self.root = destination.root
+        self.warn = destination.warn
+        self._folder = folder
+        self._destination = destination
+        # If the user named this very file, weaker signs of a format are enough.
+        self.named = folder is None
         self.name = path.name.lower()
         self.suffix = path.suffix.lower()
         self.folders = [part.lower() for part in path.parts[:-1]]
@@ -35,21 +51,39 @@ class Document:
     def is_under(self, *folders: str) -> bool:
         return f"/{'/'.join(folders)}/" in f"/{'/'.join(self.folders)}/"
 
+    def is_stored(self, scope: str | None = None, key: str = "") -> bool:
+        """Whether an earlier import stored the entry with this key, by default the file as one memory."""
+        return self._destination.has(self.path, scope, key)
+
+    @cached_property
+    def project_parts(self) -> tuple[str, ...]:
+        """The path from the top of this project, or of the checkout being imported. Empty if in neither."""
+        if self.path.is_relative_to(self.root):
+            return self.path.relative_to(self.root).parts
+        is_checkout = self._folder and (self._folder / ".git").exists()
+        return tuple(self.shown.split("/")) if is_checkout else ()
+
     @cached_property
     def text(self) -> str:
         return decode(read_limited(self.path, IMPORT_BYTES))
 
     @cached_property
     def _page(self) -> tuple[dict[str, Any], str, int]:
-        return front_matter(own_words(self.text))
+        require_size("The Markdown", len(self.text), _MOST_MARKDOWN)
+        return front_matter(unicodedata.normalize("NFC", without_own_blocks(unix_lines(self.text))))
 
     @cached_property
     def header(self) -> Fields:
         return Fields(self._page[0])
 
-    @property
+    @cached_property
     def body(self) -> str:
-        return self._page[1]
+        """The Markdown below the front matter, without comments."""
+        body = self._page[1]
+        found = comments(body)
+        if any(comment.kind == "unclosed comment" for comment in found):
+            self.warn(f"{self.shown} opens a comment and never closes it with -->. That text was left out.")
+        return without_spans(body, found)
 
     @cached_property
     def may_be_json(self) -> bool:
@@ -66,7 +100,7 @@ class Document:
         try:
             return parse_json(text)
         except ProjmemError as error:
-            # Half an emoji in one entry fails that entry later, and spares the rest.
+            # A lone surrogate should fail only the entry that holds it, which happens later.
             return json.loads(text) if error.code == "BAD_ENCODING" else error
 
     @property
@@ -83,9 +117,14 @@ class Document:
         return value if isinstance(value, list) else None
 
     def lines(self) -> Iterator[tuple[str, str]]:
-        """The place and text of each JSONL line but blanks and comments, or of each item of a JSON list."""
-        if self.text.lstrip().startswith("[") and isinstance(self.json_or_error, list):
-            yield from ((place, json.dumps(entry)) for place, entry in self.entries("entries"))
+        """Each record's place and JSON text, whether saved as JSONL, as a list, or as lists in an object."""
+        value = self.json_or_error
+        if isinstance(value, dict):
+            lists = [self.listed(key) for key in ("memories", "records", "entities", "relations")]
+            is_wrapper = any(lists) and "type" not in value
+            value = [entry for each in lists for entry in each or ()] if is_wrapper else [value]
+        if isinstance(value, list) and not (self.suffix == ".jsonl" and value == [self.json_or_error]):
+            yield from ((f"{self.shown}, entry {n}", json.dumps(entry)) for n, entry in enumerate(value, 1))
             return
         for number, line in enumerate(self.text.split("\n"), 1):
             if (entry := line.lstrip("\ufeff").strip()) and not entry.startswith("#"):

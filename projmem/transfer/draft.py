@@ -27,8 +27,9 @@ class Draft:
     fields: Record
     # What tells the entry from the others in its file: "" if it is the whole file, None if nothing does.
     key: str | None = None
-    # An id that holds wherever the file is kept.
+    # The other tool's id, which stays the same when the file moves.
     foreign_id: str = ""
+    # What other entries' links may call this one.
     names: list[str] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
     private_scope: str = ""
@@ -36,6 +37,10 @@ class Draft:
     # The fields are one of our own records, to be stored as they are.
     verbatim: bool = False
     place: str = ""
+    # The entry's fields that no field of the memory holds.
+    left_out: list[str] = field(default_factory=list)
+    # The `source` that an earlier release gave this entry, if it read the file as another format.
+    former_source: str = ""
 
 
 class Dropped(NamedTuple):
@@ -52,21 +57,24 @@ class Labels(NamedTuple):
 
 
 class NotAMemoryError(ProjmemError):
-    """The entry is sound, and holds nothing to remember."""
+    """The entry is valid, but holds nothing to remember."""
 
 
 Item = Draft | Dropped | Labels
 
 
 class Format(NamedTuple):
+    """`other_files` is a pattern for the lower-case paths of its files that are not Markdown or JSON."""
+
     name: str
     suffixes: tuple[str, ...]
     claims: Callable[[Document], bool]
     read: Callable[[Document], Iterator[Item]]
+    other_files: str = ""
 
 
 def attempt(place: str, convert: Callable[..., Draft], *arguments: Any) -> Draft | Dropped:
-    """One bad entry never stops the others."""
+    """The draft, or the reason why there is none, so that a bad entry does not stop the others."""
     try:
         draft = convert(*arguments)
     except ProjmemError as error:

@@ -17,6 +17,7 @@ from projmem.transfer import agents_block
 from projmem.transfer.document import MARKDOWN
 from projmem.transfer.formats import own_export
 from projmem.transfer.report import ExportReport
+from projmem.transfer.symlinks import refuse_untrusted_links
 from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
 
@@ -37,7 +38,7 @@ def _with_captured_prompts(workspace: Workspace, query: str | None, filters: Fil
 
 
 def _as_stored(entry: Entry) -> dict[str, Any]:
-    """From the file, since the catalog may hold a tidied form."""
+    """The record as its file has it, since the catalog may hold a normalised form."""
     record: dict[str, Any] = parse_json(decode(read_limited(entry.path, FILE_BYTES)))
     marks = {
         own_export.STORE_KEY: entry.store != "project" and entry.store,
@@ -92,6 +93,7 @@ def export_block(workspace: Workspace, path: Path | None, query: str | None, giv
         )
     if path is None:
         path = workspace.root / "AGENTS.md"
+        refuse_untrusted_links(path)
         if not path.resolve().is_relative_to(workspace.root):
             raise InvalidInputError(
                 f"{path} is a link that leaves the project.", "Name the file to write.", code="UNSAFE_PATH"

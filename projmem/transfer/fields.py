@@ -1,7 +1,7 @@
-"""Another tool's record, read leniently: keys in any case, nulls as absent, and named errors for the rest."""
+"""Another tool's record: keys match in any case, a null counts as absent, and a bad value names its key."""
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import Any
 
 from projmem.model.errors import InvalidInputError
@@ -24,11 +24,19 @@ def _as_text(key: str, value: Any) -> str:
     return "" if value is None else own_words(str(value)).strip()
 
 
+def _as_word(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).strip().rstrip(".").lower()
+
+
 class Fields:
+    """Remembers which keys were read, so that an import can report the others."""
+
     def __init__(self, entry: Any) -> None:
         if not isinstance(entry, dict):
             raise InvalidInputError("It is not a JSON object.", "Write each entry as an object.")
         self._values = {key.strip().lower(): value for key, value in entry.items()}
+        self._read: set[str] = set()
+        self._nested: dict[str, Fields] = {}
 
     def __contains__(self, key: str) -> bool:
         return key in self._values
@@ -36,19 +44,43 @@ class Fields:
     def __iter__(self) -> Iterator[str]:
         return iter(self._values)
 
+    def peek(self, key: str) -> Any:
+        """The value, without counting the key as read."""
+        return self._values.get(key)
+
     def get(self, *keys: str) -> Any:
-        """The first of these keys that has a value."""
-        return next((self._values[key] for key in keys if self._values.get(key) not in EMPTY), None)
+        """The value of the first of these keys that has one."""
+        filled = [key for key in keys if self._values.get(key) not in EMPTY]
+        value = self._values[filled[0]] if filled else None
+        self._read.update(key for key in filled if self._values[key] == value)
+        return value
+
+    def unread(self) -> list[str]:
+        """The keys that have a value and were never read. A nested one is given as `outer.inner`."""
+        found = []
+        for key, value in self._values.items():
+            if key in self._nested:
+                found += [f"{key}.{inner}" for inner in self._nested[key].unread()]
+            elif key not in self._read and value not in EMPTY:
+                found.append(key)
+        return found
+
+    def forget_reads(self) -> None:
+        self._read.clear()
+        self._nested.clear()
 
     def text(self, *keys: str) -> str:
         return _as_text(keys[0], self.get(*keys))
 
     def word(self, *keys: str) -> str:
-        """A name from a fixed set, in lower case. Anything but text reads as none."""
-        value = self.get(*keys)
-        return (
-            unicodedata.normalize("NFKC", value).strip().rstrip(".").lower() if isinstance(value, str) else ""
-        )
+        """A name in lower case. Empty if the value is not text."""
+        filled = next((value for key in keys if (value := self.peek(key)) not in EMPTY), None)
+        return _as_word(self.get(*keys)) if isinstance(filled, str) else ""
+
+    def choice(self, key: str, known: Container[str]) -> str:
+        """The word if it is a known one. Otherwise empty, and the key counts as unread."""
+        value = self.peek(key)
+        return self.word(key) if isinstance(value, str) and _as_word(value) in known else ""
 
     def texts(self, *keys: str) -> list[str]:
         return [text for item in listed(self.get(*keys)) if (text := _as_text(keys[0], item))]
@@ -62,8 +94,10 @@ class Fields:
         return str(self.get(key)).strip().lower() in _TRUE
 
     def nested(self, key: str) -> "Fields":
-        value = self.get(key)
-        return Fields(value if isinstance(value, dict) else {})
+        value = self.peek(key)
+        if isinstance(value, dict) and key not in self._nested:
+            self._nested[key] = Fields(value)
+        return self._nested.get(key, Fields({}))
 
     def time(self, *keys: str, utc: bool = False) -> str | None:
         text = self.text(*keys)

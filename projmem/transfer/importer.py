@@ -1,6 +1,6 @@
 """One import: read everything, decide everything, and only then write."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
@@ -13,16 +13,19 @@ from projmem.store.locations import SCOPES
 from projmem.store.registry import register
 from projmem.transfer import saving
 from projmem.transfer.discovery import Harvest, read_path
+from projmem.transfer.document import Destination
 from projmem.transfer.draft import Draft, Dropped, Labels
 from projmem.transfer.incoming import Incoming, prepare
 from projmem.transfer.linking import Linker
 from projmem.transfer.matching import held_in, match
 from projmem.transfer.report import Action, ImportedEntry, ImportReport
+from projmem.transfer.stored_origins import StoredOrigins
 from projmem.transfer.unshared import ignored_by_git
 from projmem.workspace.workspace import Workspace
 from projmem.writing.remember import embed_now
 from projmem.writing.supersede import mark_superseded, superseded_ids
 
+_MOST_FIELDS_NAMED = 20
 _NEW_LABEL = "Added by an import."
 _IGNORED = "Git ignores its file. To share it all the same, import that file or its folder by name."
 
@@ -54,9 +57,9 @@ class Importer:
     def run(self) -> ImportReport:
         workspace, options = self._workspace, self._options
         workspace.shelf(options.scope)  # a missing store or session is named before any work is done
-        harvest = read_path(
-            self._path, options.format, workspace.root, lambda text: workspace.warn(_safe(text))
-        )
+        stored = StoredOrigins(workspace, options.scope)
+        destination = Destination(workspace.root, lambda text: workspace.warn(_safe(text)), stored.has)
+        harvest = read_path(self._path, options.format, destination)
         items = self._prepared(harvest)
         entries = [item for item in items if isinstance(item, Incoming)]
         used = {options.scope, *(entry.scope for entry in entries)}
@@ -74,6 +77,7 @@ class Importer:
                 embed_now(workspace, workspace.shelf(scope), ids, self._progress)
         for journal in self._journals.values() if not options.dry_run else ():
             journal.close()
+        self._warn_of_left_out_fields(entries)
         outcomes = list(map(self._outcome, items))
         counts = Counter(outcome.action for outcome in outcomes)
         return ImportReport(
@@ -86,6 +90,18 @@ class Importer:
             entries=outcomes,
             ignored=harvest.ignored,
         )
+
+    def _warn_of_left_out_fields(self, entries: list[Incoming]) -> None:
+        by_format = defaultdict(list)
+        for entry in entries:
+            if entry.draft.left_out and self._is_imported(entry):
+                by_format[entry.format].append(entry.draft)
+        for name, drafts in by_format.items():
+            keys = list(dict.fromkeys(key for draft in drafts for key in draft.left_out[:_MOST_FIELDS_NAMED]))
+            named = ", ".join(keys[:_MOST_FIELDS_NAMED]) + (" and more" if keys[_MOST_FIELDS_NAMED:] else "")
+            others = f" and {len(drafts) - 1:,} more" if drafts[1:] else ""
+            text = f"These {name} fields were not carried over: {named} (in {drafts[0].place}{others})."
+            self._workspace.warn(_safe(text, 800))
 
     def _scope(self, draft: Draft) -> str:
         if self._options.scope != "project":
@@ -200,6 +216,6 @@ class Importer:
             reason = "The store has another version of it; --update-existing replaces that."
         else:
             reason = "The store already has it."
-        return ImportedEntry(
-            place, action, item.id, item.scope, _safe(item.record["description"], 120), reason
-        )
+        description = _safe(item.record["description"], 120)
+        left_out = tuple(_safe(key, 80) for key in item.draft.left_out[:_MOST_FIELDS_NAMED])
+        return ImportedEntry(place, action, item.id, item.scope, description, reason, left_out)

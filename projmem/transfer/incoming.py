@@ -26,6 +26,9 @@ class Held(NamedTuple):
     status: str
     content: str
     source: str
+    description: str
+    # As a JSON list.
+    facts: str
 
 
 @dataclass(eq=False)
@@ -58,19 +61,19 @@ def _own_record(fields: Record, *, allow_secrets: bool) -> Record:
         return validated(parsed.record, allow_secrets=True, before=parsed.record)
     refuse_secrets(fields)
     # Version 1 requires its empty lists, so only a record with nulls takes the tidied form.
-    is_sound = fields == parsed.record or all(each.unknown_key for each in violations("memory", fields))
-    return fields if is_sound else parsed.record
+    is_valid = fields == parsed.record or all(each.unknown_key for each in violations("memory", fields))
+    return fields if is_valid else parsed.record
 
 
 def _cite_files(workspace: Workspace, fields: Record) -> None:
-    """A path that leaves this repository can match nothing in it, so it is kept as a remark."""
+    """A path that leaves this repository can match nothing in it, so it moves to `scope.applies_to`."""
     scope = fields.get("scope", {})
     cited = []
     for path in scope.get("files") or ():
         try:
             cited.append(workspace.locations.cited(path))
         except InvalidInputError:
-            scope["applies_to"] = [*(scope.get("applies_to") or ()), path]
+            scope.setdefault("applies_to", []).append(path)
     if scope:
         scope["files"] = list(dict.fromkeys(cited))
 

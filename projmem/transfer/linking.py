@@ -1,6 +1,7 @@
 """Turning the links between entries into links between memories. None leads from shared to private."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,14 +27,35 @@ def _relationships(record: Record) -> Record:
     return found
 
 
+def _cycle_closers(edges: Iterable[tuple[str, str]]) -> set[tuple[str, str]]:
+    """Edges without which the graph has no cycle, found by one depth-first walk."""
+    targets = defaultdict(list)
+    for start, end in edges:
+        targets[start].append(end)
+    closers, seen = set(), set()
+    for root in list(targets):
+        path = {} if root in seen else {root: iter(targets[root])}
+        seen.add(root)
+        while path:
+            node, remaining = path.popitem()
+            if (target := next(remaining, None)) is None:
+                continue
+            path[node] = remaining
+            if target in path:
+                closers.add((node, target))
+            elif target not in seen:
+                seen.add(target)
+                path[target] = iter(targets[target])
+    return closers
+
+
 class Linker:
     def __init__(self, workspace: Workspace, entries: list[Incoming], held: dict[str, list[Held]]) -> None:
         self._workspace = workspace
         self._entries = [entry for entry in entries if not entry.failure]
         self._named: dict[str | Path, _Target] = {}
         self._related: dict[Incoming, dict[str, list[str]]] = defaultdict(dict)
-        self._supersedes: dict[str, set[str]] = defaultdict(set)
-        self._superseded: set[str] = set()
+        self._supersessions: dict[tuple[str, str], tuple[_Target, _Target]] = {}
         self._refused = 0
         for entry in reversed(self._entries):
             draft = entry.draft
@@ -52,6 +74,12 @@ class Linker:
             for link in entry.draft.links:
                 if (target := self._find(entry, link)) and target[:2] != (entry.scope, entry.id):
                     self._add(entry.twin or entry, link, target)
+        closers = _cycle_closers(self._supersessions)
+        for ids, (new, old) in self._supersessions.items():
+            if ids in closers:
+                self._workspace.warn(f"{new.id} and {old.id} supersede each other, so one link was left out.")
+            else:
+                _supersede(new, old)
         for entry, reasons in self._related.items():
             stronger = {to for _, to in links(entry.record)}
             related = [
@@ -81,36 +109,13 @@ class Linker:
             self._refused += 1
         elif link.kind == "related":
             self._related[entry].setdefault(target.id, []).append(link.reason)
-        elif link.kind == "supersedes":
-            self._supersede(_Target(entry.scope, entry.id, entry), target)
         else:
-            self._supersede(target, _Target(entry.scope, entry.id, entry))
-
-    def _would_close_a_cycle(self, new: str, old: str) -> bool:
-        waiting, seen = [old] if new in self._superseded else [], {old}
-        while waiting:
-            further = self._supersedes[waiting.pop()] - seen
-            seen |= further
-            waiting += further
-        return new in seen
-
-    def _supersede(self, new: _Target, old: _Target) -> None:
-        if old.id in self._supersedes[new.id]:
-            return
-        if self._would_close_a_cycle(new.id, old.id):
-            self._workspace.warn(f"{new.id} and {old.id} supersede each other, so one link was left out.")
-            return
-        self._supersedes[new.id].add(old.id)
-        self._superseded.add(old.id)
-        if new.entry:
-            _relationships(new.entry.record).setdefault("supersedes", []).append(old.id)
-        if old.entry:
-            _relationships(old.entry.record).setdefault("superseded_by", []).append(new.id)
-            if old.entry.record["status"] != "wrong":
-                old.entry.record["status"] = "superseded"
+            own = _Target(entry.scope, entry.id, entry)
+            new, old = (own, target) if link.kind == "supersedes" else (target, own)
+            self._supersessions.setdefault((new.id, old.id), (new, old))
 
     def _relink_own_records(self) -> None:
-        """Our own records name ids already. Those stay, dead ones too, unless they moved or are private."""
+        """Links in projmem's own records follow a changed id, and those to a private memory are dropped."""
         own = [entry for entry in self._entries if entry.draft.verbatim and links(entry.record)]
         if not own:
             return
@@ -122,18 +127,29 @@ class Linker:
         for entry in self._entries:
             homes[entry.id].add(entry.scope)
         for entry in own:
-            fates: dict[str, str | None] = {}
+            new_ids: dict[str, str | None] = {}
             for _, to in links(entry.record):
-                fates[to] = now = moved.get((entry.scope, to), to)
+                new_ids[to] = now = moved.get((entry.scope, to), to)
                 if entry.scope not in _PRIVATE_TO_A_CLONE and homes[now] and entry.scope not in homes[now]:
-                    fates[to] = None
+                    new_ids[to] = None
                     self._refused += 1
-            _retarget(entry.record["relationships"], fates)
+            _retarget(entry.record["relationships"], new_ids)
 
 
-def _retarget(relationships: Record, fates: dict[str, str | None]) -> None:
+def _supersede(new: _Target, old: _Target) -> None:
+    if new.entry:
+        _relationships(new.entry.record).setdefault("supersedes", []).append(old.id)
+    if old.entry:
+        _relationships(old.entry.record).setdefault("superseded_by", []).append(new.id)
+        if old.entry.record["status"] != "wrong":
+            old.entry.record["status"] = "superseded"
+
+
+def _retarget(relationships: Record, new_ids: dict[str, str | None]) -> None:
     if "related" in relationships:
         related = relationships["related"]
-        relationships["related"] = [link | {"id": fates[link["id"]]} for link in related if fates[link["id"]]]
+        relationships["related"] = [
+            link | {"id": new_ids[link["id"]]} for link in related if new_ids[link["id"]]
+        ]
     for kind in relationships.keys() & {"supersedes", "superseded_by"}:
-        relationships[kind] = [fates[to] for to in relationships[kind] if fates[to]]
+        relationships[kind] = [new_ids[to] for to in relationships[kind] if new_ids[to]]

@@ -1,16 +1,20 @@
 """Which entries the store already has: by id, by content or by origin, hidden memories included."""
 
+import json
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 
 from projmem.store.locations import short_hash
 from projmem.store.store import file_name, id_of
 from projmem.transfer.incoming import Held, Incoming
-from projmem.transfer.origins import tokens
+from projmem.transfer.origins import file_and_key, tokens
 from projmem.workspace.collection import Shelf
 
+# Bounds the comparisons for one entry when many memories of a file have the same facts.
+_MOST_COMPARED = 20
 _HELD = (
-    "SELECT id, archived, status, content_key, coalesce(json_extract(record, '$.source'), '') "
+    "SELECT id, archived, status, content_key, coalesce(json_extract(record, '$.source'), ''), "
+    "json_extract(record, '$.description'), coalesce(json_extract(record, '$.remembered_facts'), '[]') "
     "FROM entries JOIN bodies USING (n) ORDER BY archived, id"
 )
 
@@ -35,18 +39,20 @@ def _find_twins(entries: list[Incoming]) -> None:
 
 
 _Rule = tuple[bool, Callable[[Incoming], Hashable], Callable[[Held], Iterable[Hashable]]]
-# Surest first. Each has: whether it is for our own records, an entry's key, and a memory's keys.
+# The most certain rule comes first. Each has: whether it is for projmem's own records,
+# an entry's key, and a memory's keys.
 _RULES: tuple[_Rule, ...] = (
     (True, lambda new: new.record["id"], lambda old: [old.id]),
     (False, lambda new: (new.record["id"], new.content), lambda old: [(old.id, old.content)]),
     (
         False,
         lambda new: (new.token, new.content),
-        lambda old: [(token, old.content) for token in tokens(old.source, old.id) if token],
+        lambda old: [(token, old.content) for token in tokens(old.source, old.id)],
     ),
     (True, _state, lambda old: [(old.content, old.status, old.archived)]),
     (False, lambda new: new.content, lambda old: [old.content]),
-    (False, lambda new: new.token, lambda old: filter(None, tokens(old.source, old.id))),
+    (False, lambda new: new.token, lambda old: tokens(old.source, old.id)),
+    (False, lambda new: new.draft.former_source, lambda old: filter(None, [old.source])),
 )
 
 
@@ -66,14 +72,40 @@ def _find_held(entries: list[Incoming], held: list[Held]) -> None:
                     claimed.add(old.id)
 
 
-def _is_stump(shelf: Shelf, name: str, unfinished: set[str]) -> bool:
-    """An empty file that a power cut left of an unfinished import."""
+def _joined(*texts: str) -> str:
+    return " ".join(" ".join(texts).split())
+
+
+def _find_reworded(entries: list[Incoming], held: list[Held]) -> None:
+    """Match what an earlier release stored from a file of this name, with another type, scope or description.
+
+    The origin finds most of those. This finds entries with no id, and outside files that have moved.
+    """
+    waiting = [entry for entry in entries if not entry.held and not entry.draft.verbatim]
+    claimed = {entry.held.id for entry in entries if entry.held}
+    by_text = defaultdict(list)
+    for old in held if waiting else ():
+        if old.id not in claimed and (place := file_and_key(old.source)):
+            by_text[place, _joined(*json.loads(old.facts)) or _joined(old.description)].append(old)
+    for entry in waiting if by_text else ():
+        record, description = entry.record, _joined(entry.record["description"])
+        text = _joined(*record.get("remembered_facts", ())) or description
+        candidates = by_text.get((file_and_key(record["source"]), text), []) if text else []
+        for old in candidates[-_MOST_COMPARED:]:
+            if description.startswith(_joined(old.description)):
+                entry.held = old
+                candidates.remove(old)
+                break
+
+
+def _is_empty_leftover(shelf: Shelf, name: str, unfinished: set[str]) -> bool:
+    """Whether this is an empty file that an import left when the power failed."""
     return id_of(name) in unfinished and not (shelf.base / name).lstat().st_size
 
 
 def _free_ids(shelf: Shelf, entries: list[Incoming], unfinished: set[str]) -> None:
     names = shelf.catalog.column("SELECT name FROM files")
-    taken = {id_of(name) for name in names if not _is_stump(shelf, name, unfinished)}
+    taken = {id_of(name) for name in names if not _is_empty_leftover(shelf, name, unfinished)}
     for entry in sorted(entries, key=lambda each: not each.draft.verbatim):
         while not entry.held and entry.record["id"] in taken and not entry.failure:
             if entry.draft.verbatim:
@@ -85,8 +117,9 @@ def _free_ids(shelf: Shelf, entries: list[Incoming], unfinished: set[str]) -> No
 
 
 def match(shelf: Shelf, entries: list[Incoming], held: list[Held], unfinished: set[str]) -> None:
-    """Give each entry of one scope its twin, the memory that it duplicates, or an id that is free."""
+    """Give each entry of one scope the entry that it repeats, the memory that it duplicates, or a free id."""
     _find_twins(entries)
     distinct = [entry for entry in entries if not entry.twin and not entry.failure]
     _find_held(distinct, held)
+    _find_reworded(distinct, held)
     _free_ids(shelf, distinct, unfinished)

@@ -3,27 +3,28 @@
 import os
 import re
 from collections.abc import Iterator
-from itertools import dropwhile, zip_longest
+from itertools import zip_longest
 from pathlib import Path
 from urllib.parse import unquote
 
 from projmem.model.errors import InvalidInputError
 from projmem.model.labels import LABEL
-from projmem.model.limits import MEMORY_BYTES, require_size
-from projmem.model.markdown import Section, sections
-from projmem.model.prose import blocks, split_text
+from projmem.model.limits import MEMORY_BYTES
+from projmem.model.markdown import Section, parsed_blocks, sections
+from projmem.model.markup import mask_code
 from projmem.model.record import Record
+from projmem.transfer.descriptions import is_code_or_table, titled
 from projmem.transfer.document import Document
 from projmem.transfer.draft import Draft, Dropped, Link, NotAMemoryError, attempt
+from projmem.transfer.scopes import scope_of
 from projmem.transfer.spellings import stored_time
 
 # Quoting and indentation make a memory's file larger than its text.
 _MOST_IN_ONE = MEMORY_BYTES // 2
-# Parsing takes about a second a megabyte, and far more memory than the text.
-_MOST_MARKDOWN = 16 * 1024 * 1024
 _SENTENCE_WORDS = 4
-_COMMENT = re.compile(r"<!--(?:(?!-->).)*+-->|(?:[-*_] *+){3,}", re.DOTALL)
-_MARKER = re.compile(r"^(?:[-*+>]|#{1,6}) +")
+# A heading is repeated in the title of every section below it.
+_LONGEST_PARENT_HEADING = 300
+_ONLY_MARKERS = re.compile(r"[-*_+>\s]*+|\d+\.")
 _FILE_LINK = re.compile(r"\]\(<?([^()<>#?:\n]{1,300}\.(?:md|mdc|markdown))[)>#? ]", re.IGNORECASE)
 _WIKI_LINK = re.compile(r"\[\[([^\[\]|#\n]{1,200})[\]|#]")
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d(?= +[^\d ])")
@@ -31,22 +32,11 @@ _FILE_TITLE = re.compile(r"(?:agents|claude|gemini|memory|[\w.-]+\.md)", re.IGNO
 
 
 def statements(text: str) -> list[str]:
-    """The text's blocks, without those that are only a comment or a rule."""
-    return [block for block in blocks(text) if not _COMMENT.fullmatch(block)]
-
-
-def titled(title: str, facts: list[str]) -> Record:
-    """A description made of the title and the opening words, and the facts that remain."""
-    if not facts:
-        return {"description": title}
-    if title and facts[0].startswith(("```", "~~~", "|", "#")):
-        return {"description": title, "remembered_facts": facts}
-    lead, rest = split_text(_MARKER.sub("", facts[0]))
-    return {"description": f"{title}: {lead}" if title else lead, "remembered_facts": rest + facts[1:]}
+    """The text's blocks, without horizontal rules and empty list items."""
+    return [block for block in parsed_blocks(text) if not _ONLY_MARKERS.fullmatch(block)]
 
 
 def outline(body: str, *, keep_empty: bool = False) -> list[Section]:
-    require_size("The Markdown", len(body), _MOST_MARKDOWN)
     if "\0" in body:
         raise InvalidInputError("It holds NUL characters, so it is not text.", "Save the file as UTF-8.")
     return sections(body, keep_empty=keep_empty)
@@ -54,8 +44,7 @@ def outline(body: str, *, keep_empty: bool = False) -> list[Section]:
 
 def without_title(body: str) -> tuple[str, str]:
     """The heading that opens the text, if one does, and the rest."""
-    lines = body.strip().split("\n")
-    lines = list(dropwhile(lambda line: not line.strip() or _COMMENT.fullmatch(line.strip()), lines))
+    lines = body.lstrip("\n").split("\n") if body.lstrip("\n")[:4] == "    " else body.strip().split("\n")
     if not any(line.lstrip().startswith(("#", "=", "-")) for line in lines[:2]):
         return "", body
     opening = sections("\n".join(line[:2000] for line in lines[:2]), keep_empty=True)
@@ -77,13 +66,15 @@ def _note_name(name: str) -> str:
 
 
 def mentions(document: Document, text: str) -> list[Link]:
+    text = mask_code(text) if "](" in text or "[[" in text else ""
     targets: list[str | Path] = [*file_links(document, text), *map(_note_name, _WIKI_LINK.findall(text))]
     return [Link("related", target, "Linked from the text.") for target in dict.fromkeys(targets)]
 
 
 def written_time(document: Document, value: object) -> str | None:
-    """People type anything after `Date:`, so a date that cannot be read costs a warning and not the note."""
-    if not isinstance(value, str) or not value.strip():
+    """People type anything after `Date:`, so an unreadable date gives a warning and the note is kept."""
+    value = str(value or "").strip()
+    if not value:
         return None
     try:
         return stored_time(value)
@@ -102,6 +93,7 @@ def header_fields(document: Document) -> Record:
     return {
         "labels": [label for label in labels if LABEL.fullmatch(label)],
         "tags": tags + [label for label in labels if not LABEL.fullmatch(label)],
+        "scope": scope_of(document),
         "created_at": written_time(document, header.get("created", "created_at", "date")),
         "updated_at": written_time(document, header.get("modified", "updated", "updated_at")),
     }
@@ -132,9 +124,13 @@ def _whole(document: Document, shared: Record) -> Draft:
     return Draft(fields, key="", names=names, links=mentions(document, document.body))
 
 
+def _fits_one_memory(document: Document) -> bool:
+    return len(document.body.encode()) <= _MOST_IN_ONE and "\0" not in document.body
+
+
 def as_one(document: Document, shared: Record, private_scope: str = "") -> Iterator[Draft | Dropped]:
     """The file as one memory, unless it is too long to be one."""
-    if len(document.body.encode()) > _MOST_IN_ONE or "\0" in document.body:
+    if not _fits_one_memory(document):
         yield from by_section(document, document.body, shared, private_scope)
         return
     item = attempt(document.shown, _whole, document, shared)
@@ -143,31 +139,50 @@ def as_one(document: Document, shared: Record, private_scope: str = "") -> Itera
     yield item
 
 
-def _with_content(found: list[Section]) -> Iterator[tuple[Section, list[str]]]:
+def _with_content(found: list[Section], continuing: tuple[str, ...]) -> list[tuple[Section, list[str]]]:
     """A heading with nothing under it counts if it reads as a sentence, such as "Never push to main"."""
+    kept: list[tuple[Section, list[str]]] = []
     for section, following in zip_longest(found, found[1:]):
         depth = len(section.headings)
         is_leaf = depth and not (following and len(following.headings) > depth)
         facts = statements(section.text)
-        if facts or (is_leaf and len(section.headings[-1].split()) >= _SENTENCE_WORDS):
-            yield section, facts
+        if facts and kept and depth and section.headings[-1].lower().rstrip(":") in continuing:
+            kept[-1][1].extend([f"## {section.headings[-1]}", *facts])
+        elif facts or (is_leaf and len(section.headings[-1].split()) >= _SENTENCE_WORDS):
+            kept.append((section, facts))
+    return kept
 
 
 def by_section(
-    document: Document, body: str, shared: Record, private_scope: str = ""
+    document: Document,
+    body: str,
+    shared: Record,
+    private_scope: str = "",
+    *,
+    folder: str = "",
+    continuing: tuple[str, ...] = (),
 ) -> Iterator[Draft | Dropped]:
+    """One memory a section. A section whose heading is in `continuing` joins the one before it.
+
+    `folder` is the subfolder that the file governs. A file that the store has as one memory stays one.
+    """
+    if _fits_one_memory(document) and document.is_stored():
+        yield from as_one(document, shared, private_scope)
+        return
     shared = _with(header_fields(document), shared)
-    found = list(_with_content(outline(body, keep_empty=True)))
+    found = _with_content(outline(body, keep_empty=True), continuing)
     has_one_title = len({section.headings[0] for section, _ in found if section.headings}) == 1
     for section, facts in found:
-        path = list(section.headings)
+        path = [*(name[:_LONGEST_PARENT_HEADING] for name in section.headings[:-1]), *section.headings[-1:]]
         if path and (_FILE_TITLE.fullmatch(path[0]) or (has_one_title and len(path) > 1)):
             del path[0]
         title = " > ".join(path)
+        # Sibling packages often list the same commands under the same heading.
+        is_generic = title and folder and facts and is_code_or_table(facts[0])
         yield Draft(
-            _with(titled(title, facts), shared),
+            _with(titled(f"{title} ({folder})" if is_generic else title, facts), shared),
             key=title or "top",
-            links=mentions(document, section.text),
+            links=mentions(document, "\n\n".join(facts)),
             private_scope=private_scope,
             place=f"{document.shown}, {title or 'first section'}",
         )

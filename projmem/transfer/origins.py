@@ -1,15 +1,18 @@
-"""Where an entry came from, in a form that a later import of the same file arrives at again."""
+"""Where an entry came from, written so that a later import of the same file gives the same value."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
 from projmem.model.secrets import redact
 from projmem.model.text import one_line
 from projmem.store.locations import short_hash
+from projmem.transfer.formats import FORMATS
 from projmem.workspace.workspace import Workspace
 
 # A shorter id is a counter, which another export will use for something else.
 _UNIQUE_ID_LENGTH = 8
+_HEADING_COMMENT = re.compile(r" ?<!--.{0,200}?-->")
 
 
 class Origin(NamedTuple):
@@ -20,8 +23,17 @@ class Origin(NamedTuple):
     token: str = ""
 
 
-def tokens(source: str, memory_id: str) -> tuple[str, str]:
-    return source, f"{source} {memory_id[-8:]}"
+def file_and_key(source: str) -> str:
+    """A source without its format's name, since a later release may read the file as another format."""
+    name, _, rest = source.partition(":")
+    # Earlier releases kept a heading's comment in the key.
+    return f":{_HEADING_COMMENT.sub('', rest)}" if rest and (not name or name in FORMATS) else ""
+
+
+def tokens(source: str, memory_id: str) -> list[str]:
+    """Every `Origin.token` that finds this stored memory."""
+    place = file_and_key(source)
+    return [source, place, f"{place} {memory_id[-8:]}"] if place else []
 
 
 class Origins:
@@ -29,7 +41,7 @@ class Origins:
         self._workspace = workspace
 
     def mark(self, scope: str, text: str) -> str:
-        """Eight hex digits that repeat in this clone alone, so links hold when a stopped import is rerun."""
+        """Eight hex digits, the same on each run in this clone, so a resumed import gives the same ids."""
         salt = "" if scope == "global" else self._workspace.locations.cache_key
         return short_hash(f"{salt} {text}")[:8]
 
@@ -45,4 +57,5 @@ class Origins:
         if key is None:
             return Origin(source)
         mark = self.mark(scope, f"{path} {key}")
-        return Origin(source, mark, tokens(source, mark)[not is_inside])
+        place = file_and_key(source)
+        return Origin(source, mark, place if is_inside else f"{place} {mark}")

@@ -1,15 +1,21 @@
-"""Text that projmem wrote into other files. Taking it back in would feed the store its own echo."""
+"""Text that projmem wrote into other files. Importing it would duplicate the memories that it shows."""
 
 import re
 
 from projmem.model.fence import without_context
+from projmem.model.markup import remove_outside_code
 
-# Any block between our markers, the instructions that setup writes among them. One left open runs to the end.
+# A block between our markers, such as the instructions that setup writes. An unclosed one runs to the end.
 _MARKED = re.compile(
     r"^[ \t]*+<!-- ?(?:projmem[\w:-]{0,30}[: ](?:begin|start)|(?:begin|start) projmem)\b.*?"
     r"(?:^[ \t]*+<!-- ?(?:projmem[\w:-]{0,30}[: ]end|end projmem)\b[^\n]*|\Z)",
     re.MULTILINE | re.DOTALL | re.IGNORECASE,
 )
+
+
+def without_own_blocks(markdown: str) -> str:
+    """As `without_own_output`, but a marker that is shown in a code block is an example, and stays."""
+    return without_context(remove_outside_code(_MARKED, markdown))
 
 
 def without_own_output(text: str) -> str:

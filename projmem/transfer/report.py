@@ -9,7 +9,10 @@ Action = Literal["imported", "updated", "skipped", "failed"]
 
 @dataclass(frozen=True)
 class ImportedEntry:
-    """`origin` names the file and the place in it. `id` is the memory written, or the one it duplicates."""
+    """`origin` names the file and the place in it. `id` is the memory written, or the one it duplicates.
+
+    `left_out` names the entry's fields that the memory does not hold.
+    """
 
     origin: str
     action: Action
@@ -17,6 +20,7 @@ class ImportedEntry:
     store: str | None = None
     description: str = ""
     reason: str = ""
+    left_out: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,39 +1,56 @@
-"""What the agents' rule files share: globs, and the kind of memory that a rule is."""
+"""What the agents' rule files share: when a rule applies, and whose rule it is."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from projmem.model.record import Record
 from projmem.transfer.document import Document
+from projmem.transfer.draft import Item
+from projmem.transfer.notes import as_one, by_section
+from projmem.transfer.scopes import folder_above_settings, globs, scope_of
 
+INSTRUCTIONS_NAME = re.compile(r"(?:agents|claude|gemini)(?:\.local|\.override)?\.md")
 _ALWAYS_IMPORTANCE = 7
-_EVERY_FILE = ("*", "**", "**/*", "**/**", "**/*.*")
-_GLOB = re.compile(r"(?:\{[^{}]*+\}|[^,])++")
+_HOME_FOLDERS = (".claude", ".codex", ".cursor")
+_ALWAYS = ("always", "always_on")
+_MODES = (*_ALWAYS, "filematch", "glob", "auto", "model_decision", "manual")
 
 
-def globs(document: Document, key: str) -> list[str]:
-    """From a list, or from text with commas, where a comma within braces is part of its glob."""
-    found = []
-    for text in document.header.texts(key):
-        if text.startswith("[") and text.endswith("]"):
-            text = text[1:-1]
-        found += [glob.strip().strip("\"'").removeprefix("/") for glob in _GLOB.findall(text)]
-    return [glob for glob in found if glob]
-
-
-def rule_fields(patterns: list[str], *, always: bool) -> Record:
-    # A rule for every file says nothing about any one, so it must not rise with each file that is opened.
-    broad = [glob for glob in patterns if glob in _EVERY_FILE or glob.startswith("!")]
+def rule_fields(document: Document, *, always_by_default: bool) -> Record:
+    """`always_by_default` is whether the tool always loads a rule that has no globs and names no mode."""
+    header = document.header
+    mode = header.choice("inclusion", _MODES) or header.choice("trigger", _MODES)
+    is_default = always_by_default and not mode and not globs(document)
+    applies_to_all = "applyto" in header and "**" in globs(document)
+    is_always = header.flag("alwaysapply") or mode in _ALWAYS or is_default or applies_to_all
+    if mode in ("filematch", "glob") and not globs(document):
+        document.warn(
+            f"{document.shown} applies to matching files but gives no pattern, so it names no file."
+        )
     return {
         "type": "preference",
         "labels": ["kind:convention"],
-        "importance": _ALWAYS_IMPORTANCE if always else None,
-        "scope": {"files": [glob for glob in patterns if glob not in broad], "applies_to": broad},
+        "tags": ["manual"] if mode == "manual" else [],
+        "importance": _ALWAYS_IMPORTANCE if is_always else None,
+        "scope": scope_of(document, folder_above_settings(document)),
     }
 
 
-def private_scope(document: Document) -> str:
-    """Rules in the agent's folder in the user's home, or in a `.local` file, are that user's own."""
-    if any(document.path.is_relative_to(Path.home() / name) for name in (".claude", ".codex", ".cursor")):
-        return "global"
+def private_scope(document: Document, home_folders: tuple[str, ...] = ()) -> str:
+    """Rules in an agent's folder in the user's home, or in a `.local` file, belong to that user."""
+    if any(document.path.is_relative_to(Path.home() / name) for name in (*_HOME_FOLDERS, *home_folders)):
+        # Importing again must not add a second copy of a rule that the project already has.
+        return "" if document.is_stored("project") else "global"
     return "local" if document.name.endswith((".local.md", ".local.mdc", ".override.md")) else ""
+
+
+def read_rules(
+    document: Document, *, always_by_default: bool, home_folders: tuple[str, ...] = (), many: bool = False
+) -> Iterator[Item]:
+    """One memory for the file, or one for each section of a file that holds `many` rules."""
+    fields = rule_fields(document, always_by_default=always_by_default)
+    scope = private_scope(document, home_folders)
+    if many or INSTRUCTIONS_NAME.fullmatch(document.name):
+        return by_section(document, document.body, fields, scope)
+    return as_one(document, fields, scope)

@@ -20,7 +20,7 @@ _FLUSHED_ONE_BY_ONE = 40
 
 
 class Journal:
-    """The ids that an import is adding. While it exists, they are that import's own and no duplicates."""
+    """The ids that an import is adding. A rerun after a crash does not count them as duplicates."""
 
     def __init__(self, shelf: Shelf, source: Path, clone_key: str) -> None:
         self._path = shelf.cache and shelf.cache / f"import-{short_hash(f'{clone_key} {source}')}.txt"
@@ -46,13 +46,13 @@ class Write(NamedTuple):
 def _merged(entry: Incoming, before: Record) -> Record:
     """The entry's text replaces the memory's. What was added here since, such as anchors and links, stays."""
     new = canonical(entry.record)
-    unsaid = {"id", "schema_version", *({"source"} & before.keys())}
-    unsaid |= {key for key in ("created_at", "status") if not entry.draft.fields.get(key)}
+    unchanged = {"id", "schema_version", *({"source"} & before.keys())}
+    unchanged |= {key for key in ("created_at", "status") if not entry.draft.fields.get(key)}
     if new["status"] == "superseded":
-        unsaid.discard("status")
+        unchanged.discard("status")
     kept = {key: value for key, value in before.items() if key not in (*BODY_FIELDS, "tags", "type")}
     added: Record = {key: new.pop(key) for key in ("labels", "relationships") if key in new}
-    merged = patched(patched(kept, {k: v for k, v in new.items() if k not in unsaid}, replace=True), added)
+    merged = patched(patched(kept, {k: v for k, v in new.items() if k not in unchanged}, replace=True), added)
     if "superseded_by" in merged.get("relationships", {}) and merged["status"] in ("active", "stale"):
         merged["status"] = before["status"]
     return merged

@@ -1,4 +1,4 @@
-"""The files in a folder that git ignores. Somebody chose to keep them from the team, or they are vendored."""
+"""The files in a folder that git ignores. They are personal or vendored, so they are not shared."""
 
 import os
 from collections.abc import Iterable

@@ -123,6 +123,13 @@ INPUTS = {
         "---\napplyTo: 'api/*.py,cli/*.py'\n---\n# API\n\nReturn typed errors.\n",
     ),
     "claude-rules": (".claude/rules/web.md", "---\npaths:\n  - web/**\n---\nEscape every template value.\n"),
+    "cline": (".clinerules/01-ui.md", "---\npaths:\n  - ui/**\n---\nKeep components small.\n"),
+    "kiro": (
+        ".kiro/steering/lua.md",
+        "---\ninclusion: fileMatch\nfileMatchPattern: ['*.lua', 'rocks/**']\n---\nDeclare locals.\n",
+    ),
+    "windsurf": (".windsurf/rules/go.md", "---\ntrigger: glob\nglobs: **/*.go\n---\nWrap errors.\n"),
+    "memory-bank": ("memory-bank/techContext.md", "# Tech Context\n\n## Queue\n\nJobs go through Redis.\n"),
     "serena": (".serena/memories/db/seeds.md", "# Seeds\n\nSeeds run after migrations.\n"),
     "agents-md": ("AGENTS.md", "# AGENTS.md\n\n## Build\n\nRun make.\n\n## Test\n\nRun make check.\n"),
     "claude-memory": (

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from projmem import ProjmemError
 from projmem.model.markdown import front_matter, sections
+from projmem.model.markup import without_comments
 from projmem.model.results import plain
 from projmem.model.stored import parse_stored
 from projmem.transfer.formats import FORMATS
@@ -134,7 +135,10 @@ def test_front_matter_and_sections_account_for_their_lines(block, rest):
     assert all(isinstance(key, str) for key in fields)
     assert "\n".join(text.split("\n")[first_line - 1 :]) == body
     for section in sections(body):
-        assert "\n".join(body.split("\n")[section.first_line - 1 : section.last_line]) == section.text
+        assert (
+            "\n".join(without_comments(body).split("\n")[section.first_line - 1 : section.last_line])
+            == section.text
+        )
 
 
 @pytest.mark.parametrize("name", FORMATS)

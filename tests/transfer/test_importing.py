@@ -132,10 +132,10 @@ def test_odd_markdown_imports_or_is_named(memory, tmp_path):
         ("e.md", "skipped"),
     ]
     assert [e.description for e in entries(memory)] == [
-        "--- title: open Three",
         "2025-03-01: Two",
-        "Four",
+        "Four: # no heading",
         "a: b: One",
+        "title: open Three",
     ]
 
 

@@ -1,14 +1,17 @@
-"""One reader a format. The first that claims a file reads it, so the specific come before the general."""
+"""The table of formats. The first that claims a file reads it, so specific ones come before general ones."""
 
 from projmem.transfer.formats import (
     adr,
     agents_md,
     claude_memory,
     claude_rules,
+    cline,
     copilot,
     cursor,
+    kiro,
     markdown,
     mcp_memory,
+    memory_bank,
     mulch,
     own_export,
     own_store,
@@ -17,12 +20,14 @@ from projmem.transfer.formats import (
     pmc,
     serena,
     transcript,
+    windsurf,
 )
 
 FORMATS = {
     module.FORMAT.name: module.FORMAT
     for module in (
-        *(own_export, own_store, persistentmind, pact, pmc, mulch, mcp_memory, transcript),
-        *(cursor, copilot, claude_rules, serena, agents_md, claude_memory, adr, markdown),
+        *(own_export, own_store, persistentmind, mulch, mcp_memory, pact, pmc, transcript),
+        *(cursor, cline, kiro, windsurf, copilot, claude_rules),
+        *(serena, agents_md, claude_memory, memory_bank, adr, markdown),
     )
 }

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from projmem.model.markdown import Section
+from projmem.model.markup import mask_code, remove_outside_code
 from projmem.model.prose import split_text
 from projmem.transfer import notes
 from projmem.transfer.document import MARKDOWN, Document
@@ -32,8 +33,9 @@ def _claims(document: Document) -> bool:
         return False
     if document.folders[-1] in _FOLDERS and (_NUMBERED.match(document.name) or _is_listing(document)):
         return True
-    return bool(_DECISION_HEADING.search(document.body)) and bool(
-        _NUMBERED.match(document.name) or _CONTEXT_HEADING.search(document.body)
+    prose = mask_code(document.body) if _DECISION_HEADING.search(document.body) else ""
+    return bool(_DECISION_HEADING.search(prose)) and bool(
+        _NUMBERED.match(document.name) or _CONTEXT_HEADING.search(prose)
     )
 
 
@@ -76,7 +78,11 @@ def _draft(document: Document) -> Draft:
         raise NotAMemoryError("It holds no text of its own.")
     outline = notes.outline(body)
     texts = {_named(section): section.text for section in reversed(outline)}
-    metadata = {key.lower(): value.strip() for key, value in _METADATA.findall(texts.get("", ""))}
+    opening = texts.get("", "")
+    metadata = {
+        found[1].lower(): opening[found.start(2) : found.end()].strip()
+        for found in _METADATA.finditer(mask_code(opening))
+    }
     status = (document.header.text("status") or metadata.get("status") or texts.get("status", "")).strip()
     state = status.strip("*_-` \n").lower()
     title = _TITLE_NUMBER.sub("", heading or document.header.text("title") or document.path.stem)
@@ -84,7 +90,7 @@ def _draft(document: Document) -> Draft:
     facts = [] if state in ("", "accepted", "approved") else [f"Status: {status[0].lower()}{status[1:]}"]
     for section in outline:
         if _named(section) != "status":
-            text = section.text if section.headings else _METADATA.sub("", section.text)
+            text = section.text if section.headings else remove_outside_code(_METADATA, section.text)
             facts += [f"## {name}" for name in section.headings[-1:]] + notes.statements(text)
     number = _NUMBERED.match(document.name)
     fields = notes.header_fields(document)
@@ -101,7 +107,10 @@ def _draft(document: Document) -> Draft:
         "created_at": fields["created_at"] or notes.written_time(document, day),
     }
     notices = "\n".join(
-        [status, *(texts.get(name, "") for name in ("", "status", "links", "more information"))]
+        [
+            mask_code(status),
+            *(mask_code(texts.get(name, "")) for name in ("", "status", "links", "more information")),
+        ]
     )
     links = [*_supersessions(document, notices), *notes.mentions(document, body)]
     return Draft(fields, key="", names=[_number_name(document, number[1])] if number else [], links=links)

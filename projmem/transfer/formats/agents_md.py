@@ -3,12 +3,15 @@
 import re
 from collections.abc import Iterator
 
+from projmem.model.markup import remove_outside_code
 from projmem.transfer.document import MARKDOWN, Document
 from projmem.transfer.draft import Dropped, Format, Item
 from projmem.transfer.notes import by_section, without_title
-from projmem.transfer.rules import private_scope
+from projmem.transfer.rules import INSTRUCTIONS_NAME, private_scope
+from projmem.transfer.scopes import scope_of
 
-_NAME = re.compile(r"(?:agents|claude|gemini)(?:\.local|\.override)?\.md")
+# An agent reads its own file in its settings folder as if it were one level up.
+_IN_SETTINGS = re.compile(r"\.(claude|gemini)/\1\.|\.codex/agents\.")
 _INCLUDE = re.compile(r"^@?(?:\./)?(?:agents|claude)\.md[ \t]*$", re.IGNORECASE | re.MULTILINE)
 _POINTER = re.compile(
     r"(?:please )?(?:see|read|follow|refer to) [^\n.]{0,60}(?:\./)?(?:agents|claude)\.md"
@@ -18,19 +21,18 @@ _POINTER = re.compile(
 
 
 def _claims(document: Document) -> bool:
-    return _NAME.fullmatch(document.name) is not None
+    return INSTRUCTIONS_NAME.fullmatch(document.name) is not None
 
 
 def _read(document: Document) -> Iterator[Item]:
-    body = _INCLUDE.sub("", document.body)
+    body = remove_outside_code(_INCLUDE, document.body)
     rest = without_title(body)[1].strip()
     if _POINTER.fullmatch(rest) or (not rest and body != document.body):
         return iter([Dropped(document.shown, "It only points to another file.", failed=False)])
-    folder = document.path.parent
-    # One in a subfolder of this project is about that subfolder.
-    is_nested = document.root in folder.parents and not folder.name.startswith(".")
-    fields = {"scope": {"files": [folder.relative_to(document.root).as_posix()]}} if is_nested else {}
-    return by_section(document, body, fields, private_scope(document))
+    depth = 2 if _IN_SETTINGS.match(f"{document.folders[-1]}/{document.name}") else 1
+    folder = "/".join(document.project_parts[:-depth])
+    fields = {"scope": scope_of(document, folder)}
+    return by_section(document, body, fields, private_scope(document), folder=folder)
 
 
 FORMAT = Format("agents-md", MARKDOWN, _claims, _read)

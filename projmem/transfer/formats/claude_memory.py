@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from projmem.model.markup import remove_outside_code
 from projmem.transfer.document import MARKDOWN, Document
 from projmem.transfer.draft import Format, Item
 from projmem.transfer.notes import as_one, by_section, written_time
@@ -14,7 +15,7 @@ _INDEX_LINE = re.compile(
 
 
 def _kind(document: Document) -> str:
-    return document.header.word("type") or document.header.nested("metadata").word("type")
+    return document.header.choice("type", _TYPES) or document.header.nested("metadata").choice("type", _TYPES)
 
 
 def _claims(document: Document) -> bool:
@@ -29,7 +30,7 @@ def _claims(document: Document) -> bool:
 
 def _read(document: Document) -> Iterator[Item]:
     if document.name == "memory.md":
-        return by_section(document, _INDEX_LINE.sub("", document.body), {})
+        return by_section(document, remove_outside_code(_INDEX_LINE, document.body), {})
     kind = _kind(document) or ("user" if document.name.startswith(("user_", "user-", "user.")) else "")
     modified = written_time(document, document.header.nested("metadata").get("modified"))
     return as_one(

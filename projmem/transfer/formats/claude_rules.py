@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from projmem.transfer.document import MARKDOWN, Document
 from projmem.transfer.draft import Format, Item
-from projmem.transfer.notes import as_one
-from projmem.transfer.rules import globs, private_scope, rule_fields
+from projmem.transfer.rules import read_rules
 
 
 def _claims(document: Document) -> bool:
@@ -15,8 +14,7 @@ def _claims(document: Document) -> bool:
 
 
 def _read(document: Document) -> Iterator[Item]:
-    patterns = globs(document, "paths")
-    return as_one(document, rule_fields(patterns, always=not patterns), private_scope(document))
+    return read_rules(document, always_by_default=True)
 
 
 FORMAT = Format("claude-rules", MARKDOWN, _claims, _read)

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from projmem.transfer.document import MARKDOWN, Document
 from projmem.transfer.draft import Format, Item
-from projmem.transfer.notes import as_one, by_section
-from projmem.transfer.rules import globs, rule_fields
+from projmem.transfer.rules import read_rules
 
 _GENERAL = "copilot-instructions.md"
 
@@ -17,11 +16,7 @@ def _claims(document: Document) -> bool:
 
 
 def _read(document: Document) -> Iterator[Item]:
-    patterns = globs(document, "applyto")
-    fields = rule_fields(patterns, always="**" in patterns)
-    return (
-        by_section(document, document.body, fields) if document.name == _GENERAL else as_one(document, fields)
-    )
+    return read_rules(document, always_by_default=False, many=document.name == _GENERAL)
 
 
 FORMAT = Format("copilot", MARKDOWN, _claims, _read)

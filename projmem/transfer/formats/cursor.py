@@ -4,21 +4,18 @@ from collections.abc import Iterator
 
 from projmem.transfer.document import Document
 from projmem.transfer.draft import Format, Item
-from projmem.transfer.notes import as_one, by_section
-from projmem.transfer.rules import globs, private_scope, rule_fields
+from projmem.transfer.rules import read_rules
 
-OLD_NAME = ".cursorrules"
+_OLD_NAME = ".cursorrules"
 
 
 def _claims(document: Document) -> bool:
-    return document.suffix == ".mdc" or document.name == OLD_NAME
+    is_in_rules = document.suffix == ".md" and document.is_under(".cursor", "rules")
+    return is_in_rules or document.suffix == ".mdc" or document.name == _OLD_NAME
 
 
 def _read(document: Document) -> Iterator[Item]:
-    fields = rule_fields(globs(document, "globs"), always=document.header.flag("alwaysapply"))
-    if document.name == OLD_NAME:
-        return by_section(document, document.body, fields)
-    return as_one(document, fields, private_scope(document))
+    return read_rules(document, always_by_default=False, many=document.name == _OLD_NAME)
 
 
-FORMAT = Format("cursor", (".mdc", ".md"), _claims, _read)
+FORMAT = Format("cursor", (".mdc", ".md"), _claims, _read, r"\.(?:mdc|cursorrules)$")

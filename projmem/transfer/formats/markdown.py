@@ -7,7 +7,6 @@ from projmem.model.record import STATUSES, TYPES
 from projmem.transfer.document import MARKDOWN, Document
 from projmem.transfer.draft import Format, Item
 from projmem.transfer.notes import as_one
-from projmem.transfer.rules import globs
 
 
 def _claims(document: Document) -> bool:
@@ -16,12 +15,8 @@ def _claims(document: Document) -> bool:
 
 def _read(document: Document) -> Iterator[Item]:
     header = document.header
-    kind, status = type_name(header.word("type")), header.word("status")
-    fields = {
-        "type": kind if kind in TYPES else None,
-        "status": status if status in STATUSES else None,
-        "scope": {"files": globs(document, "globs") + globs(document, "files")},
-    }
+    kind = type_name(header.choice("type", (*TYPES, "ctx", "pref", "user")))
+    fields = {"type": kind if kind in TYPES else None, "status": header.choice("status", STATUSES)}
     return as_one(document, fields, "local" if kind == "user" else "")
 
 

@@ -1,14 +1,22 @@
 """The MCP reference memory server's graph: an entity is a memory, and a relation is a link."""
 
+import re
 from collections.abc import Iterator
 
 from projmem.model.payload import listed
+from projmem.transfer.descriptions import titled
 from projmem.transfer.document import Document, parse_line
 from projmem.transfer.draft import Draft, Dropped, Format, Item, Link, attempt, required_text
 from projmem.transfer.fields import Fields
-from projmem.transfer.notes import titled
 
 _THE_USER = ("user", "default_user")
+_PERSON = re.compile(r"person|human|individual|people|user|developer|preference|^$", re.IGNORECASE)
+_PART_OF_A_PROGRAM = re.compile(
+    r"table|model|class|entity|schema|type|interface|struct|record|service|component|module|package|resource|"
+    r"endpoint|api|database|collection|object|aggregate|domain|concept|role|actor|feature|controller|code|dto|"
+    r"\bdb|orm\b",
+    re.IGNORECASE,
+)
 
 
 def _claims(document: Document) -> bool:
@@ -22,6 +30,17 @@ def _claims(document: Document) -> bool:
 
 def _name(document: Document, entity: str) -> str:
     return f"{document.path} {entity.casefold()}"
+
+
+def _is_the_user(document: Document, name: str, kind: str) -> bool:
+    """Whether the entity is the person at the keyboard. Many programs have a table or a class named User."""
+    if name.lower() != "user":
+        return name.lower() in _THE_USER or kind.lower() in _THE_USER
+    if _PART_OF_A_PROGRAM.search(kind):
+        return document.is_stored("local", name)  # earlier releases kept it private; add no second copy
+    if not _PERSON.search(kind):
+        document.warn(f"{document.shown}: {name} ({kind}) may be a person, so it was kept private.")
+    return True
 
 
 def _entity(document: Document, entry: Fields) -> Draft:
@@ -38,9 +57,13 @@ def _entity(document: Document, entry: Fields) -> Draft:
         "created_at": entry.time("createdat") or min(times, default=None),
         "updated_at": max(times, default=None),
     }
-    is_personal = name.lower() in _THE_USER or kind.lower() in _THE_USER
+    unread = dict.fromkeys(f"observations.{key}" for each in observations for key in each.unread())
     return Draft(
-        fields, key=name, names=[_name(document, name)], private_scope="local" if is_personal else ""
+        fields,
+        key=name,
+        names=[_name(document, name)],
+        private_scope="local" if _is_the_user(document, name, kind) else "",
+        left_out=[*entry.unread(), *unread],
     )
 
 
@@ -52,7 +75,7 @@ def _relation(entry: Fields) -> Draft:
         "triple": dict(zip(("subject", "predicate", "object"), parts, strict=True)),
         "created_at": entry.time("createdat"),
     }
-    return Draft(fields, private_scope="local" if {parts[0].lower(), parts[2].lower()} & {*_THE_USER} else "")
+    return Draft(fields, left_out=entry.unread())
 
 
 def _draft(document: Document, line: str) -> Draft:
@@ -71,12 +94,19 @@ def _read(document: Document) -> Iterator[Item]:
         if isinstance(item, Dropped) or item.names:
             kept.append(item)
         elif triple := item.fields.get("triple"):
-            start, end = (entities.get(_name(document, triple[side])) for side in ("subject", "object"))
-            is_personal = any(entity and entity.private_scope for entity in (start, end))
+            names = triple["subject"], triple["object"]
+            start, end = ends = [entities.get(_name(document, name)) for name in names]
+            is_personal = any(
+                entity.private_scope if entity else name.lower() in _THE_USER
+                for entity, name in zip(ends, names, strict=True)
+            )
             if start and end and start is not end and not is_personal:
                 start.links.append(Link("related", end.names[0], item.fields["description"]))
-            else:  # no link can hold it, so it stands as a fact of its own
-                item.private_scope = "local" if is_personal else item.private_scope
+                dated = ["createdat"] if item.fields["created_at"] else []
+                unread = (f"relation.{key}" for key in item.left_out + dated)
+                start.left_out += [key for key in unread if key not in start.left_out[:100]]
+            else:  # a link needs two shared entities, so this relation becomes a memory
+                item.private_scope = "local" if is_personal else ""
                 kept.append(item)
     return iter(kept)
 

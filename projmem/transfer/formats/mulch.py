@@ -6,10 +6,11 @@ from projmem.model.ids import slug
 from projmem.model.jsontext import compact
 from projmem.model.payload import listed
 from projmem.model.record import EMPTY, Record
+from projmem.transfer.descriptions import titled
 from projmem.transfer.document import Document, parse_line
 from projmem.transfer.draft import Draft, Format, Item, Link, attempt, required_text
 from projmem.transfer.fields import Fields
-from projmem.transfer.notes import statements, titled
+from projmem.transfer.notes import statements
 
 _KINDS = {
     "convention": ("preference", ["kind:convention"]),
@@ -19,6 +20,7 @@ _KINDS = {
     "failure": ("fix", ["kind:bug"]),
     "decision": ("decision", ["kind:architecture"]),
 }
+_STATUSES = ("draft", "active", "deprecated", "archived")
 _IMPORTANCE = {"foundational": 7, "observational": 4}
 _MAPPED = frozenset(
     {
@@ -59,13 +61,16 @@ def _content(entry: Fields) -> Record:
 
 
 def _references(entry: Fields) -> list[str]:
-    outcomes = [Fields(each) for each in listed(entry.get("outcomes", "outcome")) if isinstance(each, dict)]
+    outcomes = [
+        Fields(each if isinstance(each, dict) else {"status": each})
+        for each in listed(entry.get("outcomes", "outcome"))
+    ]
     return _pairs(entry.nested("evidence"), " ") + [f"outcome: {', '.join(_pairs(x, ' '))}" for x in outcomes]
 
 
 def _draft(document: Document, line: str) -> Draft:
     entry = parse_line(line)
-    kind, status, domain = entry.word("type"), entry.word("status"), document.path.stem.lower()
+    kind, status, domain = entry.word("type"), entry.choice("status", _STATUSES), document.path.stem.lower()
     base = "failure" if "resolution" in entry else "decision" if "rationale" in entry else ""
     memory_type, labels = _KINDS.get(kind) or _KINDS.get(base, ("note", []))
     fields = _content(entry) | {
@@ -94,6 +99,8 @@ def _draft(document: Document, line: str) -> Draft:
             for target in entry.words(key)
         ],
         archived=status == "archived" or document.folders[-1] == "archive",
+        left_out=entry.unread(),
+        former_source=f"pmc:{own_id}" if own_id else "",
     )
 
 

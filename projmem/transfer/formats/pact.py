@@ -47,8 +47,7 @@ def _items(entry: Fields, key: str) -> list[Any]:
     return listed(parse_json(value) if is_json_text else value)
 
 
-def _object(value: Any, keys: tuple[str, ...]) -> Record:
-    item = Fields(value if isinstance(value, dict) else {keys[0]: value})
+def _object(item: Fields, keys: tuple[str, ...]) -> Record:
     shaped: Record = {key: item.texts(key) if key == "alternatives" else item.text(key) for key in keys}
     return shaped | ({"priority": item.get("priority")} if "priority" in keys else {})
 
@@ -57,8 +56,11 @@ def _draft(value: Any) -> Draft:
     entry = Fields(value)
     fields: Record = {key: entry.text(key) for key in ("context", "goal")}
     fields |= {key: Fields({key: _items(entry, key)}).texts(key) for key in _TEXT_LISTS}
+    unread_in_lists: list[str] = []
     for key, keys in _OBJECT_LISTS.items():
-        fields[key] = [_object(item, keys) for item in _items(entry, key) if item]
+        items = [Fields(x if isinstance(x, dict) else {keys[0]: x}) for x in _items(entry, key) if x]
+        fields[key] = [_object(item, keys) for item in items]
+        unread_in_lists += dict.fromkeys(f"{key}.{name}" for item in items for name in item.unread())
     summary = next(filter(None, strings(fields)), "")
     if not summary:
         raise InvalidInputError("It has no context, goal, lesson or decision.", "Remove the entry.")
@@ -70,7 +72,7 @@ def _draft(value: Any) -> Draft:
         "created_at": entry.time("created_at", utc=True),
         "updated_at": entry.time("updated_at", utc=True),
     }
-    return Draft(fields, foreign_id=entry.text("id").lower())
+    return Draft(fields, foreign_id=entry.text("id").lower(), left_out=entry.unread() + unread_in_lists)
 
 
 def _read(document: Document) -> Iterator[Item]:

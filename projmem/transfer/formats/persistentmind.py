@@ -31,8 +31,9 @@ def _draft(value: Any) -> Draft:
         fields,
         foreign_id=entry.text("id").lower(),
         links=[Link("related", f"{NAME}:{other.lower()}") for other in entry.words("related_ids")],
-        private_scope=_PRIVATE_SCOPES.get(entry.word("scope"), ""),
+        private_scope=_PRIVATE_SCOPES.get(entry.choice("scope", ("project", *_PRIVATE_SCOPES)), ""),
         archived=entry.flag("archived"),
+        left_out=entry.unread(),
     )
 
 

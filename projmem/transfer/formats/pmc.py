@@ -34,8 +34,9 @@ def _draft(value: Any) -> Draft:
         "created_at": entry.time("created_at", "createdat", "created", "timestamp"),
         "updated_at": entry.time("updated_at", "updatedat", "updated"),
     }
+    foreign_id = entry.text("id", "uuid").lower()
     return Draft(
-        fields, foreign_id=entry.text("id", "uuid").lower(), private_scope="local" if is_prompt else ""
+        fields, foreign_id=foreign_id, private_scope="local" if is_prompt else "", left_out=entry.unread()
     )
 
 
