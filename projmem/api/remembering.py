@@ -49,7 +49,7 @@ class Fields(TypedDict, total=False):
 
 def _payload(given: str | Payload | None, fields: Fields) -> Payload:
     if given is not None and not isinstance(given, str | Mapping):
-        return given  # refused, with its reason, where payloads are checked
+        return given  # `normalize` refuses it and gives the reason
     payload: dict[str, Any] = {"content": given} if isinstance(given, str) else dict(given or {})
     for key, value in fields.items():
         if value is None:
@@ -164,14 +164,16 @@ class Remembering(Area):
         """Remove files for good: the given ids, or the project's memories that match the filters."""
         from projmem.writing import remove
 
-        return remove.delete(self._workspace, remove.chosen(self._workspace, ids, filters), dry_run=dry_run)
+        workspace = self._workspace
+        return remove.delete(workspace, lambda: remove.chosen(workspace, ids, filters), dry_run=dry_run)
 
     @operation
     def reset(self, *, scope: str = "project", dry_run: bool = False) -> Deletion:
         """Delete every memory of one scope, archive included. Labels and settings stay."""
         from projmem.writing import remove
 
-        return remove.delete(self._workspace, remove.everything(self._workspace, scope), dry_run=dry_run)
+        workspace = self._workspace
+        return remove.delete(workspace, lambda: remove.everything(workspace, scope), dry_run=dry_run)
 
     @operation
     def add_label(self, label: str, description: str = "", *, scope: str = "project") -> str:

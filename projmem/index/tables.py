@@ -3,8 +3,10 @@
 import hashlib
 import os
 import sqlite3
+import time
 from collections.abc import Iterator
 
+from projmem.index import standing
 from projmem.index.feed import Unit
 from projmem.index.passages import passage_key, passages
 from projmem.index.terms import record_terms
@@ -24,12 +26,14 @@ from projmem.model.record import (
 )
 
 # Part of the file's name. Raise it with any change to the tables or their content: nothing is migrated.
-VERSION = 1
+VERSION = 2
 HEAD_WEIGHT = 2
+# `status` is the file's and `state` the effective one. An `orphan` is shown although something calls it
+# superseded. A file's `notice` is its `own_notice` followed by the warnings that other files cause.
 _SCHEMA = """
-CREATE TABLE meta(generation TEXT, entries INT, length INT);
-INSERT INTO meta VALUES ('', 0, 0);
-CREATE TABLE files(name TEXT PRIMARY KEY, stamp INT, digest BLOB, notice TEXT) WITHOUT ROWID;
+CREATE TABLE meta(generation TEXT, entries INT, length INT, settled_until REAL);
+INSERT INTO meta VALUES ('', 0, 0, NULL);
+CREATE TABLE files(name TEXT PRIMARY KEY, stamp INT, digest BLOB, notice TEXT, own_notice TEXT) WITHOUT ROWID;
 CREATE INDEX files_noticed ON files(name, notice) WHERE notice != '';
 CREATE TABLE entries(
     n INTEGER PRIMARY KEY AUTOINCREMENT, file TEXT, id TEXT, status TEXT, state TEXT, orphan INT DEFAULT 0,
@@ -39,6 +43,8 @@ CREATE INDEX entries_file ON entries(file);
 CREATE INDEX entries_id ON entries(id);
 CREATE INDEX entries_content ON entries(content_key);
 CREATE INDEX entries_superseded ON entries(id) WHERE state = 'superseded';
+CREATE INDEX entries_orphan ON entries(id) WHERE orphan;
+CREATE INDEX entries_archived ON entries(id) WHERE archived;
 CREATE TABLE bodies(n INTEGER PRIMARY KEY, head TEXT, body TEXT, record TEXT);
 CREATE VIRTUAL TABLE fts USING fts5(
     head, body, content=bodies, content_rowid=n, tokenize="ascii tokenchars '_'");
@@ -47,16 +53,6 @@ CREATE TABLE facets(kind TEXT, value TEXT, n INT, PRIMARY KEY(kind, value, n)) W
 CREATE INDEX facets_entry ON facets(n);
 CREATE TABLE passages(n INT, key INT, PRIMARY KEY(n, key)) WITHOUT ROWID;
 CREATE INDEX passages_key ON passages(key)
-"""
-# The successor's `supersedes` decides. An orphan is marked superseded by memories that are not here.
-_SETTLE = """
-UPDATE entries SET state = status, orphan = 0 WHERE state = 'superseded';
-UPDATE entries SET orphan = 1 WHERE state = 'superseded'
-    AND EXISTS (SELECT 1 FROM facets f WHERE f.n = entries.n AND kind = 'superseded_by')
-    AND NOT EXISTS (SELECT 1 FROM facets f INDEXED BY facets_entry CROSS JOIN entries s ON s.id = f.value
-                    WHERE f.n = entries.n AND kind = 'superseded_by');
-UPDATE entries SET state = 'superseded', orphan = 0 WHERE state != 'wrong' AND id IN (
-    SELECT value FROM facets f CROSS JOIN entries s USING (n) WHERE kind = 'supersedes' AND value != s.id)
 """
 
 
@@ -126,15 +122,19 @@ def put(db: sqlite3.Connection, name: str, unit: Unit | None) -> tuple[int, int]
     removed, removed_length = _remove(db, name) if known else (0, 0)
     length = 0
     if unit:
-        db.execute("INSERT INTO files VALUES (?,?,?,?)", (name, unit.stamp, digest, unit.notice))
+        db.execute("INSERT INTO files VALUES (?,?,?,?,?)", (name, unit.stamp, digest, *[unit.notice] * 2))
         length = sum(_insert(db, name, unit, *pair) for pair in zip(unit.records, texts, strict=True))
     return len(texts) - removed, length - removed_length
 
 
-def settle(db: sqlite3.Connection, more_entries: int, more_length: int) -> None:
-    for statement in _SETTLE.split(";"):
-        db.execute(statement)
+def is_unsettled(db: sqlite3.Connection) -> bool:
+    """Whether a successor has expired since `settle` ran, which changes statuses though no file changed."""
+    return bool(db.execute("SELECT 1 FROM meta WHERE settled_until <= ?", (time.time(),)).fetchone())
+
+
+def settle(db: sqlite3.Connection, more_entries: int = 0, more_length: int = 0) -> None:
+    """Bring up to date all that depends on more than one unit."""
     db.execute(
-        "UPDATE meta SET generation = ?, entries = entries + ?, length = length + ?",
-        (os.urandom(8).hex(), more_entries, more_length),
+        "UPDATE meta SET generation = ?, entries = entries + ?, length = length + ?, settled_until = ?",
+        (os.urandom(8).hex(), more_entries, more_length, standing.update(db)),
     )

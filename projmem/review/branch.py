@@ -1,6 +1,5 @@
 """Reviewing a branch: what it does to the memory, and what its code changes put in doubt."""
 
-import posixpath
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -71,7 +70,7 @@ def _memory_changes(ancestor: Snapshot, head: Snapshot) -> Iterator[MemoryChange
         before, after = _version(ancestor, memory_id), _version(head, memory_id)
         action, fields = action_between(before, after), changes_between(before, after)
         if action == "edited" and not fields and before and before.record and after and after.record:
-            continue  # only its layout or its dates
+            continue  # only its layout or its dates changed
         record = (after or before or Version(False, None)).record or {}
         name = head.name_of(memory_id) or ancestor.name_of(memory_id) or ""
         yield MemoryChange(memory_id, action, redact(record.get("description", "")), head.path(name), fields)
@@ -116,7 +115,7 @@ def review(workspace: Workspace, base: str | None, head: str) -> Review:
     touched = changes.changed_files(repo, commits.ancestor, commits.head)
     code = CodeChanges(
         repo,
-        posixpath.dirname(reader.folder),
+        reader.root,
         [change for change in touched if STORE_FOLDER not in change.path.split("/")],
     )
     rechecked = {each.id for each in memories if _touches(each, _RECHECK)}

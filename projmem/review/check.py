@@ -4,7 +4,8 @@ from projmem.index import index_file
 from projmem.model.errors import ProjmemError
 from projmem.model.record import Record
 from projmem.model.results import Problem, Progress
-from projmem.review.validation import label_secrets, link_problems, memory_problems
+from projmem.review.links import link_problems
+from projmem.review.validation import label_secrets, memory_problems
 from projmem.store.registry import LABELS_FILE
 from projmem.store.settings import read_config
 from projmem.store.store import id_of
@@ -37,20 +38,19 @@ def _shelf_problems(workspace: Workspace, shelf: Shelf, progress: Progress) -> l
         problems.append(Problem("error", error.code, error.message, error.hint))
     problems += label_secrets(_shown(workspace, shelf, LABELS_FILE), labels)
     names = sorted(shelf.store.scan())
+    root = workspace.root.relative_to(workspace.locations.boundary).as_posix()
     records, active = {}, []
     for done, name in enumerate(names, 1):
         if loaded := shelf.store.load(name):
             file, parsed = _shown(workspace, shelf, name), loaded[1]
             # A global memory's labels may come from any project.
-            problems += memory_problems(file, parsed, None if shelf.name == "global" else labels)
+            problems += memory_problems(file, parsed, None if shelf.name == "global" else labels, root)
             if parsed.record:
                 records[file] = parsed.record
                 active += [parsed.record] if name.startswith("active/") else []
         progress("Checking", done, len(names))
-    reachable = (
-        names if shelf.name == "project" else [n for other in workspace.shelves() for n in other.store.scan()]
-    )
-    problems += link_problems(records, set(map(id_of, reachable)))
+    ids = {other.name: set(map(id_of, other.store.scan())) for other in workspace.shelves()}
+    problems += link_problems(records, ids, shelf.name)
     return problems + (_index_problems(workspace, shelf, active) if shelf.name == "project" else [])
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +12,9 @@ from projmem.model.limits import IMPORT_BYTES
 from projmem.model.record import Record, canonical
 from projmem.model.secrets import redact
 from projmem.model.stored import parse_stored
+from projmem.model.succession import successor_ids
 from projmem.model.text import encoding_of, unix_lines
+from projmem.review.alignment import gaps
 from projmem.review.merge import ABSENT, SIDES, WHOLE_FILE, Conflict, Merger
 from projmem.store.files import read_limited, write_atomically
 from projmem.store.registry import LABELS_FILE, parse_registry, registry_bytes
@@ -72,6 +73,12 @@ def _why_whole(name: str, versions: Versions, documents: list[Record | None]) ->
     return ""
 
 
+def _with_status_in_step(merged: Record, *sides: Record) -> Record:
+    """If each side removed one of two successors, none is left to keep the memory superseded."""
+    lost_all = all(map(successor_ids, sides)) and not successor_ids(merged)
+    return merged | {"status": "active"} if lost_all and merged["status"] == "superseded" else merged
+
+
 def merge_file(
     name: str, versions: Versions, choices: Mapping[str, str] | None = None, fallback: str = "ours"
 ) -> Merged:
@@ -82,12 +89,15 @@ def merge_file(
     reason = _why_whole(name, versions, documents)
     if ours and theirs and not reason:
         if is_memory_path(name) and (versions.base_is_lost or (versions.base and not base)):
-            # Nobody can tell a removal from an addition, so each field that differs competes.
+            # Without the base, a removal looks like an addition, so each field that differs is a conflict.
             base = dict.fromkeys(ours | theirs)
             base |= dict.fromkeys(("created_at", "updated_at", "schema_version"), ABSENT)
         merger = Merger(choices, fallback)
         merged = merger.merge(base or {}, ours, theirs)
-        data = to_bytes(canonical(merged)) if is_memory_path(name) else registry_bytes(merged)
+        if is_memory_path(name):
+            data = to_bytes(canonical(_with_status_in_step(merged, ours, theirs)))
+        else:
+            data = registry_bytes(merged)
         if _document(name, data):
             return Merged(data, merger.conflicts)
         reason = "Each side is valid, but not the two together."
@@ -103,11 +113,18 @@ def merge_file(
 def with_markers(ours: bytes | None, theirs: bytes | None) -> bytes:
     """Git's conflict markers around just the lines that differ."""
     left, right = (_text(data).removesuffix("\n").split("\n") for data in (ours, theirs))
-    lines = []
-    for action, start, end, other_start, other_end in SequenceMatcher(None, left, right).get_opcodes():
-        same, other = left[start:end], right[other_start:other_end]
-        lines += same if action == "equal" else ["<<<<<<< ours", *same, "=======", *other, ">>>>>>> theirs"]
-    return "\n".join([*lines, ""]).encode()
+    lines, done = [], 0
+    for own, other in gaps(left, right):
+        lines += [
+            *left[done : own.start],
+            "<<<<<<< ours",
+            *left[own],
+            "=======",
+            *right[other],
+            ">>>>>>> theirs",
+        ]
+        done = own.stop
+    return "\n".join([*lines, *left[done:], ""]).encode()
 
 
 def without_markers(data: bytes) -> Versions:
@@ -126,7 +143,7 @@ def without_markers(data: bytes) -> Versions:
 
 
 def _merge_index(versions: Versions) -> bytes:
-    """Never a conflict: where entries compete, so do their memories, and settling those rewrites it."""
+    """The index never conflicts. If two entries do, so do their memories, and `resolve` rewrites it."""
     base, ours, theirs = (read_entries(data or b"") for data in versions[:3])
     if ours is None or theirs is None:
         return (versions.theirs if ours is None else versions.ours) or b""

@@ -10,9 +10,10 @@ from projmem.model.record import Record
 from projmem.model.results import Problem
 from projmem.model.secrets import find_secrets, redact, unallowed_secrets
 from projmem.model.text import counted, one_line
+from projmem.review.links import link_problems
 from projmem.review.snapshot import Snapshot
 from projmem.review.staged import checked_labels, commits_index, index_of
-from projmem.review.validation import link_problems, memory_problems
+from projmem.review.validation import memory_problems
 from projmem.search.similar import similar_to
 from projmem.store.store import file_name, id_of, is_memory_name
 from projmem.workspace.collection import Collection
@@ -26,13 +27,12 @@ def _file_problems(snapshot: Snapshot, names: Sequence[str]) -> Iterator[Problem
     labels, problems = checked_labels(snapshot)
     yield from problems
     for name, parsed in snapshot.parsed(names).items():
-        yield from memory_problems(name, parsed, labels)
+        yield from memory_problems(name, parsed, labels, snapshot.reader.root)
 
 
 def _link_problems(snapshot: Snapshot) -> list[Problem]:
-    parsed = snapshot.parsed(snapshot.memory_names())
-    records = {name: each.record for name, each in parsed.items() if each.record}
-    return link_problems(records, {id_of(name) for name in parsed})
+    names = snapshot.memory_names()
+    return link_problems(snapshot.records(names), {"project": set(map(id_of, names))})
 
 
 def store_problems(workspace: Workspace, merged: Snapshot, base: Snapshot) -> Iterator[Problem]:

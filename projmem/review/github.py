@@ -86,7 +86,7 @@ class _PullRequest:
         try:
             return str(self._call("GET", "/user")["login"])
         except ProjmemError:
-            return None  # a workflow's token is no user
+            return None  # a workflow's token belongs to no user
 
     def own_comment(self, marker: str) -> Any:
         """Anyone can paste the marker into a comment, so the author counts too."""

@@ -7,6 +7,7 @@ from projmem.git.repo import Repo
 from projmem.git.staging import tracked_paths
 from projmem.model.errors import ProjmemError, Warn
 from projmem.model.results import Problem
+from projmem.review.left_behind import left_behind
 from projmem.review.staged import by_store, changes_to_check, check_staged
 from projmem.store.locations import STORE_FOLDER
 from projmem.workspace.workspace import EmbeddingPolicy, Workspace
@@ -26,7 +27,7 @@ def before_commit(repo: Repo, also: Sequence[str], warn: Warn, *, write: bool) -
     for folder, changed in sorted(changes_to_check(repo, also).items()):
         with _opened(repo, folder, warn) as workspace:
             problems += check_staged(workspace, repo, folder, changed, write=write)
-    return problems
+    return problems + left_behind(repo)
 
 
 def _catch_up(workspace: Workspace) -> None:
@@ -40,7 +41,7 @@ def _catch_up(workspace: Workspace) -> None:
 
 
 def after_update(repo: Repo) -> None:
-    """Silent: the next search meets whatever goes wrong here, and reports it."""
+    """Failures are not reported here, because the next search meets and reports them."""
     for folder in by_store(tracked_paths(repo, STORE_FOLDER)):
         with suppress(ProjmemError, OSError), _opened(repo, folder, lambda _: None) as workspace:
             _catch_up(workspace)

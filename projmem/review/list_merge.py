@@ -1,10 +1,12 @@
 """Lining up the items of three versions of a list, so that they can be merged one by one."""
 
 import json
-from collections.abc import Sequence
-from difflib import SequenceMatcher
-from itertools import count
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import count, pairwise
 from typing import Any
+
+from projmem.review.alignment import gaps, matches
 
 # What an item is, and which repeat of it.
 Key = tuple[str, int]
@@ -18,24 +20,33 @@ def keyed(items: Sequence[Any], identity: str | None, base: Sequence[Key] = ()) 
         for item in items
     ]
     # Where an item repeats, its neighbours tell which of the base's repeats it is.
-    blocks = SequenceMatcher(None, [name for name, _ in base], names, False).get_matching_blocks()
-    keys = {at + step: base[was + step] for was, at, size in blocks for step in range(size)}
+    keys = {at: base[was] for was, at in matches([name for name, _ in base], names)}
     taken = set(keys.values())
+    repeats: dict[str, Iterator[int]] = defaultdict(count)
     for position, name in enumerate(names):
         if position not in keys:
-            keys[position] = next((name, repeat) for repeat in count() if (name, repeat) not in taken)
-            taken.add(keys[position])
+            keys[position] = next((name, repeat) for repeat in repeats[name] if (name, repeat) not in taken)
     return {keys[position]: item for position, item in enumerate(items)}
 
 
+def _letter_pairs(key: Key) -> set[tuple[str, str]]:
+    return set(pairwise(key[0][:300]))
+
+
 def _pairs(gone: list[Key], new: list[Key]) -> dict[Key, Key]:
+    """For each new item, the removed item that it most resembles. Long runs are paired by position."""
     if len(gone) == len(new) or len(gone) * len(new) > _MOST_COMPARISONS:
         return dict(zip(new, gone, strict=False))
-    likeness = {(a, b): SequenceMatcher(None, a[0][:300], b[0][:300]).ratio() for a in new for b in gone}
+    letters = {key: _letter_pairs(key) for key in (*gone, *new)}
+    likeness = {
+        (a, b): len(letters[a] & letters[b]) / (len(letters[a] | letters[b]) or 1) for a in new for b in gone
+    }
     paired: dict[Key, Key] = {}
+    used = set()
     for rewritten, original in sorted(likeness, key=lambda pair: -likeness[pair]):
-        if rewritten not in paired and original not in paired.values():
+        if rewritten not in paired and original not in used:
             paired[rewritten] = original
+            used.add(original)
     return paired
 
 
@@ -43,11 +54,9 @@ def following_rewrites(base: dict[Key, Any], side: dict[Key, Any], other: dict[K
     """The side's items, where a new one that stands in an old one's place takes the old one's key."""
     old, new = list(base), list(side)
     originals: dict[Key, Key] = {}
-    for action, start, end, new_start, new_end in SequenceMatcher(None, old, new, False).get_opcodes():
-        if action == "replace":
-            gone = [key for key in old[start:end] if key not in side]
-            written = [key for key in new[new_start:new_end] if key not in base]
-            originals |= _pairs(gone, written)
+    for removed, added in gaps(old, new):
+        gone = [key for key in old[removed] if key not in side]
+        originals |= _pairs(gone, [key for key in new[added] if key not in base])
     # What both sides wrote keeps its own key, so that it is kept once.
     return {key if key in other else originals.get(key, key): item for key, item in side.items()}
 
@@ -61,14 +70,20 @@ def merged_order(base: list[Key], ours: list[Key], theirs: list[Key]) -> list[Ke
         if our_order != was:
             return None
         ours, theirs = theirs, ours
-    order, in_ours, in_theirs = list(ours), set(ours), set(theirs)
+    return _interleaved(in_base, ours, theirs)
+
+
+def _interleaved(in_base: set[Key], ours: list[Key], theirs: list[Key]) -> list[Key]:
+    """Our keys, with each key that only they have placed after the shared key that it follows for them."""
+    places, in_theirs = {key: place for place, key in enumerate(ours)}, set(theirs)
+    inserted: dict[int, list[Key]] = defaultdict(list)
     position = 0
     for key in theirs:
-        if key in in_ours:
-            position = order.index(key) + 1
+        if key in places:
+            position = places[key] + 1
             continue
-        while position < len(order) and order[position] not in in_base and order[position] not in in_theirs:
+        while position < len(ours) and ours[position] not in in_base and ours[position] not in in_theirs:
             position += 1  # keep each side's additions together
-        order.insert(position, key)
-        position += 1
-    return order
+        inserted[position].append(key)
+    order = [key for place, own in enumerate(ours) for key in (*inserted.get(place, ()), own)]
+    return order + inserted[len(ours)]

@@ -15,10 +15,10 @@ Path = tuple[str | int, ...]
 
 # These are left out of a file when empty, so their absence is not a removal in itself.
 _CONTAINERS = (("scope",), ("relationships",), ("evidence",))
-# An item of these is never "rewritten": another word is another item.
+# In these lists a changed item counts as one removed and one added, and order does not matter.
 _SETS = ("labels", "tags", "files", "applies_to", "related", "supersedes", "superseded_by", "allowed_secrets")
 _IDENTITIES = {"related": "id", "active_tasks": "task", "decisions": "decision", "entities": "name"}
-# Bookkeeping that any two edits would otherwise fight over. Content is never chosen by time.
+# Any two edits give these different values, so a rule picks one. Content is never chosen by time.
 _DATES: dict[Path, Callable[..., str]] = {
     ("updated_at",): max,
     ("evidence", "last_validated"): max,

@@ -42,9 +42,11 @@ def _conflict(name: str, message: str) -> Problem:
 
 
 def _join(sides: Sides, names: list[str | None], merged: Snapshot) -> Iterator[Problem]:
-    """Put into `merged` one file that both sides changed, and may have moved. The branch wins a conflict."""
+    """Merge one file that both sides changed or moved. In a conflict, the branch's value is used."""
     was, on_base, on_head = names
     contents = [side.data(name) if name else None for side, name in zip(sides, names, strict=True)]
+    if was is None and on_base != on_head:
+        return  # one side added it to the archive and the other did not, so git keeps both files
     for name in filter(None, names):
         merged.files.pop(name, None)
     if on_base is None or on_head is None:
@@ -66,7 +68,7 @@ def _join(sides: Sides, names: list[str | None], merged: Snapshot) -> Iterator[P
 
 
 def _rival_successors(sides: Sides, memory_id: str) -> Iterator[Problem]:
-    """The links merge cleanly, and leave two answers to one question however they are worded."""
+    """Each side replaced the memory with a different one. That merges cleanly, and both are then shown."""
     was, on_base, on_head = (
         {to for kind, to in links(side.record(side.name_of(memory_id)) or {}) if kind == "superseded_by"}
         for side in sides

@@ -81,7 +81,7 @@ def _require_fit(name: str, merged: Merged) -> None:
 
 
 def _put(shelf: Shelf, name: str, data: bytes | None) -> None:
-    """The shelf writes by id, so it cannot reach the registry or a file that is misnamed."""
+    """The registry and misnamed files are written directly, because the shelf writes by id only."""
     archived = is_archived(name)
     if not (is_memory_name(name) and is_id(id_of(name))):
         if data is None:

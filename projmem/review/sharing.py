@@ -1,4 +1,4 @@
-"""How far each memory has travelled: merged, on this branch only, or uncommitted."""
+"""Whether each memory is merged, committed on this branch only, or uncommitted."""
 
 import json
 import os

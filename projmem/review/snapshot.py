@@ -1,5 +1,6 @@
 """A store as git holds it, in a commit or in the index."""
 
+import posixpath
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TypeVar
@@ -31,6 +32,7 @@ class StoreReader:
     def __init__(self, repo: Repo, folder: str) -> None:
         self.repo = repo
         self.folder = folder
+        self.root = posixpath.dirname(folder)
         self.data: dict[str, bytes] = {}
         self._parsed: dict[tuple[str, str], Parsed] = {}
 
@@ -41,6 +43,12 @@ class StoreReader:
 
     def at(self, commit: str) -> "Snapshot":
         return Snapshot(self, within(self.folder, tree_files(self.repo, commit, self.folder)))
+
+    def committed_records(self, names: Iterable[str]) -> dict[str, Record]:
+        """The valid memories among these files as HEAD holds them, without listing the whole store."""
+        wanted = {f"HEAD:{self.folder}/{name}": name for name in names if name.isprintable()}
+        parsed = {wanted[key]: parse_stored(data) for key, data in read_blobs(self.repo, wanted).items()}
+        return {name: each.record for name, each in parsed.items() if each.record}
 
     def fetch(self, blobs: Iterable[Blob]) -> None:
         wanted = [blob.id for blob in blobs if blob.id not in self.data]
@@ -87,6 +95,9 @@ class Snapshot:
         blobs = {name: self.files[name] for name in names if name in self.files}
         self.reader.fetch(blobs.values())
         return {name: self.reader.parse(name, blob) for name, blob in blobs.items()}
+
+    def records(self, names: Iterable[str]) -> dict[str, Record]:
+        return {name: parsed.record for name, parsed in self.parsed(names).items() if parsed.record}
 
     def record(self, name: str | None) -> Record | None:
         return self.reader.parse(name, self.files[name]).record if name and name in self.files else None

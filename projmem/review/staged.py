@@ -4,22 +4,30 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from projmem.git import staging
 from projmem.git.objects import blob_ids, staged_files
 from projmem.git.repo import Repo
 from projmem.index.index_file import INDEX_FILE, LINE_VERSION, difference, entry_line, render
 from projmem.model.errors import ProjmemError
-from projmem.model.record import links
 from projmem.model.results import Problem
 from projmem.model.schema import load_schema
 from projmem.review.snapshot import Snapshot, StoreReader, within
+from projmem.review.staged_links import staged_link_problems
 from projmem.review.validation import label_secrets, memory_problems
 from projmem.store.files import write_atomically
 from projmem.store.locations import STORE_FOLDER, short_hash
 from projmem.store.registry import LABELS_FILE
-from projmem.store.store import file_name, id_of, is_archived, is_memory_name
+from projmem.store.store import id_of, is_memory_name
 from projmem.workspace.workspace import Workspace
+
+
+class Changes(NamedTuple):
+    """Names within one store. `merged` holds what a merge brings in unchanged from the other branch."""
+
+    own: set[str]
+    merged: set[str]
 
 
 def by_store(paths: Iterable[str]) -> dict[str, set[str]]:
@@ -60,36 +68,6 @@ def commits_index(workspace: Workspace, snapshot: Snapshot) -> bool:
     return bool(snapshot.files) and not staging.is_ignored(snapshot.reader.repo, snapshot.path(INDEX_FILE))
 
 
-def _half(name: str, what: str, other: str, snapshot: Snapshot) -> Problem:
-    hint = f"Stage {snapshot.path(other)} too."
-    return Problem("warning", "HALF_STAGED", f"Only half of a {what} is staged.", hint, name)
-
-
-def _half_moves(snapshot: Snapshot, names: Iterable[str], folder: Path) -> Iterator[Problem]:
-    for name in names:
-        archived = is_archived(name)
-        twin = file_name(id_of(name), archived=not archived)
-        if name in snapshot.files and twin in snapshot.files:
-            yield _half(name, "forget" if archived else "restore", twin, snapshot)
-        elif not snapshot.name_of(id_of(name)) and os.path.lexists(folder / twin):
-            yield _half(name, "restore" if archived else "forget", twin, snapshot)
-
-
-def _half_supersedes(snapshot: Snapshot, names: Iterable[str]) -> Iterator[Problem]:
-    for name in names:
-        for kind, target in links(snapshot.record(name) or {}):
-            if kind == "related":
-                continue
-            other_name = snapshot.name_of(target)
-            other = snapshot.record(other_name)
-            if kind == "supersedes":
-                is_half = other is not None and other["status"] not in ("superseded", "wrong")
-            else:
-                is_half = ("supersedes", id_of(name)) not in links(other or {})
-            if is_half:
-                yield _half(name, "supersede", other_name or file_name(target), snapshot)
-
-
 def checked_labels(snapshot: Snapshot) -> tuple[dict[str, str] | None, list[Problem]]:
     """The registry, or None if it is invalid, and what is wrong with it."""
     try:
@@ -100,16 +78,22 @@ def checked_labels(snapshot: Snapshot) -> tuple[dict[str, str] | None, list[Prob
     return labels, label_secrets(LABELS_FILE, labels)
 
 
-def _problems(snapshot: Snapshot, changed: set[str], folder: Path) -> Iterator[Problem]:
+def _problems(snapshot: Snapshot, changes: Changes, folder: Path) -> Iterator[Problem]:
+    """Only a fault in a memory that this commit itself changes is an error."""
     labels, problems = checked_labels(snapshot)
-    yield from (replace(problem, severity="warning") for problem in problems)  # only a memory blocks
+    yield from (replace(problem, severity="warning") for problem in problems)
+    changed = changes.own | changes.merged
     names = sorted(filter(is_memory_name, changed))
-    for name, parsed in snapshot.parsed(names).items():
-        for problem in memory_problems(name, parsed, labels):
-            is_label = problem.code == "UNKNOWN_LABEL"
-            yield replace(problem, hint=f"{problem.hint} Then stage {LABELS_FILE}.") if is_label else problem
-    yield from _half_moves(snapshot, names, folder)
-    yield from _half_supersedes(snapshot, names)
+    # A label that leaves the registry may be in use in any memory.
+    read = snapshot.memory_names() if LABELS_FILE in changed else names
+    for name, parsed in snapshot.parsed(read).items():
+        for problem in memory_problems(name, parsed, labels, snapshot.reader.root):
+            if problem.code == "UNKNOWN_LABEL":
+                severity = problem.severity if name in changes.own else "warning"
+                yield replace(problem, severity=severity, hint=f"{problem.hint} Then stage {LABELS_FILE}.")
+            elif name in changes.own:
+                yield problem
+    yield from staged_link_problems(snapshot, names, folder)
 
 
 def _update_index(workspace: Workspace, snapshot: Snapshot, *, write: bool) -> Iterator[Problem]:
@@ -128,16 +112,17 @@ def _update_index(workspace: Workspace, snapshot: Snapshot, *, write: bool) -> I
         yield Problem("warning", "INDEX_OUTDATED", f"It {how}.", hint, INDEX_FILE)
 
 
-def changes_to_check(repo: Repo, also: Iterable[str]) -> dict[str, set[str]]:
-    paths = staging.staged_paths(repo, STORE_FOLDER)
-    stores: dict[str, set[str]] = {folder: set() for folder in by_store(paths)}
-    if (repo.git_dir / "MERGE_HEAD").exists():  # what the other branch brings is not this commit's doing
-        paths &= staging.staged_paths(repo, STORE_FOLDER, "MERGE_HEAD")
-    return stores | by_store([*paths, *also])
+def changes_to_check(repo: Repo, also: Iterable[str]) -> dict[str, Changes]:
+    """By the store's folder."""
+    paths = own = staging.staged_paths(repo, STORE_FOLDER)
+    if (repo.git_dir / "MERGE_HEAD").exists():
+        own = paths & staging.staged_paths(repo, STORE_FOLDER, "MERGE_HEAD")
+    written, merged = by_store([*own, *also]), by_store(paths - own)
+    return {key: Changes(written.get(key, set()), merged.get(key, set())) for key in written | merged}
 
 
 def check_staged(
-    workspace: Workspace, repo: Repo, folder: str, changed: set[str], *, write: bool
+    workspace: Workspace, repo: Repo, folder: str, changed: Changes, *, write: bool
 ) -> list[Problem]:
     """Errors block the commit. A failure to update the index is only a warning."""
     snapshot = staged_snapshot(repo, folder)

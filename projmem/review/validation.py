@@ -2,15 +2,20 @@
 
 from collections.abc import Collection, Mapping
 
-from projmem.model.errors import nearest
-from projmem.model.record import Record, links
+from projmem.model.errors import InvalidInputError, nearest
+from projmem.model.ids import require_new_id
+from projmem.model.reach import outside_paths
 from projmem.model.results import Problem
 from projmem.model.secrets import find_secrets, redact, unallowed_secrets
 from projmem.model.stored import Parsed
+from projmem.model.text import one_line
+
+# Guessing the intended label compares it with every registered one.
+_MOST_GUESSED = 300
 
 
-def memory_problems(file: str, parsed: Parsed, labels: Collection[str] | None) -> list[Problem]:
-    """One file's schema, secret and label problems. With no registry, labels are not checked."""
+def memory_problems(file: str, parsed: Parsed, labels: Collection[str] | None, root: str) -> list[Problem]:
+    """One file's problems. `root` counts from the repository's top. With no registry, labels pass."""
     problems = [
         Problem("error", "INVALID_MEMORY", found.message, redact(found.hint), file, redact(found.field))
         for found in parsed.errors
@@ -29,10 +34,19 @@ def memory_problems(file: str, parsed: Parsed, labels: Collection[str] | None) -
         )
     for label in parsed.record.get("labels", ()) if labels is not None else ():
         if labels is not None and label not in labels:
-            hint = f"{nearest(label, labels)} To register it: projmem labels add {label} DESCRIPTION"
+            guess = nearest(label, labels) if len(labels) <= _MOST_GUESSED and len(problems) < 5 else ""
+            hint = f"{guess} To register it: projmem labels add {label} DESCRIPTION".lstrip()
             problems.append(
                 Problem("error", "UNKNOWN_LABEL", f"'{label}' is not registered.", hint, file, "labels")
             )
+    try:
+        require_new_id(parsed.record["id"])
+    except InvalidInputError as error:
+        problems.append(Problem("warning", "INVALID_ID", error.message, error.hint, file, "id"))
+    for path in outside_paths(parsed.record, root):
+        message = f"It cites {one_line(redact(path), 100)}, which is outside the repository."
+        hint = "Cite a path within it, counted from the project's folder."
+        problems.append(Problem("warning", "OUTSIDE_PROJECT", message, hint, file))
     return problems
 
 
@@ -42,21 +56,3 @@ def label_secrets(file: str, labels: Mapping[str, str] | None) -> list[Problem]:
         Problem("error", "SECRET_DETECTED", f"seems to hold {secret.kind}.", hint, file, secret.field)
         for secret in find_secrets(labels)
     ]
-
-
-def link_problems(records: Mapping[str, Record], elsewhere: Collection[str] = ()) -> list[Problem]:
-    """Ids used twice and dead links, among records keyed by file. Links may also reach ids `elsewhere`."""
-    problems = []
-    homes: dict[str, str] = {}
-    for file, record in records.items():
-        if (first := homes.setdefault(record["id"], file)) != file:
-            hint = "Remove the file that you do not want."
-            problems.append(Problem("error", "DUPLICATE_ID", f"is also the id of {first}.", hint, file, "id"))
-    for file, record in records.items():
-        for kind, target in links(record):
-            if target not in homes and target not in elsewhere:
-                hint = "Restore that memory, or remove the link"
-                hint += f": projmem link --remove {record['id']} {target}" if kind == "related" else "."
-                message = f"{target} does not exist."
-                problems.append(Problem("warning", "DEAD_LINK", message, hint, file, f"relationships.{kind}"))
-    return problems

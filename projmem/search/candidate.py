@@ -11,12 +11,11 @@ class Candidate:
         self.n: int = row[0]
         self.id: str = row[1]
         self.state: str = row[2]
-        self.orphan: bool = row[3]
-        self.importance: int = row[4]
-        self.changed: float | None = row[5]
-        self.length: int = row[6]
-        self.head: list[str] = row[7].split()
-        self.body: list[str] = row[8].split()
+        self.importance: int = row[3]
+        self.changed: float | None = row[4]
+        self.length: int = row[5]
+        self.head: list[str] = row[6].split()
+        self.body: list[str] = row[7].split()
         self.keyword = 0.0
         self.matched: list[str] = []
         self.coverage = 0.0  # the share of the query's weight that the entry's words account for
@@ -35,4 +34,4 @@ class Candidate:
         return score
 
 
-COLUMNS = "n, id, state, orphan, importance, changed, length, head, body"
+COLUMNS = "n, id, state, importance, changed, length, head, body"

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from projmem.anchors.freshness import Checker, Freshness
 from projmem.search import ranking
 from projmem.search.candidate import Candidate
+from projmem.search.cautions import warn_of_broken_rules
 from projmem.search.hit import Explanation, Hit
 from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
@@ -40,8 +41,6 @@ def to_hits(workspace: Workspace, ranked: Sequence[Candidate], limit: int) -> li
     vector_ranks = ranking.ranks(ranked, lambda c: c.similarity)
     hits = []
     for candidate, (entry, freshness) in _best_checked(workspace, ranked, limit).items():
-        if candidate.orphan:
-            workspace.warn(f"{entry.id} is marked superseded, but its successor is not here, so it is shown.")
         hits.append(
             Hit(
                 **vars(entry),
@@ -51,6 +50,7 @@ def to_hits(workspace: Workspace, ranked: Sequence[Candidate], limit: int) -> li
                 anchors=freshness.anchors,
             )
         )
+    warn_of_broken_rules(workspace, hits)
     return hits
 
 

@@ -10,6 +10,7 @@ from projmem.model.errors import require_at_least
 from projmem.model.payload import listed
 from projmem.model.record import links
 from projmem.search.by_file import selection
+from projmem.search.cautions import warn_of_broken_rules
 from projmem.search.filters import Filters, has_facet, joined, one_of, where_for
 from projmem.search.hit import CheckedEntry
 from projmem.workspace.collection import Collection
@@ -41,7 +42,9 @@ def list_entries(workspace: Workspace, filters: Filters, limit: int = 0, offset:
             f"ORDER BY {' DESC, '.join(LATEST_FIRST)} DESC, e.id DESC LIMIT ?"
         )
         rows += shelf.catalog.rows(query, [*where.parameters, min(end or -1, 2**62)])
-    return load_rows(shelves, sorted(rows, reverse=True)[offset:end])
+    entries = load_rows(shelves, sorted(rows, reverse=True)[offset:end])
+    warn_of_broken_rules(workspace, entries)
+    return entries
 
 
 def count_by(workspace: Workspace, filters: Filters, key: str) -> dict[str, int]:

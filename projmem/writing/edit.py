@@ -1,13 +1,18 @@
 """Changing a memory in place."""
 
+from contextlib import suppress
+
 from projmem.model.errors import InvalidInputError, NotFoundError
 from projmem.model.ids import reference as id_reference
 from projmem.model.patch import patched
 from projmem.model.payload import Payload, normalize, validated
-from projmem.model.record import Record, canonical, fact_sentence, links
+from projmem.model.record import Record, canonical, links, serialize
+from projmem.model.succession import successor_ids
 from projmem.model.text import counted
+from projmem.search.filters import has_facet
 from projmem.workspace.workspace import Place, Workspace
-from projmem.writing import supersede
+from projmem.writing import supersede, triples
+from projmem.writing.locking import locked_place, locked_places
 from projmem.writing.references import require_registered, resolve_references
 
 
@@ -23,20 +28,21 @@ def update(
     fields = normalize(patch)
     if not (fields or allow_secrets):
         raise InvalidInputError("There is nothing to change.", "Give a field, such as --content or --tag.")
-    place = workspace.locate(reference, scope)
-    with place.shelf.writing():
-        place = workspace.locate(place.id, place.shelf.name)  # it may have been archived meanwhile
+    with locked_place(workspace, reference, scope) as place:
         before = place.read()
+        if drops_triple := triples.outdates_triple(before, fields):
+            fields["triple"] = None
         resolve_references(workspace, place.shelf, fields, before, allow_secrets=allow_secrets)
         after = apply_patch(workspace, place, fields, replace=replace, allow_secrets=allow_secrets)
+        supersede.warn_of_shown(place.shelf, supersede.superseded_ids(after))
     if "content" in patch and after["description"] != before["description"]:
         _warn_of_earlier_facts(workspace, before, after, fields)
-    _warn_of_half_edited_fact(workspace, before, after)
+    triples.warn_of_changed_fact(workspace.warn, before, after, was_dropped=drops_triple)
     return place, after
 
 
 def _warn_of_earlier_facts(workspace: Workspace, before: Record, after: Record, fields: Record) -> None:
-    """They may be the rest of the old text, or may have been added one by one: only the caller knows."""
+    """Earlier facts are kept, since they may have been added separately from the old text."""
     earlier = set(before.get("remembered_facts", ())) - set(fields.get("remembered_facts") or ())
     if kept := earlier.intersection(after.get("remembered_facts", ())):
         workspace.warn(
@@ -45,22 +51,12 @@ def _warn_of_earlier_facts(workspace: Workspace, before: Record, after: Record, 
         )
 
 
-def _warn_of_half_edited_fact(workspace: Workspace, before: Record, after: Record) -> None:
-    """Search shows a fact's text while `fact query` reads its triple, so the two could now disagree."""
-    if "triple" not in before or "triple" not in after:
-        return
-    old, new = fact_sentence(before["triple"]), fact_sentence(after["triple"])
-    is_reworded = after["description"] != before["description"]
-    if is_reworded and new == old and after["description"] != new:
-        workspace.warn(
-            f"Only the text changed, and `fact query` still answers: {new}. If that no longer holds, "
-            f"run `projmem fact invalidate {after['id']}` and add the right fact."
-        )
-    elif not is_reworded and new not in (old, after["description"]):
-        workspace.warn(
-            f"Only the triple changed, and the text still reads: {after['description']}. "
-            f"Reword it with `projmem update {after['id']} TEXT`."
-        )
+def _dropped_ids(place: Place, before: Record, after: Record, *, sets_whole_list: bool) -> list[str]:
+    """The memories that this one stops superseding, with any that still name it from an earlier change."""
+    was = set(supersede.superseded_ids(before))
+    if sets_whole_list:
+        was.update(entry.id for entry in place.shelf.entries(*has_facet("superseded_by", [place.id])))
+    return sorted(was - {place.id, *supersede.superseded_ids(after)})
 
 
 def apply_patch(
@@ -74,48 +70,55 @@ def apply_patch(
     after = validated(patched(before, fields, replace=replace), allow_secrets=allow_secrets, before=before)
     is_revived = fields.get("status") in ("active", "stale")
     if is_revived:
+        after = supersede.without_link(after, "supersedes", place.id)
         after = canonical(patched(after, {"relationships": {"superseded_by": None}}))
     require_registered(
         workspace, shelf.name, [x for x in after.get("labels", ()) if x not in before.get("labels", ())]
     )
     if {("related", place.id), ("superseded_by", place.id)} & (set(links(after)) - set(links(before))):
         raise InvalidInputError("A memory cannot link to itself.", "Name two different memories.")
-    was_superseding, is_superseding = supersede.superseded_ids(before), supersede.superseded_ids(after)
-    if set(is_superseding) - set(was_superseding):
+    given = fields.get("relationships") or {}
+    names_successors = bool(successor_ids(after)) and ("status" in fields or "superseded_by" in given)
+    if names_successors or set(supersede.superseded_ids(after)) - set(supersede.superseded_ids(before)):
         supersede.require_no_cycle(shelf, after)
+    serialize(supersede.touched(after))  # refuses what is too large before any file is written
+    sets_whole_list = "supersedes" in given and (replace or given["supersedes"] is None)
+    for memory_id in _dropped_ids(place, before, after, sets_whole_list=sets_whole_list):
+        supersede.release(shelf, memory_id, place.id)
+    if names_successors:
+        supersede.name_in_successors(shelf, after)
     if after == canonical(before):
         after = before
     else:
         after = canonical(supersede.touched(after))
         shelf.save(after, archived=place.archived)
-    if "supersedes" in (fields.get("relationships") or ()):
+    if "supersedes" in given:
         supersede.mark_superseded(shelf, after)
-    for memory_id in set(was_superseding) - set(is_superseding):
-        supersede.release(shelf, memory_id, place.id)
     if is_revived:
         supersede.revive(shelf, place.id)
     return after
 
 
+def _both_ends(workspace: Workspace, first: str, second: str) -> list[Place]:
+    places = [workspace.locate(first)]
+    with suppress(NotFoundError):
+        places.append(workspace.locate(second))
+    return places
+
+
 def unlink(workspace: Workspace, first: str, second: str) -> Record:
     """Remove the `related` link between two memories, whichever holds it. The second may be gone."""
-    places = [workspace.locate(first)]
-    try:
-        places.append(workspace.locate(second))
-    except NotFoundError:
-        other_ids = [id_reference(second)]
-    else:
-        other_ids = [places[1].id, places[0].id]
-    removed = False
-    for place, other_id in zip(places, other_ids, strict=True):
-        with place.shelf.writing():
+    with locked_places(lambda: _both_ends(workspace, first, second)) as places:
+        other_ids = [places[1].id, places[0].id] if places[1:] else [id_reference(second)]
+        removed = False
+        for place, other_id in zip(places, other_ids, strict=True):
             before = place.read()
             after = supersede.without_link(before, "related", other_id)
             if after != before:
                 place.shelf.save(supersede.touched(after), archived=place.archived)
                 removed = True
-    if not removed:
-        raise NotFoundError(
-            f"{places[0].id} has no link to {other_ids[0]}.", "`projmem related` shows its links."
-        )
-    return places[0].read()
+        if not removed:
+            raise NotFoundError(
+                f"{places[0].id} has no link to {other_ids[0]}.", "`projmem related` shows its links."
+            )
+        return places[0].read()

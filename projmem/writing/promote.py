@@ -7,6 +7,8 @@ from projmem.model.record import CAPTURED_PROMPT, Record, content_key, links
 from projmem.search.filters import has_facet
 from projmem.workspace.collection import Shelf
 from projmem.workspace.workspace import Place, Workspace
+from projmem.writing import supersede
+from projmem.writing.locking import locked_places
 from projmem.writing.references import require_registered
 from projmem.writing.remember import Saved, visible_ids_by_content
 from projmem.writing.supersede import without_link
@@ -43,15 +45,14 @@ def _shareable(workspace: Workspace, place: Place, project: Shelf, allow_secrets
 
 
 def _remove_private(place: Place) -> None:
-    """What it superseded stays hidden, which it would not if it named an absent successor."""
-    for entry in place.shelf.entries(*has_facet("superseded_by", [place.id])):
-        record = place.shelf.store.read(entry.id, archived=entry.archived)
-        place.shelf.save(without_link(record, "superseded_by", place.id), archived=entry.archived)
+    """The private memories that it superseded stay hidden."""
+    for old in supersede.replaced_by(place.shelf, place.read()):
+        supersede.keep_hidden(old, place.id)
     place.shelf.remove(place.id)
 
 
 def _redirect_links(place: Place, shared_id: str) -> None:
-    """The project says the same under another id, so what led to the private copy leads there."""
+    """Point the links to the private copy at the project's memory that says the same."""
     for entry in place.shelf.entries(*has_facet("related", [place.id])):
         record = place.shelf.store.read(entry.id, archived=entry.archived)
         related = record["relationships"]["related"]
@@ -63,10 +64,9 @@ def _redirect_links(place: Place, shared_id: str) -> None:
 def promote(workspace: Workspace, reference: str, scope: str | None, *, allow_secrets: bool) -> Saved:
     """The id stays the same, so private links to it still hold. The shared file is written first."""
     project = workspace.shelf("project")
-    place = _private_place(workspace, reference, scope)
-    if place.archived:
-        raise NotFoundError(f"{place.id} is archived.", f"Run `projmem restore {place.id}` first.")
-    with project.writing(), place.shelf.writing():
+    with locked_places(lambda: [_private_place(workspace, reference, scope)], project) as (place,):
+        if place.archived:
+            raise NotFoundError(f"{place.id} is archived.", f"Run `projmem restore {place.id}` first.")
         record = _shareable(workspace, place, project, allow_secrets)
         key = content_key(record)
         existing = visible_ids_by_content(project, [key]).get(key)
@@ -79,11 +79,17 @@ def promote(workspace: Workspace, reference: str, scope: str | None, *, allow_se
                 )
             existing = place.id
         if existing is None:
+            supersede.require_no_cycle(project, record)
             project.save(record)
         elif existing != place.id:
             _redirect_links(place, existing)
+        shared = workspace.locate(existing or place.id, "project")
+        if shared.id == place.id:
+            supersede.mark_superseded(project, shared.read())
+            supersede.name_in_successors(project, shared.read())
         _remove_private(place)
-    if record["status"] in ("superseded", "wrong") and existing is None:
-        workspace.warn(f"{place.id} is {record['status']}, so searches will not show it.")
-    shared = workspace.locate(existing or place.id, "project")
+        for entry in project.entries("e.id = ? AND e.archived = ? AND NOT e.orphan", shared[1:]):
+            if entry.archived or entry.status in ("superseded", "wrong"):
+                state = "archived" if entry.archived else entry.status
+                workspace.warn(f"{shared.id} is {state}, so searches will not show it.")
     return Saved(shared.id, shared.path, "project", existing is None)

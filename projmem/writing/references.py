@@ -26,14 +26,17 @@ def require_registered(workspace: Workspace, scope: str, labels: list[str]) -> N
             )
 
 
+def may_link(scope: str, target_scope: str, kind: str) -> bool:
+    return target_scope in (_REACH[scope] if kind == "related" else (scope,))
+
+
 def link_target(workspace: Workspace, shelf: Shelf, reference: str, kind: str) -> str:
     """The whole id of a memory that the shelf may link to."""
-    allowed = _REACH[shelf.name] if kind == "related" else (shelf.name,)
     try:
         return workspace.locate(reference, shelf.name).id
     except NotFoundError:
         place = workspace.locate(reference)
-    if place.shelf.name not in allowed:
+    if not may_link(shelf.name, place.shelf.name, kind):
         raise InvalidInputError(
             f"A {shelf.name} memory cannot {'link to' if kind == 'related' else 'supersede'} "
             f"a {place.shelf.name} one.",
@@ -44,7 +47,7 @@ def link_target(workspace: Workspace, shelf: Shelf, reference: str, kind: str) -
 
 
 def _anchor(workspace: Workspace, given: object, held: list[object]) -> object:
-    """One that has its fingerprint, as in a record that was read and sent back, is kept as it is."""
+    """An anchor that already has a fingerprint keeps it, so that a record can be read and sent back."""
     from projmem.anchors.create import create_anchor
 
     if not isinstance(given, str | dict) or given in held:
@@ -74,7 +77,7 @@ def resolve_references(
     *,
     allow_secrets: bool = False,
 ) -> None:
-    """Give whole ids, root-relative paths and fingerprints, in place. The schema names bad shapes."""
+    """Fill in whole ids, root-relative paths and fingerprints. Malformed values are left to the schema."""
     if not allow_secrets:  # first, because the messages below quote their input
         refuse_secrets(fields | {"allowed_secrets": (before or fields).get("allowed_secrets")})
     if fields.get("anchors"):

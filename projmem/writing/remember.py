@@ -17,7 +17,7 @@ from projmem.workspace.collection import Shelf
 from projmem.workspace.workspace import Workspace
 from projmem.writing.edit import apply_patch
 from projmem.writing.references import require_registered, resolve_references
-from projmem.writing.supersede import mark_superseded, require_no_cycle
+from projmem.writing.supersede import mark_superseded, name_in_successors, require_no_cycle
 
 
 @dataclass(frozen=True)
@@ -80,9 +80,9 @@ def remember_all(
 ) -> list[Saved]:
     """Every payload is validated before the first is written."""
     shelf = workspace.shelf(scope)
-    prepared = [_prepare(workspace, shelf, payload, allow_secrets) for payload in payloads]
-    keys = [content_key(record) for record, _ in prepared]
     with shelf.writing():
+        prepared = [_prepare(workspace, shelf, payload, allow_secrets) for payload in payloads]
+        keys = [content_key(record) for record, _ in prepared]
         known = visible_ids_by_content(shelf, keys)
         taken: set[str] = set()
         for (record, chose_id), key in zip(prepared, keys, strict=True):
@@ -101,6 +101,7 @@ def remember_all(
             if is_new:
                 shelf.save(record)
                 mark_superseded(shelf, record)
+                name_in_successors(shelf, record)
                 known[key] = record["id"]
             else:
                 _keep_duplicate(workspace, shelf, known[key], record)
@@ -136,6 +137,11 @@ def remember(
         for entry in shelf.entries("e.id = ?", [saved.id]):
             if (expiry := entry.memory.expires_at) and expiry <= dates.timestamp():
                 workspace.warn(f"{saved.id} expired on {expiry[:10]}, so searches leave it out.")
+            if entry.status != entry.memory.status:
+                workspace.warn(
+                    f"Another memory already supersedes the id {saved.id}, so searches leave it out. "
+                    f"To show it: projmem update {saved.id} --status active"
+                )
             saved.similar.extend(similar_to(workspace, entry.memory.to_dict(), embed=embedded))
         for other in saved.similar:
             if other.contradiction:

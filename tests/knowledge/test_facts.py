@@ -136,17 +136,24 @@ def test_a_fact_stays_text_in_the_terminal(project):
     assert "a\\u001b[2J" in shown
 
 
-@pytest.mark.parametrize(
-    ("patch", "unchanged"),
-    [
-        ("billing runs on postgres", "still answers: billing runs on mysql"),
-        ({"triple": {"object": "postgres"}}, "still reads: billing runs on mysql"),
-    ],
-)
-def test_editing_half_of_a_fact_says_that_the_other_half_stays(memory, warnings, patch, unchanged):
+@pytest.mark.parametrize("text", ["billing runs on postgres", "billing no longer runs on mysql"])
+def test_a_new_text_takes_the_old_triple_out_of_queries(memory, warnings, text):
     fact = memory.facts.add("billing", "runs_on", "mysql")
-    memory.update(fact.id, patch)
-    assert unchanged in warnings.pop()
+    assert memory.update(fact.id, text).description == text
+    assert memory.facts.query(subject="billing", as_of=None) == []
+    assert "stops answering: billing runs on mysql" in warnings.pop()
+
+
+def test_the_same_words_keep_the_triple(memory):
+    fact = memory.facts.add("billing", "runs_on", "mysql", valid_from="2023-01-01")
+    memory.update(fact.id, "Billing runs on MySQL.")
+    assert objects(memory.facts.query(subject="billing")) == ["mysql"]
+
+
+def test_editing_only_the_triple_says_that_the_text_stays(memory, warnings):
+    fact = memory.facts.add("billing", "runs_on", "mysql")
+    memory.update(fact.id, {"triple": {"object": "postgres"}})
+    assert "still reads: billing runs on mysql" in warnings.pop()
 
 
 def test_editing_a_whole_fact_or_its_tags_is_quiet(memory, warnings):

@@ -1,0 +1,18 @@
+"""Cited paths that leave the repository, judged by their text alone."""
+
+import posixpath
+import re
+
+from projmem.model.record import Record, cited_paths
+
+_ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
+
+
+def outside_paths(record: Record, root: str) -> list[str]:
+    """`root` is the project's folder, counted from the repository's top."""
+
+    def is_outside(path: str) -> bool:
+        first = posixpath.normpath(posixpath.join(root, path)).partition("/")[0]
+        return first == ".." or "\0" in path or bool(_ABSOLUTE.match(path))
+
+    return [path for path in cited_paths(record) if is_outside(path.replace("\\", "/"))]

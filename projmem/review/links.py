@@ -1,0 +1,59 @@
+"""The rules that span several memory files. A write enforces them, and a merge or a hand edit does not."""
+
+import time
+from collections.abc import Collection, Iterator, Mapping
+
+from projmem.model.record import Record, links
+from projmem.model.results import Problem
+from projmem.model.succession import Node, succession
+from projmem.writing.references import may_link
+
+
+def _is_archived(file: str) -> bool:
+    return file.replace("\\", "/").split("/")[-2] == "archive"
+
+
+def duplicate_ids(records: Mapping[str, Record]) -> Iterator[Problem]:
+    homes: dict[str, str] = {}
+    for file, record in records.items():
+        if (first := homes.setdefault(record["id"], file)) != file:
+            hint = "Remove the file that you do not want."
+            yield Problem("error", "DUPLICATE_ID", f"is also the id of {first}.", hint, file, "id")
+
+
+def bad_links(
+    records: Mapping[str, Record], ids: Mapping[str, Collection[str]], scope: str = "project"
+) -> Iterator[Problem]:
+    """Links that lead nowhere, out of reach or back to their own memory. `ids` holds each scope's ids."""
+    for file, record in records.items():
+        for kind, target in links(record):
+            field = f"relationships.{kind}"
+            removal = f": projmem link --remove {record['id']} {target}" if kind == "related" else "."
+            homes = [name for name, held in ids.items() if target in held]
+            if target == record["id"] and kind == "related":
+                message = "It links to itself."
+                yield Problem("warning", "SELF_LINK", message, f"Remove the link{removal}", file, field)
+            elif not homes:
+                hint = f"Restore that memory, or remove the link{removal}"
+                yield Problem("warning", "DEAD_LINK", f"{target} does not exist.", hint, file, field)
+            elif not any(may_link(scope, home, kind) for home in homes):
+                message = f"{target} is a {homes[0]} memory, which this link of a {scope} one cannot reach."
+                hint = f"Keep both in one scope, or remove the link{removal}"
+                yield Problem("warning", "DEAD_LINK", message, hint, file, field)
+
+
+def broken_supersessions(records: Mapping[str, Record], scope: str = "project") -> Iterator[Problem]:
+    files = {records[file]["id"]: file for file in sorted(records, key=_is_archived, reverse=True)}
+    nodes = {key: Node.of(records[file], archived=_is_archived(file)) for key, file in files.items()}
+    found = succession(nodes, time.time())
+    # Promoting a successor leaves the private memory that it replaced without a link, which is no fault.
+    faults = found.shown | (found.unexplained if scope == "project" else {})
+    for key, fault in sorted(faults.items()):
+        yield Problem("warning", *fault, files[key])
+
+
+def link_problems(
+    records: Mapping[str, Record], ids: Mapping[str, Collection[str]], scope: str = "project"
+) -> list[Problem]:
+    """For all the records of one scope, keyed by file."""
+    return [*duplicate_ids(records), *bad_links(records, ids, scope), *broken_supersessions(records, scope)]

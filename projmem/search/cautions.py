@@ -1,0 +1,35 @@
+"""Warnings about returned memories that a write would have refused, but a merge or a hand edit let in."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from projmem.model.errors import ProjmemError
+from projmem.model.reach import outside_paths
+from projmem.model.record import Record
+from projmem.model.secrets import redact
+from projmem.model.text import one_line
+from projmem.workspace.entry import Entry
+from projmem.workspace.workspace import Workspace
+
+_MOST_WARNINGS = 5
+
+
+def _causes(record: Record, labels: dict[str, str] | None, root: str) -> Iterator[str]:
+    for label in record.get("labels", ()):
+        if labels is not None and label not in labels:
+            yield f"has the label '{label}', which is not registered"
+    for path in outside_paths(record, root):
+        yield f"cites {one_line(redact(path), 100)}, which is outside the repository"
+
+
+def warn_of_broken_rules(workspace: Workspace, entries: Sequence[Entry]) -> None:
+    """Only the project's memories are merged. The catalog warns of faults in supersession."""
+    shared = [entry for entry in entries if entry.store == "project"]
+    labels = None
+    if any(entry.memory.labels for entry in shared):
+        with suppress(ProjmemError):  # `check` reports an invalid registry
+            labels = workspace.labels()
+    root = workspace.root.relative_to(workspace.locations.boundary).as_posix()
+    found = [(entry.id, why) for entry in shared for why in _causes(entry.memory.to_dict(), labels, root)]
+    for memory_id, cause in found[:_MOST_WARNINGS]:
+        workspace.warn(f"{memory_id} {cause}. Run `projmem check`.")
