@@ -1,7 +1,9 @@
+import hashlib
+
 import pytest
 
 from projmem import SecretError
-from projmem.model.secrets import find_secrets, redact
+from projmem.model.secrets import find_secrets, redact, refuse_secrets, unallowed_secrets
 
 # Joined at run time, so that no scanner takes this file for a leak.
 TOKEN = "ghp_" + "Ab3" * 12
@@ -104,3 +106,34 @@ def test_the_override_covers_that_value_alone(memory):
     with pytest.raises(SecretError):
         memory.update(saved.id, facts=["ghp_" + "Zz9" * 12])
     assert memory.update(saved.id, "No token now").allowed_secrets == []
+
+
+def fingerprint(secret):
+    return hashlib.sha256(secret.encode()).hexdigest()[:12]
+
+
+@pytest.mark.parametrize(
+    ("text", "allowed"),
+    [(before + secret + after, secret) for before, secret, after in LEAKS if after != "."]
+    # A later rule sees a longer value in each of these.
+    + [("postgres://app:Xk9m" + "@P2vLq@db/shop", "Xk9m"), ("password=Xk9mP2" + ",vLq7", "Xk9mP2")],
+    ids=lambda _: "",
+)
+def test_a_stored_fingerprint_still_allows_its_secret(text, allowed):
+    assert unallowed_secrets({"description": text, "allowed_secrets": [fingerprint(allowed)]}) == []
+
+
+def test_a_stored_memory_that_is_now_flagged_opens_and_is_found(memory, project):
+    saved = memory.remember("Push images after docker login PLACE")
+    [path] = project.root.glob(f".project-memory/**/{saved.id}.json")
+    path.write_text(path.read_text().replace("login PLACE", "login -p Xk9m" + "P2vLq"))
+    assert "docker login -p" in memory.get(saved.id).description
+    assert [hit.id for hit in memory.recall("push images")] == [saved.id]
+    assert "SECRET_DETECTED" in [problem.code for problem in memory.check()]
+
+
+def test_only_a_value_that_the_stored_version_lacks_blocks_an_edit():
+    stored = {"description": f"Use {TOKEN}"}
+    refuse_secrets(stored | {"importance": 2}, stored=stored)
+    with pytest.raises(SecretError):
+        refuse_secrets(stored | {"tags": ["ghp_" + "Zz9" * 12]}, stored=stored)

@@ -1,0 +1,77 @@
+"""Finding credentials in text, to refuse a write or to redact what is shown and logged."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from projmem.model.errors import SecretError
+from projmem.model.record import Record
+from projmem.model.schema import field_name
+from projmem.model.secrets.scan import spans
+from projmem.model.secrets.values import is_stock_example
+
+# Patterns stop at about this length, so a span this long may be only the start of a value.
+_LONGEST_MATCH = 255
+
+
+class Finding(NamedTuple):
+    field: str
+    kind: str
+    fingerprint: str
+
+
+def redact(text: str) -> str:
+    """Stock examples such as `admin123` go too: in a real command they may be the real password."""
+    kept, position = [], 0
+    for _, start, end in sorted(spans(text), key=lambda span: span.start):
+        if end <= position:
+            continue
+        if start >= position:
+            kept += [text[position:start], "[REDACTED]"]
+        rest = re.compile(r"[\w+/=.%-]*").match(text, end) if end - start >= _LONGEST_MATCH else None
+        position = rest.end() if rest and text[end - 5 : end] != "-----" else end
+    return "".join(kept) + text[position:]
+
+
+def _secrets_in(text: str) -> Iterator[tuple[str, str]]:
+    """Each secret once, as the first rule to find it delimits it."""
+    claimed = bytearray(len(text))
+    for kind, start, end in spans(text):
+        if is_stock_example(text[start:end]):
+            continue
+        if claimed.find(1, start, end) < 0:
+            yield kind, text[start:end]
+        claimed[start:end] = b"\1" * (end - start)
+
+
+def find_secrets(value: Any, path: tuple[str | int, ...] = ()) -> Iterator[Finding]:
+    if isinstance(value, str):
+        for kind, secret in _secrets_in(value):
+            digest = hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+            yield Finding(field_name(path), kind, digest[:12])
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            in_key = list(find_secrets(str(key), (*path, "(a key)")))
+            yield from in_key or find_secrets(item, (*path, str(key)))
+    elif isinstance(value, list | tuple):
+        for position, item in enumerate(value):
+            yield from find_secrets(item, (*path, position))
+
+
+def unallowed_secrets(record: Record) -> list[Finding]:
+    allowed = record.get("allowed_secrets")
+    known = set(map(str, allowed)) if isinstance(allowed, list) else set()
+    return [finding for finding in find_secrets(record) if finding.fingerprint not in known]
+
+
+def refuse_secrets(record: Record, *, stored: Record | None = None) -> None:
+    """A value that the `stored` version holds already does not block an edit; `check` reports it."""
+    found = unallowed_secrets(record)
+    earlier = {finding.fingerprint for finding in find_secrets(stored)} if found else set()
+    for finding in found:
+        if finding.fingerprint not in earlier:
+            raise SecretError(
+                f"{finding.field} seems to hold {finding.kind}. Nothing was saved.",
+                "Name the variable that holds it instead. If it is no secret, pass --allow-secrets.",
+            )

@@ -1,0 +1,41 @@
+"""Running the rules. Every pattern is bounded, so a scan is linear in the text."""
+
+import re
+from collections.abc import Iterator
+
+from projmem.model.secrets import assignments, commands, keys, named, urls
+from projmem.model.secrets.text import Span, Text
+
+# The first rule to find a secret decides its span, and stores keep a hash of that span in
+# `allowed_secrets`. So a new rule goes at the end, and no rule changes the span of what it finds.
+_RULES = (
+    keys.provider_keys,
+    keys.private_keys,
+    urls.passwords,
+    assignments.authorization_headers,
+    assignments.passwords_in_code,
+    assignments.assigned_secrets,
+    keys.prefixed_keys,
+    keys.disguised_private_keys,
+    urls.unusual_credentials,
+    commands.arguments,
+    named.named_values,
+)
+_ESCAPE = r"(?:\x1b|\\u001b|\\x1b|\\033)\[[\d;]{0,20}m|\\[nrt]"
+
+
+def _blanked(escape: re.Match[str]) -> str:
+    return " \n" if escape[0] == "\\n" else " " * len(escape[0])
+
+
+def spans(text: str) -> Iterator[Span]:
+    """Every rule's findings, in the order of the rules. They may overlap."""
+    if len(text) < 6:
+        return
+    readings = [text]
+    if "\x1b" in text or "\\" in text:
+        # A colour code or a spelled-out line break joins the word after it and hides a key's start.
+        readings.append(re.sub(_ESCAPE, _blanked, text))
+    for reading in map(Text, dict.fromkeys(readings)):
+        for rule in _RULES:
+            yield from rule(reading)
