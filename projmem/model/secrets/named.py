@@ -60,7 +60,7 @@ _FLAG = r"(?<![\w-])--?(?P<name>[A-Za-z][\w.-]{1,60}+)(?:=|[ \t]{1,8}(?:\\\r?\n\
 _SYNTAXES = (
     # name = value, in code, settings and headers
     (
-        rf"{_NAME}{_QUOTE}\]?[ \t]{{0,40}}(?:=>|[:?]=|[=:\uff1a])[ \t]{{0,40}}(?:[\"']?(?=\w+[ ]){_SCHEME})?",
+        rf"{_NAME}{_QUOTE}\]?[ \t]{{0,40}}(?:=>|[:?]=|[=:\uff1a])[ \t]{{0,40}}(?:[\"']?(?=[\w-]{{3,9}}[ ]){_SCHEME})?",
         (":", "=", "\uff1a"),
     ),
     # name and value as two fields: Kubernetes, ECS, .NET settings, HTML
