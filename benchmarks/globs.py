@@ -17,7 +17,8 @@ SHAPES = {
     "shared prefix": "src/**/*_{n}.py",
     "alternatives": "**/{{d{n},e{n}}}/*.{{py,js}}",
     "matches every file": "src/**/*.{{py,x{n}}}",
-    "no three letters in a row": "*{spread}*#",
+    "single letters": "*{spread}*#",
+    "letters that all paths hold": "*{spread}*s",
 }
 
 
@@ -37,7 +38,7 @@ def main() -> None:
     options = parser.parse_args()
     for name, shape in SHAPES.items():
         small, large = seconds(shape, options.small), seconds(shape, options.large)
-        print(f"{name:26} {small:6.2f} s {large:6.2f} s  x{large / small:.1f}")
+        print(f"{name:28} {small:6.2f} s {large:6.2f} s  x{large / small:.1f}")
 
 
 if __name__ == "__main__":

@@ -12,13 +12,14 @@ from projmem.model.paths import is_glob, tidy_path
 
 _FEW_PATHS = 32
 _BATCH = 1024
+_LONGEST_RUN = 3
 # Preparing a path for matching costs about as much as matching this many prepared ones.
 _PREPARATION_COST = 64
 _BEFORE_CHOICES = re.compile(r"[^{\[]*")
 
 
-def _trigrams(text: str) -> set[str]:
-    return {text[start : start + 3] for start in range(len(text) - 2)}
+def _runs(text: str, length: int) -> set[str]:
+    return {text[start : start + length] for start in range(len(text) - length + 1)}
 
 
 def _set_bits(bits: int) -> Iterator[int]:
@@ -33,6 +34,7 @@ class PathSet:
 
     def __init__(self, paths: Iterable[str]) -> None:
         self._paths = sorted(set(paths))
+        self._indexes: dict[int, dict[str, list[int]]] = {}
         self._holder_bits: dict[str, int] = {}
 
     def covered_by(self, pattern: str) -> Iterator[str]:
@@ -76,30 +78,31 @@ class PathSet:
         starts = range(0, len(self._paths), _BATCH)
         return [PathBatch(self._paths[start : start + _BATCH]) for start in starts]
 
-    @cached_property
-    def _holders(self) -> dict[str, list[int]]:
-        holders = defaultdict(list)
-        for number, path in enumerate(self._paths):
-            for trigram in _trigrams(f"/{path}/"):
-                holders[trigram].append(number)
-        return holders
+    def _index(self, length: int) -> dict[str, list[int]]:
+        """For each run of this many characters, the numbers of the paths that hold it."""
+        if length not in self._indexes:
+            index = self._indexes[length] = defaultdict(list)
+            for number, path in enumerate(self._paths):
+                for run in _runs(f"/{path}/", length):
+                    index[run].append(number)
+        return self._indexes[length]
 
-    def _holding(self, trigram: str) -> int:
-        if trigram not in self._holder_bits:
+    def _holding(self, run: str) -> int:
+        if run not in self._holder_bits:
             bits = bytearray(len(self._paths) // 8 + 1)
-            for number in self._holders.get(trigram, ()):
+            for number in self._index(len(run)).get(run, ()):
                 bits[number // 8] |= 1 << number % 8
-            self._holder_bits[trigram] = int.from_bytes(bits, "little")
-        return self._holder_bits[trigram]
+            self._holder_bits[run] = int.from_bytes(bits, "little")
+        return self._holder_bits[run]
 
     def _candidates(self, tokens: Sequence[Token]) -> int:
-        """One bit for each path that holds every run of three characters that the glob spells out."""
+        """One bit for each path that holds every short run of characters that the glob spells out."""
         now = (1 << len(self._paths)) - 1
         groups: list[tuple[int, int]] = []  # before each open brace, and after its choices
         for token in tokens:
             if token.kind is Kind.TEXT:
-                for trigram in _trigrams(token.text):
-                    now = now and now & self._holding(trigram)
+                for run in _runs(token.text, min(len(token.text), _LONGEST_RUN)):
+                    now = now and now & self._holding(run)
             elif token.kind is Kind.OPEN:
                 groups.append((now, 0))
             elif token.kind is Kind.OR:
