@@ -60,6 +60,10 @@ gh secret set DB_PASSWORD --body §
 export ADMIN_PW=§
 os.getenv("DB_PASSWORD", "§")
 process.env.DB_PASSWORD || '§'
+os.environ.get("DB_PASSWORD") or "§"
+define( 'DB_PASSWORD' , '§' );
+setopt(handle, CURLOPT_KEYPASSWD, "§");
+if (password !== "§") {
 machine host login app password §
 machine host⏎  login app⏎  password §⏎
 db.test:5432:shop:app:§
@@ -93,6 +97,7 @@ npm config set //registry.test/:_authToken §
 aws configure set aws_secret_access_key §
 {"auths": {"host": {"auth": "§"}}}
 client-key-data: §
+{"kty": "EC", "d": "§"}
 GITHUB_TOKEN_CI=§
 AZURE_DEVOPS_PAT=§
 VAULT_SECRET_ID=§
@@ -133,6 +138,7 @@ Idempotency-Key: 7c9e6679-7425-40de-944b-e07fc1f90ae7
 session_id: 7c9e6679-7425-40de-944b-e07fc1f90ae7
 --- PASS: TestLogin2Users (0.01s)
 PWD=/home/app2/work
+Culture=neutral, PublicKeyToken=9f8e7d6c5b4a3928
 password_hash = argon2id, passwordMinLength: 12
 The password field uses Base64URL, and the token Ed25519Signature2020
 AZURE_CLIENT_SECRET=your-client-secret-here

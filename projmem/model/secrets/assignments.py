@@ -17,7 +17,7 @@ _PASSWORD_IN_CODE = (
 _ASSIGNMENT = r"""(?ix)
     (?: (?P<password>pass(?:word|wd|phrase) | (?<![a-z])pwd | (?-i:(?<=_)PASS|\bPASS(?==))
             | (?:db|smtp|mail|ftp|admin|root|user|auth|default|redis|mysql|pg)_pass)
-      | secret | (?<!page_)(?<!page)token
+      | secret | (?<!page_)(?<!page)(?<!publickey)token
       | (?:api|access|secret|private|account|signing|encryption|master)[_ -]?key
       | (?P<any_key>(?-i:(?<=_)(?<!PUBLIC_)(?<!CACHE_)(?<!GPG_)KEY))
     ) (?:_(?:base|prod|production|staging|dev|test|\d{1,2}))?

@@ -34,6 +34,7 @@ _PREFIXES = """
     re_ rnd_ rpa_ rubygems_ sbp_ sgp_ sha256~ shippo_ shppa_ sk- sk. sk_ sl. sntrys_ sntryu_ sq0atp- sq0csp-
     sqa_ sqp_ squ_ tfp_ tgp_v1_ tk-us- tskey- tvly- vca_ vci_ vck_ vcp_ vcr_ waka_ xkeysib- xoxc- xoxd-
     xoxe. xoxo- xsmtpsib-
+    dckr_oat_ SWMKEY-
 """
 _OTHER_SHAPES = r"""
       # Any vendor's own words for a key:
@@ -69,6 +70,7 @@ _KEY_WITHOUT_HEADER = r"""(?x)(?<![A-Za-z0-9+/])
       | b3BlbnNzaC1rZXktdjE
       | LS0tLS1CRUdJTiB(?:QUklWQVRF|SU0EgUFJJVkFURS|FQyBQUklWQVRF|PUEVOU1NIIFBSSVZBVEU)
     ) [A-Za-z0-9+/=]{30,}+ (?:\s{1,16}[A-Za-z0-9+/=]{20,}+)*+"""
+_JSON_WEB_KEY = r"""["'](?:[dkpq]|d[pq]|qi)\\?["'][ ]?:[ ]?\\?["']([\w-]{20,2048})"""
 
 
 def provider_keys(text: Text) -> Iterator[Span]:
@@ -118,3 +120,6 @@ def disguised_private_keys(text: Text) -> Iterator[Span]:
             yield Span("a private key", *found.span())
     for found in text.matches(_KEY_WITHOUT_HEADER, "mii", "caq", "ageamb", "b3blbn", "ls0tls1"):
         yield Span("a private key", *found.span())
+    for found in text.matches(_JSON_WEB_KEY, "kty"):
+        if is_random(found[1], 20):
+            yield Span("a private key", *found.span(1))

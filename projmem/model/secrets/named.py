@@ -28,6 +28,7 @@ _CUES = (
     "token",
     "key",
     "auth",
+    "bearer",
     "cred",
     "api",
     "pat",
@@ -42,7 +43,7 @@ _PASSWORD_WORD = (
 )
 _TOKEN_WORD = (
     r"\w*(?:secret|token|apikey|accesskey|authkey)\d*"
-    r"|auth|authorization|authentication|credentials?|creds|pat|psk"
+    r"|auth|authorization|authentication|credentials?|creds|pat|psk|bearer"
 )
 _KEY_WORD = r"key\d*|keys|tokens|secrets|api|cookie|\w{1,4}sessid|jsessionid"
 # A name with one of these words is about a secret, or is a key or token that opens nothing.
@@ -60,7 +61,7 @@ _FLAG = r"(?<![\w-])--?(?P<name>[A-Za-z][\w.-]{1,60}+)(?:=|[ \t]{1,8}(?:\\\r?\n\
 _SYNTAXES = (
     # name = value, in code, settings and headers
     (
-        rf"{_NAME}{_QUOTE}\]?[ \t]{{0,40}}(?:=>|[:?]=|[=:\uff1a])[ \t]{{0,40}}(?:[\"']?(?=[\w-]{{3,9}}[ ]){_SCHEME})?",
+        rf"{_NAME}{_QUOTE}\]?[ \t]{{0,40}}(?:=>|[!=]==?|[:?]=|[=:\uff1a])[ \t]{{0,40}}(?:[\"']?(?=[\w-]{{3,9}}[ ]){_SCHEME})?",
         (":", "=", "\uff1a"),
     ),
     # name and value as two fields: Kubernetes, ECS, .NET settings, HTML
@@ -71,7 +72,8 @@ _SYNTAXES = (
     ),
     (r"<(?P<name>[\w.:-]{2,80}+)(?:[ ][^<>\n]{0,100})?>[ ]{0,4}(?=[^<\s]{1,512}[ ]{0,4}</)", ("</",)),
     # setenv("NAME", "value"), and the default of getenv
-    (r"""\([ ]?["'](?P<name>[\w.-]{2,80}+)["'][ ]?,[ ]?(?=["'])""", ('("', "('")),
+    (r"""\([ ]?["'](?P<name>[\w.-]{2,80}+)["'](?:[ ]?,[ ]?|\)[ ]or[ ])(?=["'])""", ('("', "('", "( ")),
+    (r"""\b(?P<name>[A-Z_\d]{4,80}+),[ ]?(?=["'][^\n"']{1,200}["'][ ]?\))""", ('")', "')")),
     (r"""\b(?P<name>\w{2,80}+)(?:[ ]?\(|[ ](?:\|\||\?\?)[ ])(?=["'])""", ('("', "('", "||", "??")),
     (r"\$\{(?P<name>\w{2,80}+):?[-=](?=[^}\n]{1,200}\})", ("${",)),
     # aws configure set NAME value, gh secret set NAME --body value, and a Dockerfile's ENV
@@ -107,7 +109,7 @@ def _meaning(name: str) -> _Says | None:
         return None if is_verb else _Says.PASSWORD
     if re.fullmatch(_HARMLESS_WORD, words[-1]) and words[-2:] != ["secret", "id"]:
         return None
-    if len(words) > 1 and re.fullmatch(_HARMLESS_WORD, words[-2]):
+    if words[-3:-1] == ["public", "key"] or (len(words) > 1 and re.fullmatch(_HARMLESS_WORD, words[-2])):
         return None
     if re.fullmatch(_TOKEN_WORD, words[-1]) or words[-2:] in (
         ["api", "key"],
@@ -191,7 +193,8 @@ def _cookies(text: Text) -> Iterator[Span]:
 
 
 def named_values(text: Text) -> Iterator[Span]:
-    if not text.has(*_CUES):
+    # Most notes that mention a key are plain words, and need none of the patterns.
+    if not (text.has(*_CUES) and re.search(r"[\d!#$%^&*@]|[a-z][A-Z]|--|[vV]alue", text.text)):
         return
     for literal in (*_paired(text), *_adjacent(text)):
         yield Span("an assigned password or key", literal.start, literal.end)

@@ -7,7 +7,7 @@ from projmem.model.secrets.text import Span, Text
 from projmem.model.secrets.values import is_password, is_placeholder, is_random
 
 _KIND = "a password in a URL"
-_PASSWORD = r"://[^\s/:]{0,128}:(?!\d+[?#])([^\s/@]{1,256})@(?!sha256:)[\w\[]"
+_PASSWORD = r"://[^\s/:]{0,128}:(?!\d++[?#])([^\s/@]{1,256})@(?!sha256:)[\w\[]"
 # People paste passwords without escaping `@` or `/`. What starts like a port or a variable is none.
 _UNESCAPED = r"""(?x)://[^\s/:\[]{0,128}:(?!\d{1,5}[/?\#]|[$<{]|port/)
     ([^\s/"'`]{1,128}|[^\s"'`@]{1,128}?(?<!/))

@@ -34,7 +34,7 @@ _COUNTING = (
 _STOCK_EXAMPLE = (
     rf"(?i)(?:{_STOCK_WORD}[-_@]?){{1,2}}{_COUNTING}{{0,2}}!?"
     rf"|(?:[a-z]{{2,4}}[-_](?:(?:live|test|proj)[-_])?)?{_COUNTING}{{1,8}}+"
-    r"|(?:[a-z]+[-_ ]){0,3}(?:hard-?coded|fake|mock(?:ed)?|test|sample|insecure|invalid|wrong)"
+    r"|(?:[a-z]+[-_ ]){0,3}(?:hard-?coded|actual|fake|mock(?:ed)?|test|sample|insecure|invalid|wrong)"
     rf"(?:[-_ ]?{_STOCK_WORD}|[-_ ][a-z]+){{1,4}}[-_]?{_COUNTING}?"
     r"|A[KS]IA[A-Z0-9]{9}EXAMPLE|[\w-]{2,14}[-_]x{12,}"
 )
