@@ -10,6 +10,7 @@ from projmem.model.errors import ProjmemError
 from projmem.model.record import Record
 from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
+from projmem.writing.locking import locked_place
 from projmem.writing.supersede import touched
 
 
@@ -44,8 +45,7 @@ def _confirmed(workspace: Workspace, entry: Entry) -> Record:
 
 
 def confirm(workspace: Workspace, reference: str, scope: str | None) -> Verdict:
-    place = workspace.locate(reference, scope)
-    with place.shelf.writing():
+    with locked_place(workspace, reference, scope) as place:
         entry = entry_of(workspace, place.id, place.shelf.name)
         place.shelf.save(_confirmed(workspace, entry), archived=entry.archived)
         entry = entry_of(workspace, place.id, place.shelf.name)

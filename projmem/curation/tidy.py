@@ -21,7 +21,10 @@ from projmem.workspace.workspace import Workspace
 
 CONFIRM_AFTER_DAYS = 180
 # Most urgent first.
-KINDS = ("missing", "changed", "contradiction", "duplicate", "similar", "expired", "unconfirmed", "session")
+KINDS = (
+    *("missing", "changed", "supersession", "contradiction", "duplicate", "similar"),
+    *("expired", "unconfirmed", "session"),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,6 +71,12 @@ def _alike(found: Consolidation, scope_flag: str) -> Iterator[TidyItem]:
         yield _item(alike.id, alike.description, "similar", detail, f"consolidate {alike.id}{scope_flag}")
 
 
+def _broken_supersessions(shelf: Shelf) -> Iterator[TidyItem]:
+    for entry in shelf.entries("e.orphan AND NOT e.archived"):
+        detail = "Still shown: its successor is missing, withdrawn, or superseded by it"
+        yield _item(entry.id, entry.description, "supersession", detail, f"update {entry.id} --status active")
+
+
 def _unconfirmed(workspace: Workspace, entries: Sequence[Entry]) -> Iterator[TidyItem]:
     days = workspace.settings.get("tidy", "confirm_after_days", CONFIRM_AFTER_DAYS)
     for entry in entries:
@@ -111,6 +120,7 @@ def tidy(workspace: Workspace, scope: str, *, apply: bool, progress: Progress) -
     alike = consolidate(workspace, (), scope, apply=False, threshold=None, progress=progress)
     items = [
         *outdated,
+        *_broken_supersessions(shelf),
         *_alike(alike, "" if scope == "project" else f" --scope {scope}"),
         *_unconfirmed(workspace, [entry for entry in entries if entry.id not in flagged]),
         *(() if scope == "session" else _expired(shelf, apply)),

@@ -82,6 +82,16 @@ def test_one_memory_that_cannot_be_archived_does_not_stop_the_rest(project, memo
     assert [(item.id, item.settled) for item in memory.tidy(apply=True)] == [("a", False), ("b", True)]
 
 
+def test_two_memories_that_supersede_each_other_are_listed_and_settled(project):
+    for name, other, text in (("aa", "bb", "Seed after a reset"), ("bb", "aa", "Logs go to the collector")):
+        links = {"supersedes": [other], "superseded_by": [other]}
+        project.put(name, text, status="superseded", relationships=links)
+    items = project.json("tidy")
+    assert [(item["id"], item["kind"]) for item in items] == [("aa", "supersession"), ("bb", "supersession")]
+    project.json(*items[0]["command"].split()[1:])
+    assert (project.json("tidy"), ids(project.json("list"))) == ([], ["aa"])
+
+
 def test_the_team_sets_how_long_is_long_unconfirmed(project, memory):
     memory.remember("Logs go to the collector", created_at="2020-01-01")
     assert [(item.kind, item.author) for item in memory.tidy()] == [("unconfirmed", None)]
