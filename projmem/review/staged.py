@@ -55,7 +55,7 @@ def index_of(workspace: Workspace, snapshot: Snapshot) -> bytes:
     known = workspace.memo.texts(prefix)
     unread = snapshot.parsed(name for name, key in keys.items() if key not in known)
     new = {keys[name]: entry_line(parsed.record) if parsed.record else "" for name, parsed in unread.items()}
-    workspace.memo.put_texts(prefix, new)
+    workspace.memo.put_texts(prefix, new, dropping=known.keys() - keys.values())
     known |= new
     return render({id_of(name): known[key] for name, key in keys.items() if known[key]})
 

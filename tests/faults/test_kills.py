@@ -36,7 +36,7 @@ def prepare(memory, operation, token):
         memory.remember(f"Before {token}", id=token)
     if operation == "consolidate":
         memory.remember_many(
-            [{"description": f"{token} {token}x {token}y", "triggers": [token + end]} for end in "abc"]
+            [{"description": f"{token} {token}x {token}y", "tags": [token + end]} for end in "abc"]
         )
     if operation == "index":
         memory.remember(f"Unembedded {token}", embed=False)

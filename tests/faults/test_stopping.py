@@ -54,7 +54,7 @@ def prepared(root):
     add("copy", "free")
     add("pointer", related=["copy"])
     for importance in (4, 5, 6):
-        add(f"same-{importance}", SAME, importance=importance, triggers=[f"t{importance}"])
+        add(f"same-{importance}", SAME, importance=importance, tags=[f"t{importance}"])
     for key in ("lapsed", "overdue"):
         add(key, expires_at="2020-01-01")
     memory.link("rival", "free")
