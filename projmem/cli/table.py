@@ -38,7 +38,7 @@ GROUPS: dict[str, dict[str, tuple[str, str, str]]] = {
     "Keep true": {
         "verify": ("curating", "verify", "Compare memories with the code that they cite"),
         "tidy": ("curating", "tidy", "List what needs a person's decision"),
-        "consolidate": ("curating", "consolidate", "Merge near-duplicates"),
+        "consolidate": ("curating", "consolidate", "Merge duplicates, and list similar memories"),
         "check": ("upkeep", "check", "Validate the store"),
         "index": ("upkeep", "index", "Rebuild INDEX.json, the caches and the vectors"),
         "doctor": ("upkeep", "doctor", "Diagnose the setup"),

@@ -100,7 +100,7 @@ class Catalog:
         database.verify()
         is_new = database.is_empty
         names = [] if is_new else self._stale_names(database.db) if only is None else list(only)
-        if not (names or is_new):
+        if not (names or is_new or tables.is_unsettled(database.db)):
             return
         with database.transaction() as db:
             if database.is_empty:
@@ -113,7 +113,7 @@ class Catalog:
                 if name.isprintable() and (change := tables.put(db, name, self.feed.load(name))):
                     changes.append(change)
                 progress("Reading", done, len(names))
-            if changes:
+            if changes or tables.is_unsettled(db):
                 tables.settle(db, *map(sum, zip(*changes, strict=True)))
             if any(more_entries < 0 for more_entries, _ in changes):
                 # FTS5 keeps the words of a deleted row until its segments are merged.

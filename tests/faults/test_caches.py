@@ -3,6 +3,7 @@
 import os
 import random
 import sqlite3
+import time
 
 import faiss
 import pytest
@@ -115,3 +116,12 @@ def test_a_sqlite_without_fts5_is_named_as_the_cause(project, monkeypatch, warni
     with pytest.raises(ProjmemError, match="lacks FTS5") as raised:
         ProjectMemory(project.root, on_warning=warnings.append).list()
     assert (raised.value.code, warnings) == ("NO_FTS5", [])
+
+
+def test_a_successor_that_expires_frees_the_old_memory_with_no_file_changed(memory, monkeypatch):
+    memory.remember("Port is 80", id="old")
+    memory.remember("Port is 8080 this week", id="new", supersedes="old", expires_in_days=7)
+    assert ids(memory.list()) == ["new"]
+    later = time.time() + 8 * 86400
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert ids(memory.list()) == ["old"]
