@@ -1,4 +1,4 @@
-"""The default branch, and where two lines of history part."""
+"""The default branch, and merge bases."""
 
 from projmem.git.repo import GitError, Repo
 from projmem.git.worktree import is_shallow
@@ -19,7 +19,7 @@ def default_candidates(repo: Repo, configured: str | None) -> list[list[str]]:
     return [
         [*(f"refs/remotes/{remote}/{name}" for remote in remotes), f"refs/heads/{name}"]
         for name in dict.fromkeys(names)
-        if ".." not in name  # no branch has it, and refs are also read as paths
+        if ".." not in name  # refs are also read as file paths, and no branch name has ".."
     ]
 
 

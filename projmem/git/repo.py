@@ -3,17 +3,15 @@
 import os
 from pathlib import Path
 
-from projmem.model.errors import ProjmemError
+from projmem.git import health
+from projmem.git.health import GitError as GitError
+from projmem.model.errors import Warn
 
-# Git sets these for a hook. They describe that hook's repository and no other.
+# Git sets these for a hook. If inherited, they would point git at the hook's repository.
 _REPOSITORY_VARIABLES = frozenset(
     f"GIT_{name}"
     for name in ("DIR", "WORK_TREE", "INDEX_FILE", "COMMON_DIR", "PREFIX", "OBJECT_DIRECTORY", "NAMESPACE")
 )
-
-
-class GitError(ProjmemError):
-    code = "GIT_ERROR"
 
 
 class Repo:
@@ -23,6 +21,9 @@ class Repo:
         self.top = top
         self.git_dir = git_dir
         self._in_hook = in_hook
+        self._is_usable = False
+        # Told when git cannot be used, since many callers carry on without its answer.
+        self.warn: Warn | None = None
         pointer = git_dir / "commondir"
         self.common_dir = (git_dir / _first_line(pointer)).resolve() if pointer.is_file() else git_dir
 
@@ -31,23 +32,46 @@ class Repo:
         """Reads `.git` itself, so that a search need not start a process."""
         for folder in (start, *start.parents):
             git_dir = folder / ".git"
-            if git_dir.is_file():
+            if os.path.isfile(git_dir):
                 git_dir = (folder / _first_line(git_dir).removeprefix("gitdir:").strip()).resolve()
-            if (git_dir / "HEAD").exists():
+            if os.path.exists(git_dir / "HEAD"):
                 return cls(folder, git_dir, in_hook=in_hook)
         return None
 
     def call(self, *args: str, stdin: bytes = b"") -> tuple[int, bytes, bytes]:
+        """The exit status, output and errors. Raises only if git cannot be used here at all."""
+        try:
+            status, output, errors = self._start(*args, stdin=stdin)
+            # Status 1 is a plain "no", except that an old rev-parse gives it for an unknown option.
+            if status > 1 or (status and args[0] == "rev-parse"):
+                self.require_usable()
+        except health.GitUnusableError as error:
+            if self.warn:
+                self.warn(str(error))
+            raise
+        return status, output, errors
+
+    def require_usable(self) -> None:
+        """Raise if git is missing, is too old, or refuses this repository."""
+        if not self._is_usable:
+            refusal = health.distrusted(self.top, self._start("rev-parse", "--git-dir")[2])
+            if fault := refusal or health.too_old(self._start("--version")[1]):
+                raise fault
+            self._is_usable = True
+
+    def _start(self, *args: str, stdin: bytes = b"") -> tuple[int, bytes, bytes]:
         import subprocess
 
         env = {k: v for k, v in os.environ.items() if self._in_hook or k not in _REPOSITORY_VARIABLES}
         env |= {"GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"}  # a read neither locks nor fetches
-        env["GIT_LITERAL_PATHSPECS"] = "0"  # a hook inherits it, and it would void our pathspecs
+        env["GIT_LITERAL_PATHSPECS"] = "0"  # an inherited 1 would turn off `:(literal)` and `:(glob)`
         command = ["git", "-c", "core.quotePath=false", "-c", "log.showSignature=false", *args]
         try:
             done = subprocess.run(command, cwd=self.top, env=env, input=stdin, capture_output=True)
+        except (FileNotFoundError, PermissionError) as error:
+            raise health.missing(error) from None
         except (OSError, ValueError) as error:
-            raise GitError(f"Could not run git: {error}.", "Install git and put it on PATH.") from None
+            raise GitError(f"Could not run git: {error}.", "Check the names and paths given.") from None
         return done.returncode, done.stdout, done.stderr
 
     def run(self, *args: str, stdin: bytes = b"") -> bytes:

@@ -4,10 +4,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from projmem.git.repo import GitError, Repo, literal
+from projmem.git.tracking import may_be_sparse
 
 
 class Status(NamedTuple):
-    """Paths from the top. `added` takes in untracked files, and `renamed` only what is staged."""
+    """Paths from the top. `added` includes untracked files; `renamed` holds staged renames only."""
 
     added: list[str]
     deleted: list[str]
@@ -59,8 +60,9 @@ def listed_files(repo: Repo, skipped: str) -> list[str]:
 
 
 def files_with_word(repo: Repo, word: str, skipped: str) -> list[str]:
-    options = ("-z", "--files-with-matches", "--untracked", "--no-recurse-submodules", "--no-color", "-wF")
-    try:
-        return repo.fields("grep", *options, "-e", word, *all_but(skipped))
-    except GitError:  # which is also how git says that nothing matches
-        return []
+    options = ("-z", "--files-with-matches", "--no-recurse-submodules", "--no-color", "-wF")
+    found = []
+    for where in ("--untracked", "--cached") if may_be_sparse(repo) else ("--untracked",):
+        with suppress(GitError):  # git grep also fails when nothing matches
+            found += repo.fields("grep", where, *options, "-e", word, *all_but(skipped))
+    return list(dict.fromkeys(found))

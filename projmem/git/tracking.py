@@ -1,0 +1,50 @@
+"""Which paths git tracks, ignores or leaves out of a sparse checkout. Paths are from the top."""
+
+import os
+import posixpath
+from collections.abc import Iterable
+
+from projmem.git.objects import Blob
+from projmem.git.repo import GitError, Repo, literal
+
+
+def with_folders(paths: Iterable[str]) -> set[str]:
+    """The paths and every folder above them."""
+    found: set[str] = set()
+    for path in paths:
+        while path and path not in found:
+            found.add(path)
+            path = path.rpartition("/")[0]
+    return found
+
+
+def tracked(repo: Repo, paths: list[str]) -> set[str]:
+    listed = repo.run("ls-files", "-z", "--", literal(posixpath.commonpath(paths) or "."))
+    return with_folders(os.fsdecode(listed).split("\0")).intersection(paths)
+
+
+def unignored(repo: Repo, paths: list[str]) -> set[str]:
+    """A tracked file never counts as ignored."""
+    stdin = b"".join(os.fsencode(f"./{path}\0") for path in paths)
+    status, output, errors = repo.call("check-ignore", "-z", "--stdin", stdin=stdin)
+    if status > 1:
+        reason = errors.decode(errors="replace").strip()
+        raise GitError(f"git check-ignore failed: {reason}", "Check the repository with `git status`.")
+    return set(paths) - {path.removeprefix("./") for path in os.fsdecode(output).split("\0")}
+
+
+def may_be_sparse(repo: Repo) -> bool:
+    """Starts no process. The file stays after `git sparse-checkout disable`."""
+    return (repo.git_dir / "info" / "sparse-checkout").exists()
+
+
+def left_out(repo: Repo, *folders: str) -> dict[str, Blob]:
+    """The tracked files that a sparse checkout does not put on disk, in these folders or anywhere."""
+    found = {}
+    options = ("-z", "-t", "--stage", "--", *map(literal, folders))
+    for line in repo.fields("ls-files", *options) if may_be_sparse(repo) else ():
+        details, _, path = line.partition("\t")
+        tag, mode, blob_id, _ = details.split()
+        if tag == "S":
+            found[path] = Blob(mode, blob_id)
+    return found
