@@ -15,7 +15,7 @@ def _renamed_symbol(files: WorkFiles, moves: Moves, anchor: Anchor, path: str) -
     symbols = symbols_of(path, source_text(files.read(path) or b""))
     names = symbols.renamed_from(anchor["symbol"], anchor["fingerprint"]) if symbols else []
     if names and (before := moves.history.departure(anchor, anchor["path"])):
-        # `RETRIES = 3` did not become a `WORKERS = 3` that stood beside it all along.
+        # A symbol that already existed beside the cited one is not its new name.
         neighbours = symbols_of(anchor["path"], before.text) or ()
         names = [name for name in names if name not in neighbours]
     return [cite(path, name) for name in names]

@@ -7,8 +7,8 @@ from projmem.anchors import ranges
 from projmem.anchors.anchor import Anchor, Lines, line_count, source_text
 from projmem.anchors.files import LARGEST_FILE, WorkFiles
 from projmem.anchors.grammars import LANGUAGES
+from projmem.anchors.ignored import IgnoredFiles
 from projmem.anchors.spacing import style_for
-from projmem.git.staging import is_ignored
 from projmem.model.errors import InvalidInputError, nearest
 from projmem.workspace.workspace import Workspace
 
@@ -62,10 +62,10 @@ def _text(files: WorkFiles, path: str) -> str:
 def _check_shared(files: WorkFiles, path: str) -> None:
     if ".git" in path.lower().split("/"):
         raise _refusal(f"{path} is one of git's own files.", "Cite a file of the project.", "OUTSIDE_PROJECT")
-    if files.repo and is_ignored(files.repo, files.to_git(path)):
+    if path in IgnoredFiles(files.workspace, use_cache=False) and files.repo:
         files.workspace.warn(
-            f"Git ignores {path}, so other clones will find it missing, and a short secret in it could be "
-            "guessed from the fingerprint. Cite such a file only in the local scope."
+            f"Git ignores {path}, so a project memory's anchor in it is never checked, and a short secret in "
+            "it could be guessed from the fingerprint. Cite such a file only in the local scope."
         )
 
 
@@ -116,8 +116,8 @@ def create_anchor(workspace: Workspace, given: str | dict[str, Any]) -> Anchor:
         raise _refusal(f"{str(given)[:200]} is not an anchor.", _FORMS)
     path = workspace.locations.cited(place["path"])
     files = WorkFiles(workspace)
-    text = _text(files, path)
     _check_shared(files, path)
+    text = _text(files, path)
     if "symbol" in place:
         return symbol_anchor(path, text, place["symbol"])
     if "lines" in place:

@@ -10,7 +10,9 @@ from pathlib import Path
 
 from projmem.anchors.anchor import Anchor, Located, digest, suffix_of
 from projmem.git import worktree
+from projmem.git.objects import SYMLINK_MODE, Blob, read_blobs
 from projmem.git.repo import GitError
+from projmem.git.tracking import left_out, with_folders
 from projmem.store.files import settled_stamp
 from projmem.store.locations import STORE_FOLDER
 from projmem.workspace.workspace import Workspace
@@ -37,25 +39,49 @@ class WorkFiles:
     def from_git(self, path: str) -> str:
         return path if self._prefix == "." else posixpath.relpath(f"/{path}", f"/{self._prefix}")
 
+    @cached_property
+    def _left_out(self) -> dict[str, Blob]:
+        """The files that a sparse checkout does not put on disk, by git's paths."""
+        with suppress(GitError):
+            return left_out(self.repo) if self.repo else {}
+        return {}
+
+    @cached_property
+    def _left_out_paths(self) -> set[str]:
+        return with_folders(self._left_out)
+
+    def is_left_out(self, path: str) -> bool:
+        on_disk = os.path.lexists(os.path.join(self._root, path))
+        return not on_disk and self.to_git(path) in self._left_out_paths
+
     def exists(self, path: str) -> bool:
-        return os.path.lexists(os.path.join(self._root, path))
+        """A file or folder outside a sparse checkout exists too."""
+        return os.path.lexists(os.path.join(self._root, path)) or self.is_left_out(path)
 
     def is_inside(self, path: str) -> bool:
         """A memory may come from a stranger's commit, so its paths and their links are not trusted."""
-        boundary = self.workspace.locations.boundary
-        return "\0" not in path and Path(os.path.realpath(self._root / path)).is_relative_to(boundary)
+        return "\0" not in path and self.workspace.locations.gate.contains(self._root / path)
 
     def read(self, path: str) -> bytes | None:
-        """None unless it is a plain file of a sensible size within the repository."""
+        """None unless it is a plain file within the repository, of at most LARGEST_FILE bytes."""
         if path not in self._held:
             if len(self._held) >= _MOST_HELD:
                 self._held.clear()
             self._held[path] = None
-            with suppress(OSError, ValueError):
+            with suppress(OSError, ValueError, GitError):
                 file = self._root / path
-                if self.is_inside(path) and file.is_file() and file.stat().st_size <= LARGEST_FILE:
+                if self.is_left_out(path):
+                    self._held[path] = self._read_from_git(path)
+                elif self.is_inside(path) and file.is_file() and file.stat().st_size <= LARGEST_FILE:
                     self._held[path] = file.read_bytes()
         return self._held[path]
+
+    def _read_from_git(self, path: str) -> bytes | None:
+        blob = self._left_out.get(self.to_git(path))
+        if not (self.repo and blob) or blob.mode == SYMLINK_MODE:
+            return None
+        data = read_blobs(self.repo, [blob.id]).get(blob.id)  # a partial clone may lack it
+        return data if len(data or b"") <= LARGEST_FILE else None
 
     def locate(self, anchor: Anchor, path: str) -> Located | None:
         """Cached by the file's content, so an unchanged file is never parsed again."""

@@ -1,4 +1,4 @@
-"""How far the work tree still bears out what a memory cites."""
+"""Whether the code that a memory cites is still the same."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 
 from projmem.anchors.anchor import Anchor, Lines, cite
 from projmem.anchors.files import WorkFiles
+from projmem.anchors.ignored import IgnoredFiles
 from projmem.model.paths import is_glob, tidy_path
+from projmem.store.gate import is_linked
 from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
 
@@ -62,6 +64,7 @@ class Checker:
 
     def __init__(self, workspace: Workspace, *, thorough: bool = False) -> None:
         self.files = WorkFiles(workspace)
+        self._ignored = IgnoredFiles(workspace, use_cache=not thorough)
         self._thorough = thorough
         self._new_names: dict[str, str | None] = {}
 
@@ -78,6 +81,9 @@ class Checker:
         return Moves(self.files, self.renames, thorough=self._thorough)
 
     def check(self, entries: Iterable[Entry]) -> list[Freshness]:
+        entries = list(entries)
+        shared = (entry for entry in entries if entry.store == "project")
+        self._ignored.look_up(anchor["path"] for entry in shared for anchor in entry.memory.anchors)
         found = [self._freshness(entry) for entry in entries]
         self.files.save_answers()
         return found
@@ -85,7 +91,7 @@ class Checker:
     def _freshness(self, entry: Entry) -> Freshness:
         if entry.store not in CHECKED_STORES:
             return Freshness()
-        states = [self._anchor_state(anchor) for anchor in entry.memory.anchors]
+        states = [self._gated_state(entry, anchor) for anchor in entry.memory.anchors]
         # A file that git never knew can be followed by an anchor in it.
         followed = {each.path: each.moved_to for each in states if each.moved_to}
         for path in map(tidy_path, entry.memory.scope.get("files", ())):
@@ -105,6 +111,22 @@ class Checker:
         from projmem.anchors.candidates import candidate
 
         return candidate(self.files, self.moves, anchor, path)
+
+    def _gated_state(self, entry: Entry, anchor: Anchor) -> AnchorState:
+        """An ignored file is only read for a private memory that cites it directly."""
+        path = anchor["path"]
+        unchecked = AnchorState(path=path, symbol=anchor.get("symbol"), state="unanchored")
+        is_users_choice = entry.store != "project" and not is_linked(self.files.workspace.root / path)
+        if not is_users_choice and path in self._ignored:
+            return unchecked
+        if self.files.is_left_out(path) and self.files.read(path) is None:
+            return unchecked
+        state = self._anchor_state(anchor)
+        if (new := state.moved_to) and (
+            new in self._ignored or (self.files.is_left_out(new) and self.files.read(new) is None)
+        ):
+            return unchecked
+        return state
 
     def _anchor_state(self, anchor: Anchor) -> AnchorState:
         from projmem.anchors.locate import is_distinctive, is_known

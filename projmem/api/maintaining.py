@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from projmem.api.base import Area, operation
 from projmem.model.results import Problem, Progress, no_progress
+from projmem.store.sparse import outside_checkout
 
 if TYPE_CHECKING:
     from projmem.curation.reindex import Indexed
@@ -21,6 +22,9 @@ class Maintaining(Area):
         from projmem.curation.reindex import reindex
         from projmem.knowledge.sources import collections
 
+        store = self._workspace.locations.project
+        if not cache_only and (absent := outside_checkout(self._workspace.repo, [store])):
+            raise absent  # INDEX.json would lose the memories that are not on disk
         sources = collections(self._workspace, None, sync=False)
         return reindex(self._workspace, sources, progress, cache_only=cache_only, embed=embed)
 

@@ -14,8 +14,10 @@ from projmem.api.remembering import Remembering
 from projmem.api.sharing import Sharing
 from projmem.api.transfer import Transfer
 from projmem.embedding.base import Embedder
+from projmem.git.repo import Repo
 from projmem.model.errors import ProjmemWarning, Warn, from_os_error
 from projmem.store.locations import STORE_FOLDER, find_root, no_store, starting_folder
+from projmem.store.sparse import looks_whole, outside_checkout, store_outside_checkout
 from projmem.workspace.workspace import EmbeddingPolicy, Workspace
 
 Root = str | os.PathLike[str] | None
@@ -55,6 +57,13 @@ class ProjectMemory(
         warn = on_warning or _python_warning
         super().__init__(Workspace(found or start, session, warn, embedder, embedding or EmbeddingPolicy()))
         self._workspace.watch = watch
+        repo, store = self._workspace.repo, self._workspace.locations.project
+        if repo:
+            repo.warn = self._workspace.warn
+        if found and not looks_whole(store) and (absent := outside_checkout(repo, [store])):
+            if require_store:
+                raise absent
+            warn(str(absent))
 
     @classmethod
     def init(cls, root: Root = None, *, hooks: bool = True, on_warning: Warn | None = None) -> Self:
@@ -62,7 +71,14 @@ class ProjectMemory(
         from projmem.install.store_files import initialize
 
         start = starting_folder(root)
-        folder = start if root else find_root(start) or start
+        found = start if root else find_root(start)
+        folder = found or start
+        if found:
+            absent = outside_checkout(Repo.discover(found), [found / STORE_FOLDER])
+        else:
+            absent = store_outside_checkout(start)
+        if absent:
+            raise absent
         try:
             (folder / STORE_FOLDER).mkdir(exist_ok=True)
         except OSError as error:

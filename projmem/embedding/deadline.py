@@ -2,10 +2,10 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from projmem.embedding.base import Embedder, EmbeddingError, embed_checked
-from projmem.model.errors import ProjmemError
+from projmem.embedding.threads import Call
 
 if TYPE_CHECKING:
     from projmem.embedding.base import Vectors
@@ -13,30 +13,6 @@ if TYPE_CHECKING:
     WordVectors = tuple[list[str], Vectors]
 
 T = TypeVar("T")
-
-
-class _Call(threading.Thread, Generic[T]):
-    """A daemon thread, because an executor's threads would keep the process from ending."""
-
-    def __init__(self, work: Callable[[], T]) -> None:
-        super().__init__(daemon=True)
-        self._work = work
-        self._outcome: list[T] = []
-        self._error: BaseException | None = None
-        self.start()
-
-    def run(self) -> None:
-        try:
-            self._outcome.append(self._work())
-        except BaseException as error:  # even sys.exit in a provider is only its failure
-            self._error = error
-
-    def result(self) -> T:
-        if isinstance(self._error, ProjmemError):
-            raise self._error
-        if not self._outcome:
-            raise EmbeddingError(f"The embedder failed: {self._error}.", "Run `projmem doctor`.")
-        return self._outcome[0]
 
 
 class DeadlineEmbedder:
@@ -50,7 +26,7 @@ class DeadlineEmbedder:
 
     def _start(self, work: Callable[[], T]) -> Callable[[], T]:
         """Returns a function that waits for the result."""
-        call = None if self._overdue and self._overdue.is_alive() else _Call(work)
+        call = None if self._overdue and self._overdue.is_alive() else Call(work)
 
         def wait() -> T:
             if call and call is not self._overdue:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from projmem.embedding.base import EmbeddingError, with_prefix
+from projmem.store.gate import Gate
 
 if TYPE_CHECKING:
     from openai import OpenAI
@@ -27,6 +28,7 @@ class HostedEmbedder:
         self._model = options.get("model", "text-embedding-3-small")
         self._url = options.get("base_url") or os.environ.get("OPENAI_BASE_URL") or _OPENAI_URL
         self._key_name = options.get("api_key_env", "OPENAI_API_KEY")
+        self._most_texts: int = options.get("batch_size", _BATCH_TEXTS)
 
     @property
     def identity(self) -> str:
@@ -53,7 +55,8 @@ class HostedEmbedder:
         from projmem.model.text import decode
 
         path = self._root / ".env"
-        text = decode(path.read_bytes()) if path.is_file() else ""
+        is_own = path.is_file() and not Gate.around(self._root).has_committed_link(path)
+        text = decode(path.read_bytes()) if is_own else ""
         return dotenv_values(stream=StringIO(text), interpolate=False).get(self._key_name)
 
     def embed(self, texts: Sequence[str], *, query: bool = False) -> "Vectors":
@@ -70,7 +73,7 @@ class HostedEmbedder:
         size = 0
         for text in texts:
             data = text.encode(errors="replace")[:_TEXT_BYTES]
-            if len(batch) >= self._options.get("batch_size", _BATCH_TEXTS) or size + len(data) > _BATCH_BYTES:
+            if len(batch) >= self._most_texts or size + len(data) > _BATCH_BYTES:
                 yield batch
                 batch, size = [], 0
             batch.append(data.decode(errors="ignore").strip() or "-")
@@ -79,6 +82,10 @@ class HostedEmbedder:
             yield batch
 
     def _request(self, batch: list[str]) -> list[list[float]]:
+        if len(batch) > self._most_texts:
+            size = self._most_texts
+            parts = (batch[start : start + size] for start in range(0, len(batch), size))
+            return [row for part in parts for row in self._request(part)]
         client = self._client
         import openai
 
@@ -86,10 +93,14 @@ class HostedEmbedder:
         try:
             reply = client.embeddings.create(model=self._model, input=batch, encoding_format="float", **extra)
         except openai.APIStatusError as error:
+            if error.status_code == 413 and len(batch) > 1:
+                self._most_texts = (len(batch) + 1) // 2  # later batches keep the smaller size
+                return self._request(batch)
             # The reply is left out, because some servers quote the key in it.
             hints = {
                 401: f"Check the key in {self._key_name}.",
                 403: f"Check the key in {self._key_name}.",
+                413: "It refuses even a single text as too large; raise the server's limit.",
                 429: "The rate limit or quota is used up; run `projmem index` later.",
             }
             hint = hints.get(error.status_code, "Check embedding.model and embedding.base_url.")

@@ -9,10 +9,14 @@ from projmem.install import git_hooks
 from projmem.model.errors import ProjmemError
 from projmem.model.results import Problem
 from projmem.model.text import counted
+from projmem.store.sparse import outside_checkout
 from projmem.workspace.workspace import Workspace
 
 
 def _git_problems(workspace: Workspace, repo: Repo) -> Iterator[Problem]:
+    repo.require_usable()
+    if absent := outside_checkout(repo, [workspace.locations.project]):
+        raise absent
     store = repo.relative(workspace.locations.project)
     for hook in git_hooks.status(repo):
         if hook.state != "installed":
@@ -51,9 +55,8 @@ def _vector_problems(workspace: Workspace) -> Iterator[Problem]:
 def _cache_problems(workspace: Workspace) -> Iterator[Problem]:
     for shelf in workspace.shelves():
         if shelf.cache != shelf.base / ".cache":
-            message = (
-                f"{shelf.base / '.cache'} is a link or cannot be written; {shelf.cache or 'memory'} is used."
-            )
+            used = shelf.cache or "memory"
+            message = f"{shelf.base / '.cache'} is a link, holds one, or cannot be written; {used} is used."
             yield Problem("warning", "CACHE_UNUSABLE", message, "Remove it, or make the store writable.")
         if shelf.catalog.column("PRAGMA quick_check") != ["ok"]:
             yield Problem(

@@ -6,6 +6,7 @@ from projmem.index import index_file
 from projmem.install import git_hooks
 from projmem.model.text import decode
 from projmem.store.files import write_atomically
+from projmem.store.gate import linked_store_file
 from projmem.store.registry import LABELS_FILE, parse_registry, write_registry
 from projmem.workspace.workspace import Workspace
 
@@ -31,7 +32,8 @@ _IGNORED = (".cache/", ".*.tmp")
 
 
 def _keep_lines(path: Path, wanted: tuple[str, ...], unwanted: tuple[str, ...] = ()) -> None:
-    lines = decode(path.read_bytes()).splitlines() if path.exists() else []
+    """A link is replaced without being read. Git does not follow one in these files either."""
+    lines = decode(path.read_bytes()).splitlines() if path.exists() and not path.is_symlink() else []
     updated = [line for line in lines if line not in unwanted] + [
         line for line in wanted if line not in lines
     ]
@@ -43,6 +45,12 @@ def _create_missing(workspace: Workspace) -> None:
     shelf = workspace.shelf("project")
     folder = shelf.base
     with shelf.writing():
+        for name in ("README.md", LABELS_FILE, index_file.INDEX_FILE):
+            if refusal := linked_store_file(folder / name):
+                workspace.warn(str(refusal))
+        for name in (".gitignore", ".gitattributes"):
+            if (folder / name).is_symlink():
+                workspace.warn(f"{folder / name} was a symbolic link, and is replaced with a plain file.")
         contents = {"active/.gitkeep": b"", "README.md": _README.encode()}
         if not (folder / index_file.INDEX_FILE).exists():
             contents[index_file.INDEX_FILE] = shelf.index_content()

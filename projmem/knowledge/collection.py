@@ -6,9 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from projmem.index.memo import Memo
-from projmem.knowledge.declared import STORE_PREFIX, Source, is_inside
+from projmem.knowledge.declared import STORE_PREFIX, Source
 from projmem.knowledge.feeds.base import SourceFeed
 from projmem.model.text import counted
+from projmem.store.gate import is_inside
 from projmem.store.locations import short_hash, user_folder
 from projmem.workspace.collection import Collection
 from projmem.workspace.entry import Entry
@@ -77,7 +78,7 @@ class SourceCollection(Collection):
         return dataclasses.replace(super().entry(file, state, archived, record), path=self.feed.path_of(file))
 
     def _report_bad_files(self) -> None:
-        """One line, since the user may have no way to mend someone else's files."""
+        """Only one warning, since the user may not be able to fix a source's files."""
         skipped = self._catalog.column(
             "SELECT name FROM files INDEXED BY files_noticed "
             "WHERE notice != '' AND NOT EXISTS (SELECT 1 FROM entries WHERE file = name)"

@@ -11,7 +11,8 @@ from projmem.model.errors import ProjmemError
 from projmem.model.limits import MEMORY_BYTES
 from projmem.model.text import decode
 from projmem.store.files import read_limited, write_atomically
-from projmem.store.settings import load_yaml, read_config
+from projmem.store.settings import read_config
+from projmem.store.yamltext import load_yaml
 
 _KEY = "sources"
 _Pair = tuple[yaml.Node, yaml.Node]
@@ -19,7 +20,7 @@ _Pair = tuple[yaml.Node, yaml.Node]
 
 def set_source(path: Path, name: str, item: dict[str, str] | None) -> None:
     """Add a source, or with no item remove it. The file is left alone unless only that changes."""
-    if path.is_symlink():
+    if path.is_symlink() or path.parent.is_symlink():
         raise ProjmemError(
             f"{path} is a symbolic link.", "Edit it by hand, or use --private.", code="UNSAFE_PATH"
         )
@@ -69,7 +70,7 @@ def _comments(lines: list[str]) -> Iterator[str]:
 
 
 def _edited(text: str, name: str, item: dict[str, str] | None, sources: dict[str, Any]) -> list[str]:
-    lines = re.findall(r".*\n", text)
+    lines = re.findall(r"[^\n\x85\u2028\u2029]*.", text, re.DOTALL)  # YAML's own line breaks
     section = _pair(yaml.compose(text, yaml.SafeLoader), _KEY)
     if section is None:
         gap = ["\n"] if lines and lines[-1].strip() else []

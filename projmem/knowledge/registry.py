@@ -1,4 +1,4 @@
-"""Adding and removing sources. What lies outside the repository is never written to the team's file."""
+"""Adding and removing sources. A path outside git's view is never written to the team's file."""
 
 import os
 import re
@@ -11,8 +11,8 @@ from projmem.knowledge.config_edit import set_source
 from projmem.knowledge.declared import (
     KINDS,
     Source,
+    added_file,
     declared,
-    is_inside,
     named,
     private_file,
     read_private,
@@ -71,9 +71,25 @@ def _checked(workspace: Workspace, path: Path, kind: str | None) -> tuple[Path, 
     return path, kind
 
 
-def _set_private(workspace: Workspace, name: str, item: dict[str, str] | None) -> None:
-    sources = {key: value for key, value in read_private(workspace).items() if key != name}
-    write_atomically(private_file(workspace), to_bytes({"sources": sources | ({name: item} if item else {})}))
+def _set_private(file: Path, name: str, item: dict[str, str] | None) -> None:
+    sources = {key: value for key, value in read_private(file).items() if key != name}
+    write_atomically(file, to_bytes({"sources": sources | ({name: item} if item else {})}))
+
+
+def _can_be_shared(workspace: Workspace, path: Path, kind: str) -> bool:
+    """False if other clones would find nothing there: it is outside, or git ignores all of it."""
+    gate = workspace.locations.gate
+    if not gate.unignored([path]):
+        return False
+    files = (
+        [path / name for name, _ in walk(path, SUFFIXES[kind])] if kind in SUFFIXES and path.is_dir() else []
+    )
+    ignored = set(filter(gate.contains, files)) - gate.unignored(files)
+    if 0 < len(ignored) < len(files):
+        workspace.warn(
+            f"This leaves out {counted(len(ignored), 'file')} that git ignores. --private reads them too."
+        )
+    return not files or len(ignored) < len(files)
 
 
 def _lock_file(workspace: Workspace) -> Path:
@@ -83,7 +99,7 @@ def _lock_file(workspace: Workspace) -> Path:
 
 
 def add(workspace: Workspace, name: str, location: str, kind: str | None, *, private: bool) -> Source:
-    """Adding a path outside the repository is the user's consent to read it."""
+    """Adding a path is the user's consent to read what git does not track there."""
     name = name.strip().lower()
     if not _NAME.fullmatch(name):
         raise InvalidInputError(
@@ -97,22 +113,29 @@ def add(workspace: Workspace, name: str, location: str, kind: str | None, *, pri
         path = resolved(workspace.root, location)
         kind = kind.strip().lower() if kind else existing.kind if existing and existing.path == path else None
         path, kind = _checked(workspace, path, kind)
-        if existing and existing.allowed:
-            if (existing.path, existing.kind) == (path, kind):
-                return existing
+        is_same = existing is not None and (existing.path, existing.kind) == (path, kind)
+        if existing and is_same and existing.reads == "all":
+            return existing
+        if existing and existing.allowed and not is_same:
             raise InvalidInputError(
                 f"The source '{name}' already reads {existing.path} as {existing.kind}.",
                 f"Choose another name, or run `projmem source remove {name}` first.",
                 code="SOURCE_EXISTS",
             )
-        inside = is_inside(workspace.locations.boundary, path)
+        inside = workspace.locations.gate.contains(path)
         relative = Path(os.path.relpath(path, workspace.root)).as_posix() if inside else ""
         item = {"path": ("./" if relative.startswith("~") else "") + (relative or str(path)), "kind": kind}
-        if shared := inside and not private and not existing:
-            set_source(team_file(workspace), name, item)
-        else:
-            _set_private(workspace, name, item)
-    return Source(name, kind, path, "team" if shared else "private")
+        is_teams = not existing or (is_same and existing.origin == "team")
+        if is_shared := is_teams and not private and _can_be_shared(workspace, path, kind):
+            if not existing:
+                set_source(team_file(workspace), name, item)
+                workspace.settings.reload()
+            _set_private(added_file(workspace), name, item)
+        source = declared(workspace).get(name)
+        # The team's path may be a link, which the consent above does not follow.
+        if not (is_shared and source and source.reads != "tracked"):
+            _set_private(private_file(workspace), name, item)
+        return declared(workspace)[name]
 
 
 def remove(workspace: Workspace, name: str) -> Source:
@@ -125,8 +148,9 @@ def remove(workspace: Workspace, name: str) -> Source:
             )
         if source.origin == "team":
             set_source(team_file(workspace), source.name, None)
+            _set_private(added_file(workspace), source.name, None)
         else:
-            _set_private(workspace, source.name, None)
+            _set_private(private_file(workspace), source.name, None)
     if collection := workspace.opened.pop(source, None):
         collection.close()
     for folder in cache_places(workspace, source):

@@ -16,7 +16,7 @@ UNSETTLED = 0
 
 @contextmanager
 def replacing(path: Path, *, sync: bool = True) -> Iterator[BinaryIO]:
-    """Readers see the old file or the new one, never a part. With `sync`, so does a reboot."""
+    """Readers see the old file or the new one, never a part. With `sync`, that holds after a crash too."""
     scratch = path.with_name(f".{os.urandom(6).hex()}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -26,7 +26,8 @@ def replacing(path: Path, *, sync: bool = True) -> Iterator[BinaryIO]:
                 file.flush()
                 os.fsync(file.fileno())
         with suppress(FileNotFoundError):
-            scratch.chmod(path.stat().st_mode)
+            if not path.is_symlink():
+                scratch.chmod(path.stat().st_mode)
         replace(scratch, path)
         if sync:
             sync_folder(path.parent)
@@ -75,7 +76,7 @@ def read_limited(path: Path, limit: int) -> bytes:
 
 @contextmanager
 def locked(path: Path, seconds: float = LOCK_SECONDS) -> Iterator[None]:
-    """An operating system lock, which ends with its process however that ends."""
+    """An operating system lock. It is released even if the process is killed."""
     from filelock import FileLock, Timeout
 
     lock = FileLock(path)

@@ -11,8 +11,10 @@ from projmem.git.repo import Repo
 from projmem.model.errors import InvalidInputError, NoStoreError, ProjmemError
 from projmem.model.ids import slug
 from projmem.store.files import write_atomically
+from projmem.store.gate import STORE_FOLDER as STORE_FOLDER
+from projmem.store.gate import Gate
+from projmem.store.sparse import store_outside_checkout
 
-STORE_FOLDER = ".project-memory"
 SCOPES = ("project", "local", "session", "global")
 
 
@@ -47,7 +49,7 @@ def find_root(start: Path) -> Path | None:
 
 
 def no_store(start: Path) -> NoStoreError:
-    return NoStoreError(
+    return store_outside_checkout(start) or NoStoreError(
         f"There is no {STORE_FOLDER}/ in or above {start}.",
         "Run `projmem init` in the project, or name it with --root.",
     )
@@ -60,6 +62,7 @@ class Locations:
         self.repo = Repo.discover(root)
         # No path that a memory or the team's settings name may lead beyond this folder.
         self.boundary = self.repo.top if self.repo else root
+        self.gate = Gate(self.boundary, self.repo)
 
     @cached_property
     def private(self) -> Path:
@@ -106,11 +109,20 @@ class Locations:
         return short_hash(f"{self.root.stat().st_ino} {self.root.parent.stat().st_ino} {self.root}")
 
 
+def _has_links(store: Path, cache: Path) -> bool:
+    """A committed link could redirect a cache file's reads and writes."""
+    if store.is_symlink() or cache.is_symlink():
+        return True
+    with suppress(FileNotFoundError), os.scandir(cache) as entries:
+        return any(entry.is_symlink() for entry in entries)
+    return False
+
+
 def cache_folder(store: Path) -> Path | None:
     """The store's own `.cache` if it is safe and writable, else the user's, else none."""
     own = store / ".cache"
     with suppress(OSError):
-        if not any(path.is_symlink() for path in (store, own, own / ".gitignore", own / "write.lock")):
+        if not _has_links(store, own):
             own.mkdir(exist_ok=True)
             ignore = own / ".gitignore"
             if not ignore.exists() or ignore.read_bytes().strip() != b"*":

@@ -11,7 +11,8 @@ from projmem.model.limits import IMPORT_BYTES
 from projmem.model.schema import violations
 from projmem.model.secrets import refuse_secrets
 from projmem.model.text import decode
-from projmem.store.files import read_limited, write_atomically
+from projmem.store.files import write_atomically
+from projmem.store.gate import read_store_file
 from projmem.store.store import Store
 
 LABELS_FILE = "labels.json"
@@ -33,7 +34,7 @@ def parse_registry(data: bytes | None, where: Path | str) -> dict[str, Any]:
 
 def _document(store: Store) -> dict[str, Any]:
     path = store.folder / LABELS_FILE
-    return parse_registry(read_limited(path, IMPORT_BYTES) if path.exists() else None, path)
+    return parse_registry(read_store_file(path, IMPORT_BYTES), path)
 
 
 def descriptions(document: dict[str, Any]) -> dict[str, str]:

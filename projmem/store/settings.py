@@ -1,50 +1,22 @@
-"""The team's and the user's settings, and what a cloned repository may not decide."""
+"""The team's and the user's settings."""
 
 import os
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from projmem.model.errors import InvalidInputError, ProjmemError, Warn, require_choice
-from projmem.model.jsontext import require_shallow
+from projmem.model.errors import ProjmemError, Warn, require_choice
 from projmem.model.limits import MEMORY_BYTES
-from projmem.model.schema import violations
+from projmem.model.schema import load_schema, violations
 from projmem.model.text import decode
-from projmem.store.files import read_limited, stamp_of
+from projmem.store.files import stamp_of
+from projmem.store.gate import read_store_file, team_settings
 from projmem.store.locations import user_folder
 
 CONFIG_FILE = "config.yaml"
-_USER_ONLY = (("embedding", "base_url"), ("embedding", "api_key_env"), ("capture", "prompts"))
+# In the embedding options: the user's settings file, if the team chose the model and the user has not.
+CONSENT_FILE = "consent_file"
+_MOST_WARNINGS = 20
 Config = dict[str, Any]
-
-
-def load_yaml(text: str) -> Any:
-    import yaml
-
-    class Loader(yaml.SafeLoader):
-        def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
-            """Of a repeated key YAML keeps the last, which would silently drop a whole section."""
-            node = super().compose_mapping_node(anchor)
-            seen = set()
-            for key in (key for key, _ in node.value if isinstance(key, yaml.ScalarNode)):
-                if key.value in seen:
-                    raise InvalidInputError(
-                        f"The key at line {key.start_mark.line + 1} appears twice.",
-                        "Join its two values into one.",
-                        code="INVALID_YAML",
-                    )
-                seen.add(key.value)
-            return node
-
-    try:
-        value = yaml.load(text, Loader)
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        mark = getattr(error, "problem_mark", None)
-        where = f" at line {mark.line + 1}" if mark else ""
-        is_tab = mark and text[mark.index : mark.index + 1] == "\t"
-        hint = "Use spaces instead of the tab." if is_tab else "Correct it."
-        raise InvalidInputError(f"Invalid YAML{where}.", hint, code="INVALID_YAML") from None
-    require_shallow(value)
-    return value
 
 
 def _without_nulls(value: Any, depth: int = 3) -> Any:
@@ -55,17 +27,32 @@ def _without_nulls(value: Any, depth: int = 3) -> Any:
 
 def read_config(path: Path, warn: Warn) -> Config:
     """A settings file. An unknown key is a warning, since a newer release may have written it."""
-    if not path.exists():
-        return {}
     try:
-        config: Config = _without_nulls(load_yaml(decode(read_limited(path, MEMORY_BYTES))) or {})
+        data = read_store_file(path, MEMORY_BYTES)
+        if data is None:
+            return {}
+        from projmem.store.yamltext import load_yaml
+
+        config: Config = _without_nulls(load_yaml(decode(data)) or {})
     except ProjmemError as error:
+        if error.code == "UNSAFE_PATH":
+            raise
         raise ProjmemError(f"{path}: {error.message}", error.hint, code="INVALID_CONFIG") from None
-    for violation in violations("config", config):
+    found = violations("config", config)
+    for violation in found:
         if not violation.unknown_key:
             raise ProjmemError(f"{path}: {violation}", violation.hint, code="INVALID_CONFIG")
+    for violation in found[:_MOST_WARNINGS]:
         warn(f"{path}: {violation} {violation.hint}")
     return config
+
+
+def _is_known(name: str) -> bool:
+    """Whether the schema has this `section.key`. An unknown key has been warned about already."""
+    schema = load_schema("config")
+    for part in name.partition(":")[0].split("."):
+        schema = schema.get("properties", {}).get(part, {})
+    return bool(schema)
 
 
 class Settings:
@@ -75,13 +62,18 @@ class Settings:
         self.team_path = store_folder / CONFIG_FILE
         self.user_path = user_folder("config") / CONFIG_FILE
         self._warn = warn
-        self.team = self._read(self.team_path)
+        self.reload()
+
+    def reload(self) -> None:
+        self.team, dropped = team_settings(self._read(self.team_path))
         self.user = self._read(self.user_path)
-        self._drop_what_only_the_user_decides()
+        for name in filter(_is_known, dropped):
+            self._warn(f"{self.team_path}: {name} is ignored. Only your own {self.user_path} can set it.")
 
     def state(self) -> list[int | None]:
         """Changes when either file does."""
-        return [stamp_of(path.stat()) if path.exists() else None for path in (self.team_path, self.user_path)]
+        paths = (self.team_path, self.user_path)
+        return [stamp_of(path.stat()) if os.path.exists(path) else None for path in paths]
 
     def _read(self, path: Path) -> Config:
         try:
@@ -90,30 +82,34 @@ class Settings:
             self._warn(f"{error} The file is ignored until then.")
             return {}
 
-    def _drop_what_only_the_user_decides(self) -> None:
-        dropped = [
-            f"{section}.{key}" for section, key in _USER_ONLY if self.team.get(section, {}).pop(key, None)
-        ]
-        if self.team.get("embedding", {}).get("provider") == "openai":
-            del self.team["embedding"]
-            dropped.append("embedding.provider: openai")
-        for name in dropped:
-            self._warn(f"{self.team_path}: {name} is ignored. Only your own {self.user_path} can set it.")
-
     def get(self, section: str, key: str, default: Any) -> Any:
         return self.user.get(section, {}).get(key, self.team.get(section, {}).get(key, default))
 
     def embedding(self) -> Config:
-        """The provider, with the options of only those files that chose the same one."""
+        """The provider and its options. A file that chose another provider contributes none."""
         provider = os.environ.get("PROJMEM_EMBEDDING_PROVIDER", "").strip().lower()
         provider = provider or self.get("embedding", "provider", "local")
-        options: Config = {
-            "provider": require_choice("embedding provider", provider, ("local", "openai", "none"))
-        }
-        for config, unstated in ((self.team, "local"), (self.user, provider)):
-            section = config.get("embedding", {})
-            if section.get("provider", unstated) == provider:
-                options |= section
+        require_choice("embedding provider", provider, ("local", "openai", "none"))
+        team, user = (
+            dict(section) if section.get("provider", unstated) == provider else {}
+            for section, unstated in (
+                (self.team.get("embedding", {}), "local"),
+                (self.user.get("embedding", {}), provider),
+            )
+        )
+        user.pop(CONSENT_FILE, None)
         if model := os.environ.get("PROJMEM_EMBEDDING_MODEL"):
-            options["model"] = model
-        return options
+            user["model"] = model
+        if "model" in user:
+            # The team's `file` is only meant for the team's model, and must stay within it.
+            if user["model"] != team.get("model") or not is_plain_name(team.get("file", "")):
+                team.pop("file", None)
+        elif "model" in team or ("file" in team and "file" not in user):
+            team[CONSENT_FILE] = str(self.user_path)
+        return {"provider": provider} | team | user
+
+
+def is_plain_name(file: str) -> bool:
+    """Whether a relative path stays within its folder, on any platform."""
+    path = PureWindowsPath(file)
+    return not path.anchor and ".." not in path.parts

@@ -124,6 +124,7 @@ class Store:
         if self.is_locked:
             yield
             return
+        self._subfolder("active")  # refuses a store that is a link, before anything is written through it
         with suppress(OSError):
             self.folder.mkdir(parents=True, exist_ok=True)
         with files.locked((cache_folder(self.folder) or self.folder) / "write.lock"):
@@ -150,7 +151,9 @@ class Store:
             self.path(memory_id, archived=to_archive),
         )
         try:
-            if os.path.lexists(target) and target.read_bytes() != source.read_bytes():
+            if os.path.lexists(target) and (
+                target.is_symlink() or source.is_symlink() or target.read_bytes() != source.read_bytes()
+            ):
                 raise ProjmemError(
                     f"{target} already exists, with other content.",
                     f"Compare it with {source}, and remove the one that you do not want.",

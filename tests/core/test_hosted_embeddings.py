@@ -112,3 +112,25 @@ def test_a_repository_cannot_turn_it_on(server, project, memory, warnings):
     server.settings.unlink()
     assert memory.stats().embedding_provider == "local"
     assert server.requests == [] and "provider: openai is ignored" in warnings[-1]
+
+
+def test_a_batch_that_is_too_large_is_halved_and_stays_so(server, memory, warnings):
+    server.statuses = [413, 413]
+    memory.remember_many(texts := [f"note{n}" for n in range(16)])
+    sizes = [len(request["input"]) for request in server.requests]
+    assert sizes[:3] == [10, 5, 3] and max(sizes[2:]) == 3 and sum(sizes[2:]) == 16 and warnings == []
+    assert [memory.recall(text, mode="vector")[0].description for text in texts] == texts
+
+
+def test_a_single_text_that_is_too_large_is_reported(server, memory, warnings):
+    server.statuses = [413] * 20
+    memory.remember_many(["alpha", "beta"])
+    assert len(server.requests) == 2 and "too large" in warnings[0]
+
+
+def test_a_committed_link_does_not_choose_the_file_that_holds_the_key(server, project, memory, monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY")
+    (project.root / ".env").symlink_to(project.write("../other.env", "OPENAI_API_KEY=from-elsewhere"))
+    project.commit()
+    memory.remember_many(["alpha"])
+    assert server.requests[0]["key"] == "Bearer unused"

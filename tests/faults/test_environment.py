@@ -1,11 +1,14 @@
 """Surroundings that could send a command to the wrong place, or keep it waiting."""
 
+import subprocess
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
 from projmem import ProjectMemory
+from projmem.embedding.local import DEFAULT_MODEL, DEFAULT_REVISION, LocalEmbedder
 from projmem.store.store import Store
 from tests.support import Project
 
@@ -42,6 +45,7 @@ def test_a_hub_that_is_down_is_asked_once(real_model, project, tmp_path):
         done = project.run("search", "timeout", env=empty)
         hub.shutdown()
     assert "Retry on timeout" in done.stdout and "keywords only" in done.stderr and len(requests) == 1
+    assert f"/resolve/{DEFAULT_REVISION}/" in requests[0]
 
 
 def test_literal_pathspecs_do_not_blind_the_hook(project):
@@ -61,3 +65,28 @@ def test_an_interrupted_read_does_not_lose_the_watchers_changes(project, monkeyp
             patch.setattr(Store, "load", interrupt)
             memory.list()
         assert [entry.id for entry in memory.list()] == ["late"]
+
+
+def test_the_pinned_revision_wins_and_an_earlier_download_still_serves(tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
+    cache = Project(tmp_path / f"models--{DEFAULT_MODEL.replace('/', '--')}")
+    cache.write("refs/main", "other")
+    for revision in ("other", DEFAULT_REVISION):
+        for name in ("tokenizer.json", "onnx/model_quantized.onnx"):
+            cache.write(f"snapshots/{revision}/{name}", "")
+        identity = LocalEmbedder({}, tmp_path, download=False).identity
+        assert identity == f"{DEFAULT_MODEL}/onnx/model_quantized.onnx@{revision}"
+
+
+STUCK = """
+import pathlib, threading
+from projmem.embedding.deadline import DeadlineEmbedder
+from projmem.embedding.local import LocalEmbedder
+LocalEmbedder._embed_one = lambda *_: threading.Event().wait()
+DeadlineEmbedder(LocalEmbedder({}, pathlib.Path(), download=False), 0.5).embed(["text"] * 20)
+"""
+
+
+def test_the_program_ends_while_many_texts_wait_for_a_stuck_model():
+    done = subprocess.run([sys.executable, "-c", STUCK], capture_output=True, text=True, timeout=120)
+    assert done.returncode == 1 and "has not answered yet" in done.stderr

@@ -41,7 +41,7 @@ def _line(each: "Source") -> str:
 @click.argument("name")
 @click.argument("path", required=False)
 @click.option("--kind", metavar="KIND", help="markdown, jsonl, commits or store; else told from the path.")
-@click.option("--private", is_flag=True, help="For this clone only. A path outside the repository always is.")
+@click.option("--private", is_flag=True, help="For this clone only. An outside or ignored path always is.")
 @with_app
 def add(app: App, name: str, path: str | None, kind: str | None, private: bool) -> None:
     """Add a source. Commits need no PATH."""

@@ -12,7 +12,7 @@ _RUNS_HOOK = re.compile(r"\bprojmem(?:\.exe)?[\"']? hook(?![\w-])")
 
 
 def add_server(settings: SettingsFile, client: Client) -> None:
-    """An entry that is already there is the user's to tune, for instance to start it through `uv run`."""
+    """An existing entry is kept: the user may have changed it, for instance to use `uv run`."""
     servers = settings.table(client.mcp_key)
     if SERVER_NAME not in servers:
         servers[SERVER_NAME] = copy.deepcopy(client.server)

@@ -5,11 +5,17 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-_STRING = r'"(?:[^"\\\n]|\\.)*"'
-_COMMENT = re.compile(rf"{_STRING}|(//[^\n]*|/\*.*?\*/)", re.DOTALL)
+from projmem.model.errors import InvalidInputError
+
+# An unclosed string or comment matches too. Otherwise each later opening would rescan the rest.
+_STRING = r'"(?:[^"\\\n]|\\.)*+"?'
+_COMMENT = re.compile(rf"{_STRING}|(//[^\n]*|/\*.*?\*/)|/\*.*", re.DOTALL)
 _TRAILING_COMMA = re.compile(rf"{_STRING}|(?<![\[{{,\s])(\s*,)(?=\s*[\]}}])")
 _GAP = re.compile(r"[\s,:]*")
 _DECODER = json.JSONDecoder()
+# Each step parses the whole text again, so this bounds steps times characters.
+_MOST_WORK = 20_000_000
+_MOST_STEPS = 200
 
 
 class _Member(NamedTuple):
@@ -21,7 +27,7 @@ class _Member(NamedTuple):
 
 
 def _blanked(pattern: re.Pattern[str], text: str) -> str:
-    return pattern.sub(lambda found: re.sub(r"\S", " ", found[0]) if found[1] else found[0], text)
+    return pattern.sub(lambda found: re.sub(r"[^\n]", " ", found[0]) if found[1] else found[0], text)
 
 
 def strict(text: str) -> str:
@@ -112,6 +118,8 @@ def _one_step(text: str, start: int, old: Any, new: Any, indent: str) -> str:
 def edited(text: str, wanted: Mapping[str, Any]) -> str:
     """The text of a JSON object, changed as little as it takes to hold `wanted`."""
     indent = re.search(r"^[ \t]+(?=\")", text, re.MULTILINE)
-    while (held := json.loads(plain := strict(text))) != wanted:
+    for _ in range(min(_MOST_STEPS, _MOST_WORK // len(text))):
+        if (held := json.loads(plain := strict(text))) == wanted:
+            return text
         text = _one_step(text, len(plain) - len(plain.lstrip()), held, wanted, indent[0] if indent else "  ")
-    return text
+    raise InvalidInputError("It is too large, or needs too many changes, to be edited in place.")

@@ -11,7 +11,7 @@ from projmem.model.jsontext import parse_json
 from projmem.model.text import decode, encoding_of
 
 Table = MutableMapping[str, Any]
-# In the other clients' files a comment is a fault, which the user should hear of.
+# The other clients reject comments, so a comment in their files is reported as an error.
 _MAY_HAVE_COMMENTS = (".vscode/", ".gemini/")
 
 
@@ -31,10 +31,10 @@ class SettingsFile:
 
             try:
                 return tomlkit.parse(self._text)
-            except TOMLKitError as error:
+            except (TOMLKitError, ValueError, RecursionError) as error:
                 raise InvalidInputError(f"Invalid TOML: {error}.") from None
         text = json_edit.strict(self._text) if self._is_lenient else self._text
-        data = parse_json(text) if text.strip() else {}
+        data = parse_json(text) if text.strip(" \t\n") else {}
         if not isinstance(data, dict):
             raise InvalidInputError("It is not a JSON object.")
         return data

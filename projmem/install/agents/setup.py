@@ -16,6 +16,8 @@ from projmem.install.agents.skill_files import is_unedited, skill_files
 from projmem.model.errors import InvalidInputError, ProjmemError, from_os_error, require_choice
 from projmem.model.text import decode
 from projmem.store.files import read_limited, write_atomically
+from projmem.store.gate import real
+from projmem.store.sparse import outside_checkout
 from projmem.workspace.workspace import Workspace
 
 Action = Literal["created", "updated", "removed", "unchanged", "kept", "skipped"]
@@ -67,11 +69,21 @@ def _remove(root: Path, path: Path) -> None:
             folder.rmdir()
 
 
+def _target(workspace: Workspace, name: str) -> Path:
+    """Where the file really is. A committed link must not lead setup to a private file."""
+    gate, path = workspace.locations.gate, workspace.root / name
+    if not gate.contains(path):
+        raise InvalidInputError("It is a link to a place outside the project, or into .git.")
+    if gate.has_committed_link(path) and not gate.unignored([path]):
+        raise InvalidInputError("It is a committed link to a file that git ignores.")
+    return real(path)
+
+
 def _apply(workspace: Workspace, name: str, edit: Edit, dry_run: bool) -> Action:
-    path = (workspace.root / name).resolve()
-    if not path.is_relative_to(workspace.locations.boundary):
-        raise InvalidInputError("It is a link to a place outside the project.")
+    path = _target(workspace, name)
     before = read_limited(path, _FILE_BYTES) if path.exists() else None
+    if before is None and (absent := outside_checkout(workspace.repo, [path])):
+        raise InvalidInputError(str(absent))  # a new file would replace the team's
     after = edit(before)
     if after == before:
         return "unchanged"
@@ -102,17 +114,18 @@ def _change(workspace: Workspace, name: str, edit: Edit, dry_run: bool) -> FileC
         return FileChange(name, "skipped", f"{cause} {remedy}")
 
 
-def _is_set_up(root: Path, client: Client) -> bool:
+def _is_set_up(workspace: Workspace, client: Client) -> bool:
     with suppress(ProjmemError):
-        return SERVER_NAME in decode(read_limited(root / client.mcp_file, _FILE_BYTES))
+        return SERVER_NAME in decode(read_limited(_target(workspace, client.mcp_file), _FILE_BYTES))
     return False
 
 
-def _skills_are_shared(root: Path, client: Client) -> bool:
-    folder = (root / client.skills_folder).resolve()
-    others = (other for other in CLIENTS.values() if other is not client)
+def _skills_are_shared(workspace: Workspace, client: Client) -> bool:
+    folder = real(workspace.root / client.skills_folder)
     return any(
-        (root / other.skills_folder).resolve() == folder and _is_set_up(root, other) for other in others
+        real(workspace.root / other.skills_folder) == folder and _is_set_up(workspace, other)
+        for other in CLIENTS.values()
+        if other is not client
     )
 
 
@@ -121,7 +134,7 @@ def set_up(workspace: Workspace, name: str, *, remove: bool, dry_run: bool) -> S
     edits: dict[str, Edit] = {
         file: partial(_edit_settings, file, client, remove) for file in (client.mcp_file, client.hooks_file)
     }
-    if not (remove and _skills_are_shared(workspace.root, client)):
+    if not (remove and _skills_are_shared(workspace, client)):
         for file, content in skill_files().items():
             edits[f"{client.skills_folder}/{file}"] = partial(_edit_skill, file, None if remove else content)
     if not remove and not shutil.which("projmem"):

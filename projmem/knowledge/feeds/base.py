@@ -14,24 +14,29 @@ from projmem.model import dates
 from projmem.model.errors import NotFoundError, ProjmemError, from_os_error
 from projmem.model.ids import slug
 from projmem.model.record import EMPTY, SCHEMA_VERSION, Record
+from projmem.model.text import counted, one_line
+from projmem.store.sparse import outside_checkout
 from projmem.workspace.workspace import Workspace
 
 
 class SourceFeed(ABC):
-    """A source that cannot be reached reads as empty, so it fails no search and gives no old answer."""
+    """A source that cannot be reached reads as empty. The search goes on, without its cached text."""
 
     def __init__(self, source: Source, workspace: Workspace) -> None:
         self.source = source
         self.problem = ""
         self._root = workspace.root
         self._warn = workspace.warn
+        self._repo_here = workspace.repo
+        self._gate = workspace.locations.gate
 
     def scan(self) -> dict[str, int]:
         self.problem = ""
         try:
             if not self.source.path.exists():
                 hint = f"Restore it, or run `projmem source remove {self.source.name}`."
-                raise NotFoundError(f"{self.source.path} does not exist.", hint)
+                absent = outside_checkout(self._repo_here, [self.source.path])
+                raise absent or NotFoundError(f"{self.source.path} does not exist.", hint)
             return self.stamps()
         except (ProjmemError, OSError) as error:
             self._give_up(error)
@@ -43,6 +48,25 @@ class SourceFeed(ABC):
         except (ProjmemError, OSError) as error:
             self._give_up(error)
             return None
+
+    def readable(self, folder: Path, names: Iterable[str]) -> set[str]:
+        """Those of the folder's files that this source may read."""
+        source, paths = self.source, {folder / name: name for name in names}
+        if source.reads == "all":
+            # The consent does not cover an ignored file that a link in the repository leads to.
+            links = set(filter(Path.is_symlink, paths)) if self._gate.contains(folder) else set()
+            passed = (paths.keys() - links) | self._gate.unignored(links)
+        elif source.reads == "unignored":
+            passed = self._gate.unignored(paths)
+        else:
+            passed = self._gate.tracked(paths)
+            if new := self._gate.unignored(paths.keys() - passed):
+                self._warn(
+                    f"The source '{source.name}' leaves out {counted(len(new), 'file')} that git does not "
+                    f"track, such as {one_line(paths[min(new)], 100)}. Use `git add`, or consent with "
+                    f"`projmem source add {source.name} PATH`."
+                )
+        return {paths[path] for path in passed}
 
     def _give_up(self, error: ProjmemError | OSError) -> None:
         self.problem = str(from_os_error(error) if isinstance(error, OSError) else error)

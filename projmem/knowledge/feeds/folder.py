@@ -8,10 +8,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from projmem.index.feed import Unit
-from projmem.knowledge.declared import Source, is_inside
+from projmem.knowledge.declared import Source
 from projmem.knowledge.feeds.base import SourceFeed
 from projmem.model.errors import ProjmemError
 from projmem.store.files import UNSETTLED, settled_stamp, stamp_of
+from projmem.store.gate import is_inside
 from projmem.workspace.workspace import Workspace
 
 SUFFIXES = {"markdown": (".md", ".markdown", ".mdx", ".mdc"), "jsonl": (".jsonl", ".ndjson")}
@@ -71,7 +72,8 @@ class FolderFeed(SourceFeed):
                     found[name] = entry.stat()
             except OSError:
                 continue
-        self._listed = {name: status for name, status in found.items() if stat.S_ISREG(status.st_mode)}
+        readable = self.readable(self._folder, (name for name in found if stat.S_ISREG(found[name].st_mode)))
+        self._listed = {name: status for name, status in found.items() if name in readable}
         return self._listed
 
     def stamps(self) -> dict[str, int]:

@@ -19,6 +19,8 @@ def read_memories(folder: Path) -> list[dict[str, Any]]:
     memories = []
     for path in sorted(folder.glob("*.json")):
         try:
+            if any(part.is_symlink() for part in (path, folder, folder.parent)):
+                raise ValueError  # a committed link could lead to any file on this machine
             memory = json.loads(path.read_bytes())
             memories.append(dict(memory, id=memory["id"]))
         except (OSError, ValueError, KeyError, TypeError):
