@@ -23,6 +23,11 @@ def tracked(repo: Repo, paths: list[str]) -> set[str]:
     return with_folders(os.fsdecode(listed).split("\0")).intersection(paths)
 
 
+def is_tracked_in_any_case(repo: Repo, path: str) -> bool:
+    """On some file systems a name in another case opens the same file."""
+    return bool(repo.run("ls-files", "-z", "--", f":(literal,icase){path}"))
+
+
 def unignored(repo: Repo, paths: list[str]) -> set[str]:
     """A tracked file never counts as ignored."""
     stdin = b"".join(os.fsencode(f"./{path}\0") for path in paths)

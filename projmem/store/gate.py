@@ -5,14 +5,14 @@ Every path and setting that comes from a repository is checked here before it is
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from projmem.git import tracking
 from projmem.git.repo import Repo
-from projmem.model.errors import ProjmemError
+from projmem.model.errors import InvalidInputError, ProjmemError
 from projmem.store.files import read_limited
 
 STORE_FOLDER = ".project-memory"
@@ -35,6 +35,7 @@ TEAM_SECTIONS = {
     "tidy": ("confirm_after_days",),
 }
 _TEAM_PROVIDERS = ("local", "none")
+_MOST_LINKS = 40  # where Linux gives up too
 
 
 def team_settings(config: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
@@ -64,6 +65,23 @@ def real(path: Path) -> Path:
 def is_linked(path: Path) -> bool:
     """Whether the path leads through a link. It must start at a resolved folder."""
     return real(path) != Path(os.path.normpath(path))
+
+
+def links_on_the_way(path: Path) -> Iterator[Path]:
+    """Each link that opening the path would follow, including those that other links lead to."""
+    reached, waiting, followed = Path(), list(reversed(path.absolute().parts)), 0
+    while waiting:
+        part = waiting.pop()
+        step = reached.parent if part == ".." else reached / part
+        if not os.path.islink(step):
+            reached = step
+            continue
+        if (followed := followed + 1) > _MOST_LINKS:
+            raise InvalidInputError(
+                f"{path} leads through a loop of symbolic links.", "Name the real file.", code="UNSAFE_PATH"
+            )
+        yield step
+        waiting += reversed(step.readlink().parts)
 
 
 def is_inside(top: Path, path: Path) -> bool:
@@ -107,12 +125,12 @@ class Gate:
 
     def has_committed_link(self, path: Path) -> bool:
         """Whether the path leads through a link that came with the repository."""
-        links = {
-            part: str(real(part.parent) / part.name)
-            for part in (path, *path.parents)
-            if part.is_relative_to(self.top) and os.path.islink(part)
-        }
-        return bool(self._passing(links, tracking.tracked) if self._repo else links)
+        links = [link for link in links_on_the_way(path) if link.is_relative_to(self.top)]
+        return any(
+            not (repo := Repo.discover(link.parent))
+            or tracking.is_tracked_in_any_case(repo, repo.relative(link))
+            for link in links
+        )
 
     def _passing(self, targets: dict[Path, str], ask: Callable[[Repo, list[str]], set[str]]) -> set[Path]:
         by_folder: dict[str, list[str]] = defaultdict(list)

@@ -75,13 +75,13 @@ def test_a_cache_that_holds_any_link_is_not_used(project, memory, tmp_path):
     assert "CACHE_UNUSABLE" in [problem.code for problem in memory.doctor()]
 
 
-@pytest.mark.parametrize("target", ["private.json", ".git/settings.json"])
+@pytest.mark.parametrize("target", ["private.json", ".git/settings.json", ".mcp.json"])
 def test_setup_follows_no_committed_link_to_a_private_file(project, memory, target):
     secret = project.write(target, "{}")
     link(project, ".mcp.json", target)
     project.commit()
     assert memory.connect_agent("claude").files[0].action == "skipped"
-    assert secret.read_text() == "{}"
+    assert secret.is_symlink() or secret.read_text() == "{}"
 
 
 def test_the_recall_script_follows_no_link(project, memory):

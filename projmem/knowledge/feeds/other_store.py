@@ -24,7 +24,7 @@ class OtherStoreFeed(SourceFeed):
     def __init__(self, source: Source, workspace: Workspace) -> None:
         super().__init__(source, workspace)
         self._store = Store(source.path)
-        self._found: dict[str, int] = {}
+        self._readable: set[str] = set()
 
     def stamps(self) -> dict[str, int]:
         folder = store_in(self.source.path)
@@ -34,15 +34,14 @@ class OtherStoreFeed(SourceFeed):
             )
         self._store = Store(folder)
         found = self._store.scan()
-        readable = found.keys() if self.source.reads == "all" else self.readable(folder, found)
-        self._found = {name: stamp for name, stamp in found.items() if name in readable}
-        return self._found
+        self._readable = set(found) if self.source.reads == "all" else self.readable(folder, found)
+        return {name: stamp for name, stamp in found.items() if name in self._readable}
 
     def path_of(self, name: str) -> Path:
         return self._store.folder / name
 
     def unit(self, name: str) -> Unit | None:
-        unit = StoreFeed(self._store).load(name) if name in self._found else None
+        unit = StoreFeed(self._store).load(name) if name in self._readable else None
         return unit and unit._replace(records=[self._foreign(name, record) for record in unit.records])
 
     def _foreign(self, name: str, record: Record) -> Record:
