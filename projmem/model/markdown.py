@@ -34,7 +34,15 @@ def front_matter(text: str) -> tuple[dict[str, Any], str, int]:
     A value is text, a list or a mapping: dates and booleans stay as they were typed, and nulls are left
     out. A block that is never closed, or that holds no field, is part of the body.
     """
-    text = unix_lines(text.lstrip("\ufeff"))
+    fields, body, line = _first_block(unix_lines(text.lstrip("\ufeff")))
+    # An editor may add its own block above one that was pasted in.
+    pasted, rest, further = _first_block(body) if fields else ({}, body, 1)
+    if pasted.keys() & fields.keys():
+        return pasted | fields, rest, line + further - 1
+    return fields, body, line
+
+
+def _first_block(text: str) -> tuple[dict[str, Any], str, int]:
     opening = _OPENING.match(text)
     closing = opening and _CLOSING.search(text, opening.end())
     if not opening or not closing or closing.start() > _MOST_FRONT_MATTER:

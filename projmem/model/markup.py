@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 _LINK_COMMENT = r"^ {0,3}\[[^\[\]\n]{0,40}\]: *+(?:#|<>) ++[(\"'].*"
 _COMMENT_START = re.compile(rf"<!--|(?<!\S)%%(?=\s)|{_LINK_COMMENT}", re.MULTILINE)
 _INLINE_MARK = re.compile(rf"\\[\\`<%]|`+|{_COMMENT_START.pattern}", re.MULTILINE)
+_MOST_UNMARKED_QUOTE_LINES = 5
 _CLOSERS = {"<!--": "-->", "%%": "%%"}
 _DELIMITER = re.compile(r"`+|<!(?=--)|-->|%%")
 _LINE_END = re.compile(r"[ \t]*+(?:\n|\Z)")
@@ -28,11 +29,29 @@ class Span(NamedTuple):
     end: int
 
 
+def _quote_limit(state: "StateBlock", line: int, end: int) -> int:
+    """The line by which a quote must end. Without one, the parser rereads the rest for each quote."""
+    unmarked = 0
+    while line < end and unmarked < _MOST_UNMARKED_QUOTE_LINES and not state.isEmpty(line):
+        unmarked += not state.src.startswith(">", state.bMarks[line] + state.tShift[line])
+        line += 1
+    return line
+
+
 def block_parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
+    from markdown_it.rules_block import blockquote
+
+    def bounded_quote(state: "StateBlock", line: int, end: int, silent: bool) -> bool:
+        is_quote = blockquote(state, line, end, True)
+        if silent or not is_quote:
+            return is_quote
+        return blockquote(state, line, _quote_limit(state, line, end), False)
 
     # Only the block structure is needed, and these rules are slow on unusual input.
-    return MarkdownIt("commonmark").disable(["inline", "text_join", "reference"])
+    parser = MarkdownIt("commonmark").disable(["inline", "text_join", "reference"])
+    parser.block.ruler.at("blockquote", bounded_quote, {"alt": ["paragraph", "blockquote", "list"]})
+    return parser
 
 
 @cache

@@ -54,4 +54,7 @@ def titled(title: str, facts: list[str]) -> Record:
         rest += facts[1:]
         if rest and len(lead) <= _SHORT_INTRODUCTION and lead.rstrip("*_").endswith(":"):
             lead = f"{lead} {_preview(rest[0])}".strip()
-    return {"description": ": ".join(filter(None, (title, lead))), "remembered_facts": rest}
+    return {
+        "description": f"{title.rstrip(':')}: {lead}" if title and lead else title or lead,
+        "remembered_facts": rest,
+    }

@@ -73,7 +73,7 @@ def _find_held(entries: list[Incoming], held: list[Held]) -> None:
 
 
 def _joined(*texts: str) -> str:
-    return " ".join(" ".join(texts).split())
+    return " ".join(" ".join(texts).replace("::", ":").split())
 
 
 def _find_reworded(entries: list[Incoming], held: list[Held]) -> None:

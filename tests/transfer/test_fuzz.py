@@ -41,6 +41,11 @@ PIECES = st.sampled_from(
             "!!python/name:x ",
             "? ",
             "<!--",
+            "> ",
+            "`",
+            "%% ",
+            "inclusion: ",
+            "fileMatchPattern: ",
             "-->",
             "===\n",
             "globs: ",
@@ -162,7 +167,8 @@ def test_damaged_input_gives_valid_memories_or_a_clear_error(project, memory, na
 
 
 @pytest.mark.parametrize(
-    "piece", ["[", "[[", "](", "<!--", " ", "\n", "> ", "- ", "*", "#", "{", "<!-- x -->\n"]
+    "piece",
+    ["[", "[[", "](", "<!--", " ", "\n", "> ", "- ", "*", "#", "{", "<!-- x -->\n", ">```\na\n", "` <!--"],
 )
 def test_long_runs_of_markup_do_not_stall(memory, tmp_path, piece):
     run = piece * (100_000 // len(piece))

@@ -26,10 +26,10 @@ _BY_FILE: dict[str, Record] = {
 _TEMPLATE_LINE = re.compile(
     r"^(?:This file (?:records architectural and|tracks the project's|documents recurring patterns|"
     r"provides a high-level overview).*|It is optional, but recommended to be updated.*|"
-    r".{0,30} - Log of updates made.*)$",
+    r".{0,30} - (?:Log of updates made|Initialized Memory Bank \(created ).*)$",
     re.MULTILINE,
 )
-_PARTS_OF_A_DECISION = ("rationale", "implementation details", "implications")
+_PARTS_OF_A_DECISION = ("rationale", "implementation details", "implications", "impact")
 
 
 def _claims(document: Document) -> bool:
