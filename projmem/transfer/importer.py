@@ -8,6 +8,7 @@ from typing import NamedTuple
 from projmem.model.errors import ProjmemError
 from projmem.model.results import Progress
 from projmem.model.secrets import redact
+from projmem.model.succession import successor_ids
 from projmem.model.text import counted, one_line
 from projmem.store.locations import SCOPES
 from projmem.store.registry import register
@@ -23,7 +24,7 @@ from projmem.transfer.stored_origins import StoredOrigins
 from projmem.transfer.unshared import ignored_by_git
 from projmem.workspace.workspace import Workspace
 from projmem.writing.remember import embed_now
-from projmem.writing.supersede import mark_superseded, superseded_ids
+from projmem.writing.supersede import mark_superseded, name_in_successors, superseded_ids
 
 _MOST_FIELDS_NAMED = 20
 _NEW_LABEL = "Added by an import."
@@ -196,6 +197,9 @@ class Importer:
             for entry in chosen:
                 if older := [old for old in superseded_ids(entry.record) if old not in written]:
                     mark_superseded(shelves[scope], {"id": entry.id, "relationships": {"supersedes": older}})
+                if newer := [new for new in successor_ids(entry.record) if new not in written]:
+                    links = {"id": entry.id, "relationships": {"superseded_by": newer}}
+                    name_in_successors(shelves[scope], entry.record | links)
         saving.flush(len(self._writes))
 
     def _outcome(self, item: Incoming | Dropped) -> ImportedEntry:

@@ -76,6 +76,13 @@ def _joined(*texts: str) -> str:
     return " ".join(" ".join(texts).replace("::", ":").split())
 
 
+def _is_another_entry(entry: Incoming, old: Held) -> bool:
+    """Two entries with no id that were read the same way, and differ in another field, are both kept."""
+    record = entry.record
+    read_now = record["source"], record["description"], record.get("remembered_facts", [])
+    return entry.draft.key is None and read_now == (old.source, old.description, json.loads(old.facts))
+
+
 def _find_reworded(entries: list[Incoming], held: list[Held]) -> None:
     """Match what an earlier release stored from a file of this name, with another type, scope or description.
 
@@ -92,7 +99,7 @@ def _find_reworded(entries: list[Incoming], held: list[Held]) -> None:
         text = _joined(*record.get("remembered_facts", ())) or description
         candidates = by_text.get((file_and_key(record["source"]), text), []) if text else []
         for old in candidates[-_MOST_COMPARED:]:
-            if description.startswith(_joined(old.description)):
+            if description.startswith(_joined(old.description)) and not _is_another_entry(entry, old):
                 entry.held = old
                 candidates.remove(old)
                 break

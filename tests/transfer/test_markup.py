@@ -79,8 +79,8 @@ def test_no_format_imports_a_comment(memory, tmp_path, name):
 
 def test_a_source_does_not_index_a_comment(project, memory):
     project.write("notes/a.md", "# Deploy\n\nUse the blue pipeline. <!-- zebra -->\n")
-    memory.add_source("notes", project.root / "notes")
-    assert (len(memory.search("blue pipeline")), len(memory.search("zebra"))) == (1, 0)
+    memory.sources.add("notes", project.root / "notes")
+    assert (len(memory.recall("blue pipeline")), len(memory.recall("zebra"))) == (1, 0)
 
 
 def test_an_unclosed_comment_is_reported(memory, tmp_path, warnings):

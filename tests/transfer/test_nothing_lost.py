@@ -147,3 +147,16 @@ def test_what_an_earlier_release_imported_is_updated_and_not_added(project, memo
     earlier = memory.remember("Earlier", **stored)
     report = memory.import_memories(project.write(name, text), update_existing=True)
     assert (report.updated, [entry.id for entry in entries(memory)]) == (1, [earlier.id])
+
+
+def test_entries_with_no_id_that_share_a_description_do_not_replace_each_other(memory, tmp_path):
+    for decision in ("Cache rates", "Batch lookups"):
+        payload = json.dumps({"context": "Slow invoices", "decisions": [decision]})
+        memory.import_memories(put(tmp_path, "payload.json", payload), update_existing=True)
+    assert len(entries(memory)) == 2
+
+
+def test_a_decision_is_hidden_by_a_successor_that_was_imported_before_it(memory, tmp_path):
+    memory.import_memories(put(tmp_path, "adr/0002-b.md", "# B\n\n## Decision\n\nNew.\n"))
+    memory.import_memories(put(tmp_path, "adr/0001-a.md", "# A\n\nStatus: Superseded by [B](0002-b.md)\n"))
+    assert [entry.description for entry in memory.list()] == ["B: New."]
