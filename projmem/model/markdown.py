@@ -150,6 +150,8 @@ def parsed_blocks(text: str) -> list[str]:
     """The top-level paragraphs, list items, quotes and code blocks. Together they hold every line."""
     text = unix_lines(text)
     lines = text.split("\n")
+    if len(lines) == 1 and text[:1].strip():
+        return [text.strip()]
     tokens = [token for token in _parser().parse(text) if token.level == (token.type == "list_item_open")]
     starts = sorted({0, len(lines), *(token.map[0] for token in tokens if token.map)})
     indented_code = {token.map[0] for token in tokens if token.map and token.type == "code_block"}

@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 
+from projmem.model.markup import without_comments
 from projmem.store.locations import short_hash
 from projmem.store.store import file_name, id_of
 from projmem.transfer.incoming import Held, Incoming
@@ -73,7 +74,8 @@ def _find_held(entries: list[Incoming], held: list[Held]) -> None:
 
 
 def _joined(*texts: str) -> str:
-    return " ".join(" ".join(texts).replace("::", ":").split())
+    """The texts on one line, without the comments and doubled colons that earlier releases kept."""
+    return " ".join(" ".join(map(without_comments, texts)).replace("::", ":").split())
 
 
 def _is_another_entry(entry: Incoming, old: Held) -> bool:
