@@ -18,7 +18,7 @@ def is_known(anchor: Anchor) -> bool:
 
 
 def is_distinctive(anchor: Anchor) -> bool:
-    """Whether finding the same code elsewhere means anything. A lone `return None` is everywhere."""
+    """Whether the code is unusual enough that a match elsewhere is a move, unlike `return None`."""
     found = ranges.RANGE.fullmatch(anchor["fingerprint"]) or ranges.FILE.fullmatch(anchor["fingerprint"])
     return found is None or int(found["size"]) >= _DISTINCTIVE_SIZE
 

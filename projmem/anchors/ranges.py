@@ -110,7 +110,7 @@ def locate_range(found: re.Match[str], lines: Sequence[int], text: str) -> Locat
     copies = _copies(stream, int(found["size"]), found["hash"])
     if found["copies"]:
         ours = [copy for copy in copies if _context(stream, copy, int(found["reach"])) == found["context"]]
-        # With fewer copies than before, one was edited, and only its surroundings can say it was another.
+        # Fewer copies than before means that one was edited. Nearby lines tell whether it was this one.
         copies = ours or (copies if len(copies) >= int(found["copies"]) else [])
     if copies:
         first, last = min(copies, key=lambda copy: abs(stream.rows[copy[0]].number - lines[0]))

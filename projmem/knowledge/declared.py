@@ -12,7 +12,7 @@ from projmem.model.limits import MEMORY_BYTES
 from projmem.model.schema import violations
 from projmem.model.text import decode, one_line
 from projmem.store.files import read_limited
-from projmem.store.gate import is_inside, is_linked, real
+from projmem.store.gate import is_inside, is_linked, is_users_own, real
 from projmem.store.locations import user_folder
 from projmem.store.settings import CONFIG_FILE
 from projmem.workspace.workspace import Workspace
@@ -135,7 +135,8 @@ def declared(workspace: Workspace) -> dict[str, Source]:
         for name, item in workspace.settings.user.get("sources", {}).items():
             found[name] = Source(name, item["kind"], resolved(user_file().parent, item["path"]), "user")
     team = _team_declarations(workspace)
-    added = _private_or_none(workspace, added_file(workspace)) if team else {}
+    is_own = not team or is_users_own(team_file(workspace))
+    added = team if is_own else _private_or_none(workspace, added_file(workspace))
     for origin, items in (("team", team), ("private", _private_or_none(workspace, private_file(workspace)))):
         for name, item in items.items():
             path = resolved(workspace.root, item["path"])

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from projmem.git import tracking
-from projmem.git.repo import Repo
+from projmem.git.repo import GitError, Repo
 from projmem.model.errors import InvalidInputError, ProjmemError
 from projmem.store.files import read_limited
 
@@ -154,6 +154,17 @@ class Gate:
             if top == self.top or self._passing({top: str(top)}, ask):
                 passed |= {files[name] for name in ask(repo, list(files))}
         return {path for path, target in targets.items() if target in passed}
+
+
+def is_users_own(path: Path) -> bool:
+    """Whether a file was made in this clone: git does not track it, so no commit brought it."""
+    repo = Repo.discover(path.parent)
+    if repo is None or is_linked(path):
+        return False
+    try:
+        return not tracking.is_tracked_in_any_case(repo, repo.relative(path))
+    except GitError:
+        return False
 
 
 def linked_store_file(path: Path) -> ProjmemError | None:

@@ -137,6 +137,13 @@ def test_consent_does_not_follow_a_later_link_to_an_ignored_folder(project, memo
     assert found(memory) == []
 
 
+def test_a_config_that_no_commit_brought_reads_new_files_but_no_ignored_one(project, memory):
+    team_source(project, "docs")
+    project.write("docs/new.md", "new canary")
+    project.write("docs/private.md", "ignored canary")
+    assert found(memory) == ["new.md"]
+
+
 def test_a_source_that_git_ignores_is_added_privately(project, memory):
     project.write("logs/private.jsonl", '{"message": "canary"}\n')
     assert memory.sources.add("logs", "logs").origin == "private"

@@ -115,7 +115,7 @@ def as_record(record_id: str, fields: Record) -> Record:
 
 
 def as_timestamp(value: Any) -> str | None:
-    """An ISO time, a date, or seconds or milliseconds since 1970. Anything else is no time at all."""
+    """An ISO time, a date, or seconds or milliseconds since 1970. None for anything else."""
     with suppress(ProjmemError, ValueError, OverflowError, OSError):
         if isinstance(value, int | float) and value > 1e8:
             return dates.timestamp(datetime.fromtimestamp(value / 1000 if value > 1e11 else value, UTC))

@@ -48,7 +48,7 @@ def sanitized(text: str) -> str:
 
 
 def _heading(text: str) -> str:
-    """Too long a path loses its start, since the nearest heading says the most."""
+    """A long heading path is cut at its start, since the nearest heading is the most specific."""
     text = " ".join(text[-400:].split())
     while _cost(text) > _HEADING_TOKENS:
         text = text.partition(" > ")[2] or clip(text, len(text) * 3 // 4)
@@ -72,7 +72,7 @@ def chunks(text: str, first_line: int = 1, heading: str = "") -> Iterator[Chunk]
     """Each chunk opens with the heading, and then with the last fifth of the chunk before it."""
     prefix = _heading(heading)
     room = TOKENS - _cost(prefix)
-    # Padding would take room and say nothing.
+    # Padding would use up the chunk's tokens.
     text = re.sub(r"[^\S\n]+", " ", text).replace(" \n", "\n")
     words = list(_WORD.finditer(text))
     # A long run is taken in slices, and a slice on its own looks cheaper than it is within the run.

@@ -66,7 +66,7 @@ class HistoryFeed(SourceFeed):
         return Unit(_UNCHANGING, _records(self._read_ahead.pop(name)))
 
     def _cited(self, repo: Repo, files: list[str]) -> list[str]:
-        """A sweeping change is about no file in particular, and another repository's files are not ours."""
+        """No files are cited for a commit that changes many, or that is in another repository."""
         if len(files) > _MOST_FILES or repo.top != self._own_top:
             return []
         return [printable(Path(os.path.relpath(repo.top / file, self._root)).as_posix()) for file in files]

@@ -52,7 +52,7 @@ class _Log(NamedTuple):
 
 
 def _pairs(value: Any, key: str = "", depth: int = 0) -> Iterator[str]:
-    """`key: value` for each leaf. A credential's field goes whole, whatever its value looks like."""
+    """`key: value` for each leaf. A field named like a credential is redacted, whatever its value."""
     if value is None or value == "" or depth > NESTING:
         return
     if (
@@ -129,7 +129,7 @@ class LogsFeed(FolderFeed):
             try:
                 log = self._log(file, stamp)
             except ProjmemError:
-                return []  # as one unit, it is read again and the cause is kept
+                return []  # the file is then read as one unit, which records the error
             known = [stamp, [log.stamp(n) for n in range(1, (len(log.lines) - 1) // _PART_LINES + 2)]]
             self._memo.put(file, known)
         stamps: list[int] = known[1]

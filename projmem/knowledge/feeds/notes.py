@@ -75,7 +75,7 @@ def _front_tags(fields: dict[str, Any]) -> list[str]:
 
 
 def _filled(body: str) -> Iterator[Section]:
-    """Sections with text. A heading with nothing at all below it is its own text."""
+    """Sections with text. For an empty section, the heading serves as the text."""
     found = sections(body, keep_empty=True)
     for section, following in zip(found, [*found[1:], None], strict=False):
         if section.text:
@@ -114,7 +114,7 @@ class NotesFeed(FolderFeed):
                     "triggers": summaries,
                     "source": self.cite(name, chunk.first_line, chunk.last_line),
                 }
-                summaries = []  # other names for the note lead to its opening alone
+                summaries = []  # aliases become triggers of the first chunk only
 
 
 def _titled(title: str, headings: tuple[str, ...]) -> list[str]:

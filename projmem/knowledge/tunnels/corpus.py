@@ -84,7 +84,7 @@ class Corpus:
         return self._pervades(found, list(self.stores)) or self._pervades(found, sources)
 
     def _pervades(self, found: dict[str, list[Item]], names: list[str]) -> bool:
-        """In each store, and no rarity in any. Two stores share all their topics, so more is asked there."""
+        """Whether a term is common in every store. With only two stores the threshold is higher."""
         if len(names) < 2 or not all(name in found for name in names):
             return False
         fewest, share = (3, 0.5) if len(names) == 2 else (1, 0.1)
@@ -103,7 +103,7 @@ class Corpus:
             item.weights = {term: weight / length for term, weight in raw.items()}
 
     def place(self, workspace: Workspace, names: Sequence[str]) -> None:
-        """Give these stores' passages their vectors. Of those missing, a bounded share is made."""
+        """Load the vectors of these stores' passages, and embed a limited number of missing ones."""
         try:
             if not (embedder := workspace.embedder):
                 return
