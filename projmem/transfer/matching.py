@@ -74,8 +74,9 @@ def _find_held(entries: list[Incoming], held: list[Held]) -> None:
 
 
 def _joined(*texts: str) -> str:
-    """The texts on one line, without the comments and doubled colons that earlier releases kept."""
-    return " ".join(" ".join(map(without_comments, texts)).replace("::", ":").split())
+    """The texts on one line, without the comments, bare markers and doubled colons of earlier releases."""
+    kept = [text for text in map(without_comments, texts) if text.strip("-*_+> \n")]
+    return " ".join(" ".join(kept).replace("::", ":").split())
 
 
 def _is_another_entry(entry: Incoming, old: Held) -> bool:

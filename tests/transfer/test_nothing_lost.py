@@ -160,3 +160,11 @@ def test_a_decision_is_hidden_by_a_successor_that_was_imported_before_it(memory,
     memory.import_memories(put(tmp_path, "adr/0002-b.md", "# B\n\n## Decision\n\nNew.\n"))
     memory.import_memories(put(tmp_path, "adr/0001-a.md", "# A\n\nStatus: Superseded by [B](0002-b.md)\n"))
     assert [entry.description for entry in memory.list()] == ["B: New."]
+
+
+def test_a_moved_outside_file_that_was_stored_with_its_comments_is_a_duplicate(memory, tmp_path):
+    memory.remember("Lead", facts=["--", "Text <!-- old -->"], source="markdown:.../a.md")
+    report = memory.import_memories(
+        put(tmp_path, "a.md", "Lead\n\n--\n\nText <!-- old -->"), skip_duplicates=True
+    )
+    assert (report.imported, report.skipped) == (0, 1)
