@@ -62,7 +62,7 @@ def test_a_plain_note_searches_with_no_pattern(monkeypatch):
     used = []
     monkeypatch.setattr(re, "finditer", lambda pattern, _: used.append(pattern) or ())
     record = {
-        "id": "run-the-migrations-before-the-tests-7f3a",
+        "id": "run-the-migrations-before-the-tests-7f3a9c1e",
         "description": "Run the migrations before the tests: the fixtures in src/db/seed.py need them.",
         "created": "2026-01-05T10:00:00Z",
     }

@@ -55,6 +55,13 @@ tool -token=§
 tool --api-key=§
 tool --client-secret "§"
 vault login §
+twine upload -u __token__ -p §
+gh auth login --with-token <<< §
+net use Z: share /user:app §
+mc alias set local http://host app §
+- value: §⏎  name: DB_PASSWORD
+password: >-⏎  §
+Driver=x;Pwd={§};
 ENV DB_PASSWORD §
 gh secret set DB_PASSWORD --body §
 export ADMIN_PW=§
@@ -97,6 +104,7 @@ npm config set //registry.test/:_authToken §
 aws configure set aws_secret_access_key §
 {"auths": {"host": {"auth": "§"}}}
 client-key-data: §
+tool -k §
 {"kty": "EC", "d": "§"}
 GITHUB_TOKEN_CI=§
 AZURE_DEVOPS_PAT=§
@@ -138,6 +146,9 @@ Idempotency-Key: 7c9e6679-7425-40de-944b-e07fc1f90ae7
 session_id: 7c9e6679-7425-40de-944b-e07fc1f90ae7
 --- PASS: TestLogin2Users (0.01s)
 PWD=/home/app2/work
+pass: 12/14tests
+mysql -u root -p shop2
+password:⏎  minLength2: 8
 Culture=neutral, PublicKeyToken=9f8e7d6c5b4a3928
 password_hash = argon2id, passwordMinLength: 12
 The password field uses Base64URL, and the token Ed25519Signature2020

@@ -11,6 +11,7 @@ from projmem.model.secrets.values import is_code, is_password, is_placeholder
 # The rest of one command, over continued lines.
 _THEN = r"(?:[^\n|;&`]|(?<=\\)\n|(?<=\\\r)\n){0,200}?"
 _USER = r"""["']?[^\s:"'/]{0,128}:"""
+_STRONG = r"(?=\S{0,64}[A-Z])(?=\S{0,64}\d)"
 _ECHO = r"\b(?:echo|printf)[ ](?:-n[ ]|['\"]%s['\"][ ])?"
 _PIPED = r"[^\n|]{1,200}\|[^\n|]{0,200}?"
 
@@ -50,8 +51,13 @@ _FORMS = (
     _Form("vault", r"\bvault[ ](?:login|operator[ ]unseal)[ ](?![\w-]{1,20}=)", False),
     _Form("-stdin sudo -with-token", rf"{_ECHO}(?={_PIPED}(?:-stdin\b|sudo[ ]-k?S|--with-token))"),
     _Form("chpasswd", rf"{_ECHO}(?={_PIPED}chpasswd){_USER}"),
-    _Form("-stdin sudo", r"(?:-stdin|sudo[ ]-S)\b[^\n<]{0,200}<<<[ ]?"),
+    _Form("-stdin sudo -with-token", r"(?:-stdin|--with-token|sudo[ ]-S)\b[^\n<]{0,200}<<<[ ]?"),
     _Form("securestring", r"(?i)ConvertTo-SecureString(?:[ ]-\w{1,12}){0,3}[ ]", False),
+    _Form("/user:", r"\bnet[ ]use[ ][^\n]{1,200}?/user:\S{1,128}[ ]", False),
+    _Form("alias", r"\bmc[ ]alias[ ]set(?:[ ]\S{1,200}){3}[ ]", False),
+    # In other programs these flags mean many things, so the value must look the part.
+    _Form("-u", rf"(?<!\S)(?:-u|--user(?:name)?)[ ]{_THEN}[ ]-[pP][ ]{_STRONG}", False),
+    _Form("-k", rf"[ ]-k[ ](?=[A-Za-z0-9]{{20}})(?![Tt]est){_STRONG}", False),
     # .netrc, redis.conf, .pgpass and SQL
     _Form(
         "login",

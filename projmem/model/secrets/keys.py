@@ -92,7 +92,9 @@ def prefixed_keys(text: Text) -> Iterator[Span]:
 
 
 def _may_be_a_key(run: str) -> bool:
-    """A quick test that ids, paths and long words fail, so that they compile no pattern."""
+    """A quick test that ids, hashes and paths fail, so that they compile no pattern."""
+    if run.islower() and not any(cue in run for cue in ("_", "-us", *_PREFIXES.split())):
+        return False
     return len(re.findall(r"\d[A-Za-z]|[a-z][A-Z]", run)) >= 3
 
 

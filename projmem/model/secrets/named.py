@@ -61,9 +61,13 @@ _FLAG = r"(?<![\w-])--?(?P<name>[A-Za-z][\w.-]{1,60}+)(?:=|[ \t]{1,8}(?:\\\r?\n\
 _SYNTAXES = (
     # name = value, in code, settings and headers
     (
-        rf"{_NAME}{_QUOTE}\]?[ \t]{{0,40}}(?:=>|[!=]==?|[:?]=|[=:\uff1a])[ \t]{{0,40}}(?:[\"']?(?=[\w-]{{3,9}}[ ]){_SCHEME})?",
+        rf"{_NAME}{_QUOTE}\]?[ \t]{{0,40}}(?:=>|[!=]==?|[:?]=|[=:\uff1a])[ \t]{{0,40}}"
+        rf"(?:[\"']?(?=[\w-]{{3,9}}[ ]){_SCHEME})?",
         (":", "=", "\uff1a"),
     ),
+    # YAML with the value on a line of its own, and ODBC's braces
+    (rf"(?m){_NAME}:(?:[ ][>|]-?)?\r?\n[ ]{{1,40}}(?=[^\s:]{{1,512}}\r?$)", (":\n", ":\r", ": >", ": |")),
+    (r"(?P<name>(?i:pwd|password))=\{(?=[^\s{}]{1,200}\};)", ("={",)),
     # name and value as two fields: Kubernetes, ECS, .NET settings, HTML
     (
         rf"(?i)\b(?:name|key|ParameterKey){_QUOTE}[ ]?[:=][ ]?{_QUOTE}(?P<name>[\w.:-]{{2,80}}+){_QUOTE}"
@@ -88,6 +92,10 @@ _ADJACENT = rf"{_NAME}[`*]{{0,2}}(?:[ ](?:is|was|to|->|\|))?[ \t]{{1,40}}"
 _LOGIN_PAIR = (
     r"(?i)\b(?:id|user(?:name)?|login)[ ]?[/:][ ]?(?:pwd?|pass(?:word|wd)?)"
     r"(?:[ ]?[:=(][ ]?|[ ])[\w.@-]{1,64}[ ]?[/:,][ ]?"
+)
+_VALUE_THEN_NAME = (
+    r"""(?:-[ ]|\{\s{0,40}")value"?:[ ]?["']?([^\s"']{6,512})["']?,?"""
+    r"""\s{1,80}"?name"?:[ ]?["']?([\w.-]{2,80})"""
 )
 _COOKIE = r"""(?i)(?:\bcookie["']?:|--cookie|[ ]-b)[ ]([^\n]{1,2000})"""
 
@@ -167,6 +175,10 @@ def _paired(text: Text) -> Iterator[Literal]:
         for says, literal, before in _pairs(text, syntax, *cues):
             if _fits(literal, says) or (says is _Says.PASSWORD and _is_worded_password(literal, before)):
                 yield literal
+    for found in text.matches(_VALUE_THEN_NAME, "- value:", '"value"'):
+        literal = Literal(found[1], *found.span(1), is_quoted=False)
+        if (meaning := _meaning(found[2])) and _fits(literal, meaning):
+            yield literal
 
 
 def _adjacent(text: Text) -> Iterator[Literal]:

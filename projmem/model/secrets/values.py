@@ -79,7 +79,7 @@ def is_random(value: str, shortest: int) -> bool:
 
 def is_password(value: str) -> bool:
     """Whether it could be a password and is no ordinary word, number, name or code."""
-    if len(value) < 6 or is_jargon(value) or value.startswith("-"):
+    if len(value) < 6 or is_jargon(value) or re.match(r"-|\d+/\d", value):
         return False
     if is_random(value, 12) or re.fullmatch(r"[(*~=\[](?=.*\d)(?=.*[A-Z])(?=.*[a-z])[\w!#@%^&]{9,}", value):
         return True
