@@ -17,6 +17,7 @@ from projmem.search.filters import Filters, has_facet, where_for
 from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
 from projmem.writing.edit import apply_patch
+from projmem.writing.locking import locked_place
 from projmem.writing.remember import embed_now, remember_all
 
 _PARTS = ("subject", "predicate", "object")
@@ -198,8 +199,7 @@ def _ending(triple: Record, last_day: dates.When | None) -> Record:
 
 
 def invalidate(workspace: Workspace, reference: str, last_day: dates.When | None) -> Fact:
-    place = workspace.locate(reference)
-    with place.shelf.writing():
+    with locked_place(workspace, reference) as place:
         record = place.read()
         if "triple" not in record:
             raise InvalidInputError(
