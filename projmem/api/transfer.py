@@ -18,7 +18,7 @@ EXPORT_FORMATS = ("json", "agents-md")
 
 def _absolute(path: str | os.PathLike[str]) -> Path:
     """The path with its folder resolved. A linked file keeps its own name, which tells its format."""
-    from projmem.transfer.symlinks import refuse_untrusted_links
+    from projmem.store.gate import refuse_untrusted_links
 
     if not os.fspath(path) or "\0" in os.fspath(path):
         raise InvalidInputError("That is not a path.", "Name a file or a folder.")

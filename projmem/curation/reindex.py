@@ -43,7 +43,7 @@ def reindex(
         with project.writing():
             project.store.sweep()
             path, content = project.base / index_file.INDEX_FILE, project.index_content()
-            if written := not path.is_file() or path.read_bytes() != content:
+            if written := path.is_symlink() or not path.is_file() or path.read_bytes() != content:
                 write_atomically(path, content)
     memories = sum(shelf.catalog.column("SELECT entries FROM meta")[0] for shelf in shelves)
     try:

@@ -19,7 +19,7 @@ from projmem.model.errors import ProjmemError, Warn, require_choice
 from projmem.model.fence import defused
 from projmem.model.jsontext import compact
 from projmem.model.results import plain
-from projmem.model.secrets import redact
+from projmem.model.secrets import OVERRIDE_HINT, redact
 from projmem.model.text import masked, printable
 from projmem.workspace.workspace import EmbeddingPolicy
 
@@ -83,7 +83,7 @@ class Service:
         try:
             return self._answer(name, arguments)
         except ProjmemError as error:
-            code, message, hint = error.code, error.message, error.hint
+            code, message, hint = error.code, error.message, error.hint.replace(OVERRIDE_HINT, "")
         except Exception as error:  # the SDK would hide the cause
             code, message, hint = "INTERNAL_ERROR", repr(error), "This is a bug in projmem."
         message, hint = (printable(redact(text)) for text in (message, hint))

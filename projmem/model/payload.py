@@ -164,14 +164,19 @@ def _is_known(key: str) -> bool:
     return key in load_schema("memory")["properties"]
 
 
-def validated(record: Record, *, allow_secrets: bool = False, before: Record | None = None) -> Record:
-    """The record in canonical form, or a refusal. Unknown keys pass only if `before` had them."""
+def validated(
+    record: Record, *, allow_secrets: bool = False, before: Record | None = None, stored: Record | None = None
+) -> Record:
+    """The record in canonical form, or a refusal.
+
+    Unknown keys pass only if `before` had them, and secrets only if the `stored` file has them.
+    """
     record = canonical(record)
     if allow_secrets or "allowed_secrets" in record:
         present = sorted({finding.fingerprint for finding in find_secrets(record)})
         kept = [mark for mark in present if allow_secrets or mark in listed(record.get("allowed_secrets"))]
         record = canonical(record | {"allowed_secrets": kept})
-    refuse_secrets(record)
+    refuse_secrets(record, stored=stored)
     found = violations("memory", record)
     if found and before:
         tolerated = violations("memory", before)

@@ -6,6 +6,7 @@ from projmem.model.record import Record
 from projmem.model.results import Problem, Progress
 from projmem.review.links import link_problems
 from projmem.review.validation import label_secrets, memory_problems
+from projmem.store.gate import linked_store_file
 from projmem.store.registry import LABELS_FILE
 from projmem.store.settings import read_config
 from projmem.store.store import id_of
@@ -22,6 +23,8 @@ def _index_problems(workspace: Workspace, shelf: Shelf, records: list[Record]) -
     if not workspace.settings.get("index", "commit", True):
         return []
     path = shelf.base / index_file.INDEX_FILE
+    if refusal := linked_store_file(path):
+        return [Problem("warning", refusal.code, refusal.message, "`projmem index` replaces it.")]
     wanted = index_file.render({record["id"]: index_file.entry_line(record) for record in records})
     difference = index_file.difference(path.read_bytes() if path.is_file() else None, wanted)
     hint = "The next commit of a memory repairs it, and so does `projmem index`."

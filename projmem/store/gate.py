@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from projmem.git import tracking
-from projmem.git.repo import GitError, Repo
+from projmem.git.repo import GitError, Repo, literal
 from projmem.model.errors import InvalidInputError, ProjmemError
 from projmem.store.files import read_limited
 
@@ -187,3 +187,28 @@ def read_store_file(path: Path, limit: int) -> bytes | None:
     if os.path.lexists(path) and (refusal := linked_store_file(path)):
         raise refusal
     return read_limited(path, limit) if os.path.exists(path) else None
+
+
+def _is_all_tracked(repo: Repo, target: Path) -> bool:
+    if not target.is_relative_to(repo.top):
+        return False
+    pathspec = literal(repo.relative(target))
+    untracked = repo.fields(
+        "ls-files", "-z", "--others", "--directory", "--no-empty-directory", "--", pathspec
+    )
+    return not untracked and bool(repo.fields("ls-files", "-z", "--", pathspec))
+
+
+def refuse_untrusted_links(path: Path) -> None:
+    """A committed link may lead only to files that its repository tracks. Other links are the user's own."""
+    target = Path(os.path.realpath(path))
+    for link in links_on_the_way(path):
+        repo = Repo.discover(link.parent)
+        is_committed = repo and tracking.is_tracked_in_any_case(repo, repo.relative(link))
+        if repo and is_committed and not _is_all_tracked(repo, target):
+            raise InvalidInputError(
+                f"{repo.relative(link)} is a committed symbolic link, and leads to {target}, "
+                "which is or holds a file that this repository does not track.",
+                "If you mean to use that path, name it directly.",
+                code="UNSAFE_PATH",
+            )

@@ -56,7 +56,7 @@ def write_registry(store: Store, document: dict[str, Any]) -> None:
 
 def register(store: Store, labels: Mapping[str, str]) -> None:
     """Add labels. One that exists keeps its description unless a new one is given."""
-    refuse_secrets({"labels": dict(labels)})
+    refuse_secrets({"labels": dict(labels)}, can_override=False)
     for name in labels:
         if not LABEL.fullmatch(name):
             raise InvalidInputError(f"'{name[:80]}' is not a label.", "Write it as prefix:kebab-case.")

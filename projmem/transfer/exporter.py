@@ -12,12 +12,12 @@ from projmem.search.engine import Query, search
 from projmem.search.filters import Filters
 from projmem.search.listing import list_entries
 from projmem.store.files import read_limited, write_atomically
+from projmem.store.gate import refuse_untrusted_links
 from projmem.store.locations import STORE_FOLDER
 from projmem.transfer import agents_block
 from projmem.transfer.document import MARKDOWN
 from projmem.transfer.formats import own_export
 from projmem.transfer.report import ExportReport
-from projmem.transfer.symlinks import refuse_untrusted_links
 from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
 

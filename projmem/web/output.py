@@ -4,6 +4,7 @@ from pathlib import Path
 
 from projmem.model.errors import InvalidInputError, ProjmemError
 from projmem.store.files import write_atomically
+from projmem.store.gate import refuse_untrusted_links
 from projmem.store.locations import STORE_FOLDER, Locations, cache_folder
 
 
@@ -20,6 +21,7 @@ def default_path(root: Path) -> Path:
 
 def chosen_path(given: str) -> Path:
     path = Path(given).expanduser().absolute()
+    refuse_untrusted_links(path)
     if path.is_dir() or given.endswith(("/", "\\")):
         raise InvalidInputError(f"{path} is a folder.", f"Name a file, such as {path / 'index.html'}.")
     if STORE_FOLDER in path.resolve().parts:

@@ -67,7 +67,9 @@ def apply_patch(
     if fields.get("id", place.id) != place.id:
         raise InvalidInputError("An id cannot be changed.", "Add a new memory with --supersedes.")
     fields = {key: value for key, value in fields.items() if key != "schema_version"}
-    after = validated(patched(before, fields, replace=replace), allow_secrets=allow_secrets, before=before)
+    after = validated(
+        patched(before, fields, replace=replace), allow_secrets=allow_secrets, before=before, stored=before
+    )
     is_revived = fields.get("status") in ("active", "stale")
     if is_revived:
         after = supersede.without_link(after, "supersedes", place.id)

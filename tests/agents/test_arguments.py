@@ -69,3 +69,10 @@ async def test_structured_replies_are_escaped_and_fit_the_budget(project, memory
             reply = await client.call_tool("get_context", {"budget": budget})
             assert budget / 2 < cost(compact(reply.structured_content)) <= budget
             assert reply.structured_content["result"]["text"] == reply.content[0].text
+
+
+def test_a_refusal_suggests_the_override_only_where_it_exists(project):
+    text = "Use ghp_" + "a1B2" * 9
+    assert "--allow-secrets" in project.run("add", text).stderr
+    refused = project.run("labels", "add", "area:auth", text)
+    assert refused.returncode == 2 and "--allow-secrets" not in refused.stderr

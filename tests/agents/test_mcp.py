@@ -123,7 +123,7 @@ async def test_arguments_that_arrive_as_strings_are_coerced_and_bad_ones_are_nam
         assert "get_memory" in (await refusal(client, "get_memori"))["hint"]
         secret = await refusal(client, "create_memory", memory={"description": f"Use {token}"})
         assert secret["error"] == "SECRET_DETECTED"
-        assert token not in json.dumps(secret)
+        assert token not in json.dumps(secret) and "--allow-secrets" not in secret["hint"]
     assert len(project.memory_files()) == 1
 
 

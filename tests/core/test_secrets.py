@@ -130,6 +130,7 @@ def test_a_stored_memory_that_is_now_flagged_opens_and_is_found(memory, project)
     assert "docker login -p" in memory.get(saved.id).description
     assert [hit.id for hit in memory.recall("push images")] == [saved.id]
     assert "SECRET_DETECTED" in [problem.code for problem in memory.check()]
+    assert memory.update(saved.id, importance=2).importance == 2
 
 
 def test_only_a_value_that_the_stored_version_lacks_blocks_an_edit():

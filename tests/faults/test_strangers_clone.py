@@ -38,7 +38,9 @@ def ignoring(project):
     project.write(".env", "CUSTOMER=canary\n")
 
 
-@pytest.mark.parametrize("name", [".gitignore", ".gitattributes", "README.md", "labels.json", "config.yaml"])
+@pytest.mark.parametrize(
+    "name", [".gitignore", ".gitattributes", "README.md", "labels.json", "config.yaml", "INDEX.json"]
+)
 @pytest.mark.parametrize("target", ["../../outside", "../private.txt", "../.git/notes"])
 def test_a_linked_store_file_is_neither_read_nor_written(project, name, target):
     secret = project.store / target
@@ -251,3 +253,11 @@ def test_a_folder_cannot_take_the_default_models_name(project):
     project.write(f"{DEFAULT_MODEL}/tokenizer.json", "{}")
     project.write(f"{DEFAULT_MODEL}/model.onnx", "")
     assert "onnx/model_quantized.onnx@" in LocalEmbedder({}, project.root, download=True).identity
+
+
+def test_the_browse_page_is_not_written_through_a_committed_link(project, tmp_path):
+    (outside := tmp_path / "outside.txt").write_text("mine")
+    (project.root / "page.html").symlink_to(outside)
+    project.commit()
+    assert project.run("browse", "-o", "page.html").returncode == 2
+    assert outside.read_text() == "mine"

@@ -65,7 +65,11 @@ def unallowed_secrets(record: Record) -> list[Finding]:
     return [finding for finding in find_secrets(record) if finding.fingerprint not in known]
 
 
-def refuse_secrets(record: Record, *, stored: Record | None = None) -> None:
+# Left out of the error where the caller has no such flag.
+OVERRIDE_HINT = " If it is no secret, pass --allow-secrets."
+
+
+def refuse_secrets(record: Record, *, stored: Record | None = None, can_override: bool = True) -> None:
     """A value that the `stored` version holds already does not block an edit; `check` reports it."""
     found = unallowed_secrets(record)
     earlier = {finding.fingerprint for finding in find_secrets(stored)} if found else set()
@@ -73,5 +77,5 @@ def refuse_secrets(record: Record, *, stored: Record | None = None) -> None:
         if finding.fingerprint not in earlier:
             raise SecretError(
                 f"{finding.field} seems to hold {finding.kind}. Nothing was saved.",
-                "Name the variable that holds it instead. If it is no secret, pass --allow-secrets.",
+                "Name the variable that holds it instead." + (OVERRIDE_HINT if can_override else ""),
             )
