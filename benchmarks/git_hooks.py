@@ -17,8 +17,9 @@ from pathlib import Path
 from merges import new_memory
 
 from projmem import EmbeddingPolicy, ProjectMemory
+from projmem.history.sharing import sharing_of
 from projmem.model.record import serialize
-from projmem.review.sharing import sharing_of
+from projmem.workspace.request import Request
 from projmem.workspace.workspace import Workspace
 
 SETTINGS = ("user.name=benchmark", "user.email=", "gc.auto=0", "commit.gpgSign=false")
@@ -59,7 +60,7 @@ def measure(root: Path, memories: int, runs: int) -> None:
             plain, hooked = map(statistics.median, zip(*pairs, strict=True))
             print(f"Commit of {title}: {plain:.0f} ms without the hook, {hooked - plain:.0f} ms more with it")
         entries = memory.list(limit=10)
-    lookup = partial(sharing_of, Workspace(root, None, print, None, EmbeddingPolicy()), entries)
+    lookup = partial(sharing_of, Workspace.open(root, Request(None, print, EmbeddingPolicy())), entries)
     cold, warm = milliseconds(lookup), statistics.median(milliseconds(lookup) for _ in range(runs))
     print(f"Sharing state of ten hits: {cold:.0f} ms after a commit of memories, then {warm:.1f} ms")
 

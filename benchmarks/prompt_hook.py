@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import Any
 
 from projmem import ProjectMemory
-from projmem.context.event import AgentEvent
+from projmem.conversations.event import AgentEvent
 
 SMALL_TALK = (
     """

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from projmem import types as types
     from projmem.api.project_memory import ProjectMemory
-    from projmem.context.event import AgentEvent
+    from projmem.conversations.event import AgentEvent
     from projmem.embedding.base import Embedder
     from projmem.model.errors import (
         InvalidInputError,
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from projmem.model.memory import Memory
     from projmem.search.hit import Hit
     from projmem.workspace.entry import Entry
-    from projmem.workspace.workspace import EmbeddingPolicy
+    from projmem.workspace.request import EmbeddingPolicy
 
 __all__ = [
     "AgentEvent",
@@ -37,9 +38,9 @@ __all__ = [
     "SecretError",
 ]
 _HOMES = {
-    "AgentEvent": "context.event",
+    "AgentEvent": "conversations.event",
     "Embedder": "embedding.base",
-    "EmbeddingPolicy": "workspace.workspace",
+    "EmbeddingPolicy": "workspace.request",
     "Entry": "workspace.entry",
     "Hit": "search.hit",
     "Memory": "model.memory",
@@ -52,6 +53,8 @@ if not TYPE_CHECKING:
         """Names load on first use, because every command starts by importing this package."""
         from importlib import import_module
 
+        if name == "types":  # the API's annotations name it, and `typing.get_type_hints` evaluates them
+            return import_module("projmem.types")
         if name not in __all__:
             raise AttributeError(f"module 'projmem' has no attribute '{name}'")
         return getattr(import_module(f"projmem.{_HOMES.get(name, 'model.errors')}"), name)

@@ -13,7 +13,7 @@ def main() -> None:
     arguments = sys.argv[1:]
     # An agent hook must exit 0 even on bad usage, so it does not go through click.
     if arguments[:1] == ["hook"] and not {"--help", "-h"} & set(arguments):
-        from projmem.hooks.main import main as answer_hook
+        from projmem.agent_hooks.main import main as answer_hook
 
         status = answer_hook(arguments[1:])
     else:

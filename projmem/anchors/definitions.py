@@ -176,17 +176,17 @@ def definitions(root: Node, family: str) -> Iterator[Definition]:
     """In the order of the file, each under its dotted name."""
     waiting = [(root, "", False)]
     while waiting:
-        node, scope, is_local = waiting.pop()
+        node, namespace, is_local = waiting.pop()
         names = [name for name in _names(node, family) if name]
         for name in names:
             rank = LOCAL if is_local else DECLARED if family == "c" and _is_prototype(node) else DEFINED
-            yield Definition(scope + name, rank, _with_trappings(node))
+            yield Definition(namespace + name, rank, _with_trappings(node))
         if node.type == "impl_item":
             names = re.findall(r"\w+", _dotted(" ".join(_field(node, "type")).replace(" ", ".")))[-1:]
-        # `a = b = 1` defines both side by side, and `typedef struct a {...} a` is one scope.
+        # `a = b = 1` defines both side by side, and `typedef struct a {...} a` is one namespace.
         is_repeated = node.type in _C_TYPES and node.parent and node.parent.type == "type_definition"
         if names and node.type != "assignment" and not is_repeated:
-            scope = f"{scope}{names[0]}."
+            namespace = f"{namespace}{names[0]}."
         is_local = is_local or node.type in _FUNCTIONS
         children = [child for child in node.named_children if child.child_count or node.type == "enum_body"]
-        waiting += [(child, scope, is_local) for child in reversed(children)]
+        waiting += [(child, namespace, is_local) for child in reversed(children)]

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
+import projmem
 from projmem.api.base import Area, operation
+from projmem.model.options import (
+    Layer,
+)
 from projmem.search.filters import Filters
-
-if TYPE_CHECKING:
-    from projmem.context.block import Context
-    from projmem.context.event import AgentEvent
-    from projmem.install.agents.setup import Setup
 
 
 class Agents(Area):
@@ -19,43 +18,45 @@ class Agents(Area):
         self,
         query: str = "",
         *,
-        layer: str | None = None,
+        layer: Layer | None = None,
         budget: int | None = None,
         topic: str = "",
         source: str = "",
         **filters: Unpack[Filters],
-    ) -> Context:
+    ) -> projmem.types.Context:
         """Fenced text within `budget` tokens (2,000): the identity, what was asked for, the weightiest rest.
 
         `layer` picks one of identity, wake, topic and search. `source` is a source's name, or else part of
         the memories' own `source` field.
         """
-        from projmem.context.layers import Request, build
-        from projmem.knowledge.declared import declared
-        from projmem.knowledge.sources import collections
+        from projmem.context.layers import ContextQuery, build
+        from projmem.sources.declared import declared
+        from projmem.sources.opening import collections
 
-        request = Request(query.strip(), topic.strip(), source, filters)
+        request = ContextQuery(query.strip(), topic.strip(), source, filters)
         if source and source in declared(self._workspace):
             chunks = collections(self._workspace, [source], sync=False)
             request = request._replace(source="", collections=chunks)
         return build(self._workspace, request, layer, budget)
 
     @operation
-    def context_for(self, event: AgentEvent) -> Context:
+    def context_for(self, event: projmem.types.AgentEvent) -> projmem.types.Context:
         """What a hook says at this point of the session's conversation. No memory is given twice."""
-        from projmem.context.moments import respond
+        from projmem.context.responses import respond
 
         return respond(self._workspace, event)
 
     @operation
     def touched_files(self) -> list[str]:
         """The files that hooks saw the conversation edit or read: a likely scope for what it remembers."""
-        from projmem.context.conversation import touched_files
+        from projmem.conversations.state import touched_files
 
         return touched_files(self._workspace)
 
     @operation
-    def connect_agent(self, client: str, *, remove: bool = False, dry_run: bool = False) -> Setup:
+    def connect_agent(
+        self, client: projmem.types.ClientName, *, remove: bool = False, dry_run: bool = False
+    ) -> projmem.types.Setup:
         """Write the client's MCP entry, skills and hooks into the project, or take them out."""
         from projmem.install.agents.setup import set_up
 

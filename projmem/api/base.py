@@ -17,11 +17,17 @@ class Area:
 
 
 def operation(method: Callable[Concatenate[A, P], R]) -> Callable[Concatenate[A, P], R]:
-    """A public method: it runs alone on its workspace, sees the files as they are, and raises our errors."""
+    """Marks a public method. Calls take turns, see the files as they are now, and raise projmem's errors."""
 
     @functools.wraps(method)
     def run(self: A, /, *args: P.args, **kwargs: P.kwargs) -> R:
         with self._workspace.operation():
-            return method(self, *args, **kwargs)
+            try:
+                return method(self, *args, **kwargs)
+            except (TypeError, AttributeError):
+                from projmem.api.arguments import refuse_wrong_types
+
+                refuse_wrong_types(method, (self, *args), kwargs)
+                raise
 
     return run

@@ -13,6 +13,6 @@ class Browsing(Area):
 
         `include_private` adds the other scopes, and leaves paths and mail addresses as they are.
         """
-        from projmem.curation.snapshot import take
+        from projmem.browsing.snapshot import take
 
         return take(self._workspace, progress, include_private=include_private)

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
+import projmem
 from projmem.api.base import Area, operation
+from projmem.model.options import (
+    Scope,
+)
 from projmem.model.payload import listed
 from projmem.model.results import Progress, no_progress
 from projmem.search.filters import Words
-
-if TYPE_CHECKING:
-    from projmem.curation.consolidate import Consolidation
-    from projmem.curation.tidy import TidyItem
-    from projmem.curation.verify import Verdict
 
 
 class Curating(Area):
@@ -23,9 +20,9 @@ class Curating(Area):
         *,
         fix: bool = False,
         mark_stale: bool = False,
-        scope: str | None = None,
+        scope: Scope | None = None,
         progress: Progress = no_progress,
-    ) -> list[Verdict]:
+    ) -> list[projmem.types.Verdict]:
         """Compare these memories, or all of the project's, with the code that they cite.
 
         `fix` rewrites moved anchors. `mark_stale` sets the status of changed and missing ones.
@@ -35,7 +32,7 @@ class Curating(Area):
         return verify(self._workspace, listed(ids), scope, fix=fix, mark_stale=mark_stale, progress=progress)
 
     @operation
-    def confirm(self, memory_id: str, *, scope: str | None = None) -> Verdict:
+    def confirm(self, memory_id: str, *, scope: Scope | None = None) -> projmem.types.Verdict:
         """Record that a memory still holds: its anchors take the present code, and a stale one is active."""
         from projmem.curation.confirm import confirm
 
@@ -48,9 +45,9 @@ class Curating(Area):
         *,
         apply: bool = False,
         threshold: float | None = None,
-        scope: str = "project",
+        scope: Scope = "project",
         progress: Progress = no_progress,
-    ) -> Consolidation:
+    ) -> projmem.types.Consolidation:
         """Find duplicates, possible contradictions and similar pairs, or only those that involve `ids`.
 
         `apply` merges each group of duplicates into one memory, which supersedes the others.
@@ -64,8 +61,8 @@ class Curating(Area):
 
     @operation
     def tidy(
-        self, *, apply: bool = False, scope: str = "project", progress: Progress = no_progress
-    ) -> list[TidyItem]:
+        self, *, apply: bool = False, scope: Scope = "project", progress: Progress = no_progress
+    ) -> list[projmem.types.TidyItem]:
         """What needs a person, most urgent first. `apply` archives the expired and clears old sessions."""
         from projmem.curation.tidy import tidy
 

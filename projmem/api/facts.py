@@ -1,9 +1,10 @@
 """`ProjectMemory.facts`."""
 
+from projmem import facts
 from projmem.api.base import Area, operation
-from projmem.knowledge import facts
-from projmem.knowledge.facts import Fact, FactStats
+from projmem.facts import Fact, FactStats
 from projmem.model.dates import When
+from projmem.model.options import Scope
 
 
 class Facts(Area):
@@ -20,7 +21,7 @@ class Facts(Area):
         valid_to: When | None = None,
         subject_type: str | None = None,
         object_type: str | None = None,
-        scope: str = "project",
+        scope: Scope = "project",
         allow_secrets: bool = False,
     ) -> Fact:
         """Save a fact as a memory. Both days are included. Warns of a fact that it may contradict."""
@@ -38,7 +39,7 @@ class Facts(Area):
         predicate: str | None = None,
         object: str | None = None,
         as_of: When | None = "today",
-        scope: str | None = None,
+        scope: Scope | None = None,
     ) -> list[Fact]:
         """The facts that hold on a day. `as_of=None` gives those of every period."""
         names = {"subject": subject, "predicate": predicate, "object": object}
@@ -50,11 +51,11 @@ class Facts(Area):
         return facts.invalidate(self._workspace, fact_id, valid_to)
 
     @operation
-    def timeline(self, entity: str, *, scope: str | None = None) -> list[Fact]:
+    def timeline(self, entity: str, *, scope: Scope | None = None) -> list[Fact]:
         """Every fact with the entity as its subject or object, earliest first."""
         return facts.timeline(self._workspace, entity, scope)
 
     @operation
-    def stats(self, *, scope: str | None = None) -> FactStats:
+    def stats(self, *, scope: Scope | None = None) -> FactStats:
         """Counts of facts, entities and predicates."""
         return facts.stats(self._workspace, scope)

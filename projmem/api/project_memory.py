@@ -1,13 +1,14 @@
 """The facade."""
 
+import copy
 import os
 from pathlib import Path
 from typing import Self
 
 from projmem.api.agents import Agents
+from projmem.api.areas import Areas
 from projmem.api.browsing import Browsing
 from projmem.api.curating import Curating
-from projmem.api.knowledge import Knowledge
 from projmem.api.maintaining import Maintaining
 from projmem.api.recalling import Recalling
 from projmem.api.remembering import Remembering
@@ -18,7 +19,8 @@ from projmem.git.repo import Repo
 from projmem.model.errors import ProjmemWarning, Warn, from_os_error
 from projmem.store.locations import STORE_FOLDER, find_root, no_store, starting_folder
 from projmem.store.sparse import looks_whole, outside_checkout, store_outside_checkout
-from projmem.workspace.workspace import EmbeddingPolicy, Workspace
+from projmem.workspace.request import EmbeddingPolicy, Request
+from projmem.workspace.workspace import Workspace
 
 Root = str | os.PathLike[str] | None
 
@@ -30,7 +32,7 @@ def _python_warning(message: str) -> None:
 
 
 class ProjectMemory(
-    Remembering, Recalling, Maintaining, Sharing, Agents, Curating, Transfer, Knowledge, Browsing
+    Remembering, Recalling, Maintaining, Sharing, Agents, Curating, Transfer, Areas, Browsing
 ):
     """The memory of the project at or above `root`. One instance may be shared between threads.
 
@@ -55,11 +57,9 @@ class ProjectMemory(
             raise no_store(start)
         session = session or os.environ.get("PROJMEM_SESSION")
         warn = on_warning or _python_warning
-        super().__init__(Workspace(found or start, session, warn, embedder, embedding or EmbeddingPolicy()))
-        self._workspace.watch = watch
+        request = Request(session, warn, embedding or EmbeddingPolicy())
+        super().__init__(Workspace.open(found or start, request, embedder, watch=watch))
         repo, store = self._workspace.repo, self._workspace.locations.project
-        if repo:
-            repo.warn = self._workspace.warn
         if found and not looks_whole(store) and (absent := outside_checkout(repo, [store])):
             if require_store:
                 raise absent
@@ -103,3 +103,10 @@ class ProjectMemory(
 
     def __exit__(self, *details: object) -> None:
         self.close()
+
+
+def for_request(memory: ProjectMemory, request: Request) -> ProjectMemory:
+    """The same project, with its open caches and loaded model, for another conversation or caller."""
+    other = copy.copy(memory)
+    other._workspace = Workspace(memory._workspace.project, request)
+    return other

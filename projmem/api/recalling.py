@@ -6,21 +6,25 @@ import builtins
 import os
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
+import projmem
 from projmem.api.base import Area, operation
 from projmem.model.errors import InvalidInputError, NotFoundError, ProjmemError, nearest
 from projmem.model.labels import parse_label_query
 from projmem.model.memory import Memory
+from projmem.model.options import (
+    Fusion,
+    MemoryType,
+    Scope,
+    SearchMode,
+)
 from projmem.model.payload import listed
 from projmem.search.engine import Query, search
 from projmem.search.filters import Filters, Words
 from projmem.search.hit import Hit
 from projmem.workspace.collection import Collection
 from projmem.workspace.entry import Entry
-
-if TYPE_CHECKING:
-    from projmem.search.listing import Neighbor
 
 
 class Recalling(Area):
@@ -30,8 +34,8 @@ class Recalling(Area):
         query: str = "",
         *,
         limit: int = 10,
-        mode: str = "hybrid",
-        fusion: str = "weighted",
+        mode: SearchMode = "hybrid",
+        fusion: Fusion = "weighted",
         current_file: str | os.PathLike[str] | None = None,
         sources: Words | None = None,
         sync: bool = False,
@@ -43,8 +47,8 @@ class Recalling(Area):
 
         `sources=[]` leaves sources out. `at` searches the project's memories as of a git revision.
         """
-        from projmem.knowledge.analytics import log_search
-        from projmem.review.sharing import sharing_of
+        from projmem.history.sharing import sharing_of
+        from projmem.search_log.writing import log_search
 
         collections = self._searched(listed(filters.get("scope")), sources, at, sync=sync)
         file = os.fspath(current_file) if current_file else None
@@ -61,31 +65,31 @@ class Recalling(Area):
     def _searched(
         self, scopes: builtins.list[str], sources: Words | None, at: str | None, *, sync: bool
     ) -> builtins.list[Collection]:
-        from projmem.knowledge.sources import collections
+        from projmem.sources.opening import collections
 
         names = [name.strip() for text in listed(sources) for name in text.split(",") if name.strip()]
         if at:
-            from projmem.review.past import collection_at
+            from projmem.history.past import collection_at
 
             if names or set(scopes) - {"project"}:
                 raise InvalidInputError("Only the project scope has a history.", "Drop the scope or source.")
             return [collection_at(self._workspace, at)]
-        shelves = self._workspace.shelves(scopes) if scopes or not names else []
+        stores = self._workspace.stores(scopes) if scopes or not names else []
         if not names and (scopes or sources is not None):
-            return [*shelves]
-        return [*shelves, *collections(self._workspace, names or None, sync=sync)]
+            return [*stores]
+        return [*stores, *collections(self._workspace, names or None, sync=sync)]
 
     def _warn_of_unknown_labels(self, filters: Filters) -> None:
         if not (query := filters.get("labels")) or not str(query).strip():
             return
         with suppress(ProjmemError):  # a broken registry never fails a read
             known = {
-                label for shelf in self._workspace.shelves() for label in self._workspace.labels(shelf.name)
+                label for store in self._workspace.stores() for label in self._workspace.labels(store.name)
             }
             for label in sorted(set(parse_label_query(query).labels()) - known):
                 self._workspace.warn(f"The label '{label}' is not registered. {nearest(label, known)}")
 
-    def recall_by_type(self, type: str, *, limit: int = 0) -> builtins.list[Entry]:
+    def recall_by_type(self, type: MemoryType, *, limit: int = 0) -> builtins.list[Entry]:
         """The memories of one type, latest change first."""
         return self.list(type=type, limit=limit)
 
@@ -94,12 +98,12 @@ class Recalling(Area):
         return self.list(tags=tag, limit=limit)
 
     @operation
-    def get(self, memory_id: str, *, scope: str | None = None) -> Memory:
+    def get(self, memory_id: str, *, scope: Scope | None = None) -> Memory:
         """The whole record, by its id, its hex part or a unique prefix. Hidden memories are found too."""
         try:
             return Memory(self._workspace.locate(memory_id, scope).read())
         except NotFoundError:
-            from projmem.knowledge.sources import find
+            from projmem.sources.opening import find
 
             if scope or not (chunk := find(self._workspace, memory_id)):
                 raise
@@ -114,19 +118,21 @@ class Recalling(Area):
         return list_entries(self._workspace, filters, limit, offset)
 
     @operation
-    def related(self, memory_id: str, *, depth: int = 1, max_nodes: int = 25) -> builtins.list[Neighbor]:
+    def related(
+        self, memory_id: str, *, depth: int = 1, max_nodes: int = 25
+    ) -> builtins.list[projmem.types.Neighbor]:
         """The memories linked to this one in either direction, nearest first."""
         from projmem.search.listing import neighborhood
 
         return neighborhood(self._workspace, memory_id, depth, max_nodes)
 
     @operation
-    def labels(self, *, scope: str = "project") -> dict[str, str]:
+    def labels(self, *, scope: Scope = "project") -> dict[str, str]:
         """Each registered label and its description."""
         return self._workspace.labels(scope)
 
     @operation
-    def categories(self, *, scope: str | None = None) -> dict[str, dict[str, int]]:
+    def categories(self, *, scope: Scope | None = None) -> dict[str, dict[str, int]]:
         """How many memories have each type and each tag, under the keys `types` and `tags`."""
         from projmem.search.listing import count_by
 

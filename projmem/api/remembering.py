@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, TypedDict, Unpack
+from typing import Any, TypedDict, Unpack
 
+import projmem
 from projmem.api.base import Area, operation
 from projmem.model.dates import When
 from projmem.model.errors import InvalidInputError
 from projmem.model.memory import Memory
+from projmem.model.options import (
+    MemoryType,
+    Scope,
+    Status,
+)
 from projmem.model.payload import listed
 from projmem.model.results import Progress, no_progress
 from projmem.search.filters import Filters, Words
-
-if TYPE_CHECKING:
-    from projmem.writing.remember import Saved
-    from projmem.writing.remove import Deletion, Moved
 
 Payload = Mapping[str, Any]
 
@@ -26,8 +28,8 @@ class Fields(TypedDict, total=False):
     id: str | None
     content: str | None
     description: str | None
-    status: str | None
-    type: str | None
+    status: Status | None
+    type: MemoryType | None
     categories: Words | None
     importance: int | None
     labels: Words | None
@@ -69,11 +71,11 @@ class Remembering(Area):
         self,
         memory: str | Payload | None = None,
         *,
-        scope: str = "project",
+        scope: Scope = "project",
         embed: bool = True,
         allow_secrets: bool = False,
         **fields: Unpack[Fields],
-    ) -> Saved:
+    ) -> projmem.types.Saved:
         """Save a text or a payload. An exact duplicate gives the existing id; near ones are in `similar`."""
         from projmem.writing.remember import remember
 
@@ -86,11 +88,11 @@ class Remembering(Area):
         self,
         memories: Iterable[str | Payload],
         *,
-        scope: str = "project",
+        scope: Scope = "project",
         embed: bool = True,
         allow_secrets: bool = False,
         progress: Progress = no_progress,
-    ) -> list[Saved]:
+    ) -> list[projmem.types.Saved]:
         """Much faster than a loop, as it looks for no similar ones. If one is invalid, none is saved."""
         from projmem.writing.remember import embed_now, remember_all
 
@@ -99,7 +101,7 @@ class Remembering(Area):
         payloads = [_payload(memory, {}) for memory in memories]
         saved = remember_all(self._workspace, payloads, scope, allow_secrets=allow_secrets, progress=progress)
         if embed:
-            embed_now(self._workspace, self._workspace.shelf(scope), [each.id for each in saved], progress)
+            embed_now(self._workspace, self._workspace.store(scope), [each.id for each in saved], progress)
         return saved
 
     @operation
@@ -109,7 +111,7 @@ class Remembering(Area):
         patch: str | Payload | None = None,
         *,
         replace: bool = False,
-        scope: str | None = None,
+        scope: Scope | None = None,
         embed: bool = True,
         allow_secrets: bool = False,
         **fields: Unpack[Fields],
@@ -127,7 +129,7 @@ class Remembering(Area):
             allow_secrets=allow_secrets,
         )
         if embed:
-            embed_now(self._workspace, place.shelf, [place.id])
+            embed_now(self._workspace, place.store, [place.id])
         return Memory(record)
 
     @operation
@@ -144,14 +146,14 @@ class Remembering(Area):
         return Memory(unlink(self._workspace, memory_id, other_id))
 
     @operation
-    def forget(self, memory_id: str, *, scope: str | None = None) -> Moved:
+    def forget(self, memory_id: str, *, scope: Scope | None = None) -> projmem.types.Moved:
         """Move a memory to the archive, from where `restore` brings it back."""
         from projmem.writing.remove import move
 
         return move(self._workspace, memory_id, scope, to_archive=True)
 
     @operation
-    def restore(self, memory_id: str, *, scope: str | None = None) -> Moved:
+    def restore(self, memory_id: str, *, scope: Scope | None = None) -> projmem.types.Moved:
         """Bring a memory back from the archive."""
         from projmem.writing.remove import move
 
@@ -160,7 +162,7 @@ class Remembering(Area):
     @operation
     def delete(
         self, ids: str | Sequence[str] | None = None, *, dry_run: bool = False, **filters: Unpack[Filters]
-    ) -> Deletion:
+    ) -> projmem.types.Deletion:
         """Remove files for good: the given ids, or the project's memories that match the filters."""
         from projmem.writing import remove
 
@@ -168,7 +170,7 @@ class Remembering(Area):
         return remove.delete(workspace, lambda: remove.chosen(workspace, ids, filters), dry_run=dry_run)
 
     @operation
-    def reset(self, *, scope: str = "project", dry_run: bool = False) -> Deletion:
+    def reset(self, *, scope: Scope = "project", dry_run: bool = False) -> projmem.types.Deletion:
         """Delete every memory of one scope, archive included. Labels and settings stay."""
         from projmem.writing import remove
 
@@ -176,10 +178,10 @@ class Remembering(Area):
         return remove.delete(workspace, lambda: remove.everything(workspace, scope), dry_run=dry_run)
 
     @operation
-    def add_label(self, label: str, description: str = "", *, scope: str = "project") -> str:
+    def add_label(self, label: str, description: str = "", *, scope: Scope = "project") -> str:
         """Register a label, or describe one anew. Returns its name."""
         from projmem.store.registry import register
 
         name = label.strip().lower()
-        register(self._workspace.shelf(scope).store, {name: description.strip()})
+        register(self._workspace.store(scope).files, {name: description.strip()})
         return name

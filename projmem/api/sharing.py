@@ -1,52 +1,54 @@
 """Git hooks, merges, review and history."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import projmem
 from projmem.api.base import Area, operation
 from projmem.model.errors import Warn
+from projmem.model.options import (
+    Scope,
+    Side,
+)
 from projmem.model.results import Problem
 
 if TYPE_CHECKING:
     from projmem.git.repo import Repo
-    from projmem.install.git_hooks import HookState
-    from projmem.review.branch import Review
-    from projmem.review.file_merge import Merged
-    from projmem.review.history import Revision
-    from projmem.review.resolve import Resolution
-    from projmem.writing.remember import Saved
+    from projmem.merging.files import Merged
 
 
 class Sharing(Area):
-    def _repository(self) -> "Repo":
-        from projmem.review.snapshot import repository_at
+    def _repository(self) -> Repo:
+        from projmem.history.snapshot import repository_at
 
         return repository_at(self._workspace.root)
 
     @operation
-    def install_hooks(self) -> "list[HookState]":
+    def install_hooks(self) -> list[projmem.types.HookState]:
         """Install the git hooks and the merge driver in this clone. Existing hooks keep running."""
         from projmem.install import git_hooks
 
         return git_hooks.install(self._repository())
 
     @operation
-    def uninstall_hooks(self) -> "list[HookState]":
+    def uninstall_hooks(self) -> list[projmem.types.HookState]:
         """Remove all that `install_hooks` added."""
         from projmem.install import git_hooks
 
         return git_hooks.uninstall(self._repository())
 
     @operation
-    def hook_status(self) -> "list[HookState]":
+    def hook_status(self) -> list[projmem.types.HookState]:
         """The state of each git hook and of the merge driver."""
         from projmem.install import git_hooks
 
         return git_hooks.status(self._repository())
 
     @operation
-    def review(self, base: str | None = None, *, head: str = "HEAD") -> "Review":
+    def review(self, base: str | None = None, *, head: str = "HEAD") -> projmem.types.Review:
         """What merging `head` into `base`, by default the default branch, would do to the memory."""
         from projmem.review.branch import review
 
@@ -57,24 +59,26 @@ class Sharing(Area):
         self,
         memory_id: str | None = None,
         *,
-        side: str | None = None,
-        choices: Mapping[str, str] | None = None,
+        side: Side | None = None,
+        choices: Mapping[str, Side] | None = None,
         dry_run: bool = False,
-    ) -> "list[Resolution]":
+    ) -> list[projmem.types.Resolution]:
         """Settle merge conflicts. `choices` gives `ours` or `theirs` by field, and `side` for the rest."""
-        from projmem.review.resolve import resolve
+        from projmem.merging.resolve import resolve
 
         return resolve(self._workspace, memory_id, side, choices or {}, dry_run=dry_run)
 
     @operation
-    def log(self, memory_id: str, *, limit: int = 0) -> "list[Revision]":
+    def log(self, memory_id: str, *, limit: int = 0) -> list[projmem.types.Revision]:
         """Who changed a project memory and how, newest first. It may be archived or deleted."""
-        from projmem.review.history import history
+        from projmem.history.revisions import history
 
         return history(self._workspace, memory_id, limit)
 
     @operation
-    def promote(self, memory_id: str, *, scope: str | None = None, allow_secrets: bool = False) -> "Saved":
+    def promote(
+        self, memory_id: str, *, scope: Scope | None = None, allow_secrets: bool = False
+    ) -> projmem.types.Saved:
         """Move a private memory to the project scope. Nothing is staged or committed."""
         from projmem.writing.promote import promote
 
@@ -87,17 +91,17 @@ class Sharing(Area):
 def run_git_hook(
     name: str, root: str | None, paths: Sequence[str], warn: Warn, *, write: bool
 ) -> list[Problem]:
-    from projmem.review import hook_runs
-    from projmem.review.snapshot import repository_at
+    from projmem.git_hooks import run
+    from projmem.history.snapshot import repository_at
 
     repo = repository_at(Path(root or ".").resolve(), in_hook=True)
     if name == "pre-commit":
-        return hook_runs.before_commit(repo, paths, warn, write=write)
-    hook_runs.after_update(repo)
+        return run.before_commit(repo, paths, warn, write=write)
+    run.after_update(repo)
     return []
 
 
-def run_merge_driver(base: Path, ours: Path, theirs: Path, path: str) -> "Merged":
-    from projmem.review.file_merge import drive
+def run_merge_driver(base: Path, ours: Path, theirs: Path, path: str) -> Merged:
+    from projmem.merging.files import drive
 
     return drive(base, ours, theirs, path)

@@ -8,12 +8,15 @@ import threading
 from collections.abc import Iterator
 
 from projmem.api.base import Area, operation
-from projmem.knowledge import registry, sources, syncing
-from projmem.knowledge.declared import Source, needs_consent
-from projmem.knowledge.syncing import SourceFile, SourceStatus, Synced
 from projmem.model.errors import InvalidInputError
+from projmem.model.options import (
+    SourceKind,
+)
 from projmem.model.results import Progress, no_progress
 from projmem.search.filters import Words
+from projmem.sources import opening, registry, syncing
+from projmem.sources.declared import Source, needs_consent
+from projmem.sources.syncing import SourceFile, SourceStatus, Synced
 
 _LONGEST_INTERVAL = 86_400
 
@@ -23,7 +26,12 @@ class Sources(Area):
 
     @operation
     def add(
-        self, name: str, path: str | os.PathLike[str] = ".", *, kind: str | None = None, private: bool = False
+        self,
+        name: str,
+        path: str | os.PathLike[str] = ".",
+        *,
+        kind: SourceKind | None = None,
+        private: bool = False,
     ) -> Source:
         """A relative path starts at the project's root. One outside the repository is always private."""
         return registry.add(self._workspace, name, os.fspath(path), kind, private=private)
@@ -36,7 +44,7 @@ class Sources(Area):
     @operation
     def list(self) -> builtins.list[Source]:
         """Every source, by name."""
-        found = sources.chosen(self._workspace, None)
+        found = opening.chosen(self._workspace, None)
         for source in found:
             if not source.allowed:
                 self._workspace.warn(str(needs_consent(source)))
@@ -47,17 +55,17 @@ class Sources(Area):
         """What each source's cache holds, and how far behind it is."""
         workspace = self._workspace
         return [
-            syncing.status(workspace, sources.opened(workspace, source))
+            syncing.status(workspace, opening.opened(workspace, source))
             if source.allowed
             else syncing.unconsented_status(source)
-            for source in sources.chosen(workspace, names or None)
+            for source in opening.chosen(workspace, names or None)
         ]
 
     @operation
     def files(self, names: Words | None = None) -> builtins.list[SourceFile]:
         """Each file or commit that is read, with its number of chunks."""
         return [
-            file for each in sources.readable(self._workspace, names or None) for file in syncing.files(each)
+            file for each in opening.readable(self._workspace, names or None) for file in syncing.files(each)
         ]
 
     @operation
@@ -67,7 +75,7 @@ class Sources(Area):
         """Read what changed and embed what is new. `dry_run` only reports the changes."""
         return [
             syncing.pending(each) if dry_run else syncing.sync(self._workspace, each, progress)
-            for each in sources.readable(self._workspace, names or None)
+            for each in opening.readable(self._workspace, names or None)
         ]
 
     def watch(

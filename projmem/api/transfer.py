@@ -1,19 +1,26 @@
 """Import and export."""
 
+from __future__ import annotations
+
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Unpack, get_args
 
+import projmem
 from projmem.api.base import Area, operation
 from projmem.model.errors import InvalidInputError, require_choice
+from projmem.model.options import (
+    ExportFormat,
+    Scope,
+)
 from projmem.model.results import Progress, no_progress
 from projmem.search.filters import Filters
 from projmem.store.locations import SCOPES
 
 if TYPE_CHECKING:
-    from projmem.transfer.report import ExportReport, ImportReport
+    pass
 
-EXPORT_FORMATS = ("json", "agents-md")
+EXPORT_FORMATS: tuple[ExportFormat, ...] = get_args(ExportFormat)
 
 
 def _absolute(path: str | os.PathLike[str]) -> Path:
@@ -33,15 +40,15 @@ class Transfer(Area):
         self,
         path: str | os.PathLike[str],
         *,
-        format: str | None = None,
-        scope: str = "project",
+        format: projmem.types.ImportFormat | None = None,
+        scope: Scope = "project",
         skip_duplicates: bool = False,
         update_existing: bool = False,
         dry_run: bool = False,
         allow_secrets: bool = False,
         embed: bool = True,
         progress: Progress = no_progress,
-    ) -> "ImportReport":
+    ) -> projmem.types.ImportReport:
         """Import a file or a folder. Bad entries are reported and the rest go in; duplicates raise first."""
         from projmem.transfer.formats import FORMATS
         from projmem.transfer.importer import Importer, Options
@@ -60,11 +67,11 @@ class Transfer(Area):
         self,
         path: str | os.PathLike[str] | None = None,
         *,
-        format: str = "json",
+        format: ExportFormat = "json",
         query: str | None = None,
         include_private: bool = False,
         **filters: Unpack[Filters],
-    ) -> "ExportReport":
+    ) -> projmem.types.ExportReport:
         """Export the project's memories, and private ones only with `include_private` or `scope`.
 
         With no path, a JSON export is returned as `.document`, and `agents-md` updates the root's AGENTS.md.

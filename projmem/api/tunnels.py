@@ -1,8 +1,8 @@
 """`ProjectMemory.tunnels`."""
 
 from projmem.api.base import Area, operation
-from projmem.knowledge.tunnels import explore
-from projmem.knowledge.tunnels.explore import Tunnel, TunnelStats
+from projmem.tunnels import explore
+from projmem.tunnels.explore import Tunnel, TunnelStats
 
 
 class Tunnels(Area):

@@ -28,6 +28,7 @@ class App:
         self.root: str | None = None
         self.session: str | None = None
         self.require_store = True
+        self.lists_all_commands = False
         self.warnings: list[str] = []
         self.status = 0
         # A reader that expects another encoding still reads escaped JSON right.

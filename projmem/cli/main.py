@@ -8,7 +8,7 @@ import click
 
 from projmem import __version__
 from projmem.cli.app import App, common_options
-from projmem.cli.table import ALIASES, COMMANDS, GROUPS
+from projmem.cli.table import ALIASES, COMMANDS, DAILY, GROUPS
 from projmem.model.errors import InvalidInputError, ProjmemError, from_os_error, nearest
 
 _EXAMPLES = """\b
@@ -35,9 +35,13 @@ class _LazyGroup(click.Group):
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, commands in GROUPS.items():
+        lists_all = isinstance(ctx.obj, App) and ctx.obj.lists_all_commands
+        for title, names in (GROUPS if lists_all else {"Commands": DAILY}).items():
             with formatter.section(title):
-                formatter.write_dl([(name.ljust(12), summary) for name, (_, _, summary) in commands.items()])
+                formatter.write_dl([(name.ljust(12), COMMANDS[name][2]) for name in names])
+        if not lists_all:
+            formatter.write_paragraph()
+            formatter.write_text(f"`projmem --help all` lists all {len(COMMANDS)} commands.")
 
 
 @click.group(
@@ -64,6 +68,7 @@ def _as_text(argument: str) -> str:
 def main(arguments: list[str]) -> int:
     options = arguments[: arguments.index("--")] if "--" in arguments else arguments
     app = App(as_json="--json" in options)
+    app.lists_all_commands = arguments[:2] in (["--help", "all"], ["-h", "all"])
     try:
         status = projmem.main(
             list(map(_as_text, arguments)),

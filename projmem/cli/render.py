@@ -5,9 +5,9 @@ from typing import Any
 
 from click import style
 
-from projmem.anchors.anchor import cite
+from projmem.anchors.wording import value_text
 from projmem.model.memory import Memory
-from projmem.model.record import changed_at
+from projmem.model.record import SUBJECT, changed_at
 from projmem.model.results import Problem
 from projmem.model.text import counted, one_line, printable
 from projmem.search.hit import CheckedEntry
@@ -42,21 +42,13 @@ def checked_lines(entry: CheckedEntry, details: Sequence[str]) -> Iterator[str]:
     )
 
 
-def _value(value: Any) -> str:
-    if isinstance(value, dict):
-        return ", ".join(f"{key}: {_value(item)}" for key, item in value.items())
-    return ", ".join(map(_value, value)) if isinstance(value, list) else str(value)
-
-
 def _indented(text: str, margin: str) -> str:
     return printable(text).replace("\n", f"\n{margin}")
 
 
 def _flattened(memory: Memory) -> Iterator[tuple[str, Any]]:
     for key, value in memory.to_dict().items():
-        if key == "anchors":
-            yield key, [cite(each["path"], each.get("symbol"), each.get("lines")) for each in value]
-        elif key in ("scope", "relationships", "evidence"):
+        if key in (SUBJECT, "relationships", "evidence"):
             yield from value.items()
         else:
             yield key, value
@@ -69,9 +61,9 @@ def field_lines(memory: Memory, skip: Sequence[str] = ()) -> Iterator[str]:
         title = style(one_line(key.replace("_", " ")) + ":", bold=True)
         if isinstance(value, list) and key not in ("labels", "tags", "files"):
             yield f"  {title}"
-            yield from (f"    - {_indented(_value(item), '      ')}" for item in value)
+            yield from (f"    - {_indented(value_text(item, ', '), '      ')}" for item in value)
         else:
-            yield f"  {title} {_indented(_value(value), '    ')}"
+            yield f"  {title} {_indented(value_text(value, ', '), '    ')}"
 
 
 def memory_lines(memory: Memory) -> Iterator[str]:

@@ -59,3 +59,18 @@ GROUPS: dict[str, dict[str, tuple[str, str, str]]] = {
 }
 COMMANDS = {name: entry for group in GROUPS.values() for name, entry in group.items()}
 ALIASES = {"remember": "add", "save": "add", "recall": "search"}
+# What `projmem --help` shows.
+DAILY = (
+    "init",
+    "setup",
+    "import",
+    "add",
+    "search",
+    "get",
+    "list",
+    "update",
+    "forget",
+    "review",
+    "tidy",
+    "browse",
+)

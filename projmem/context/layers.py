@@ -1,29 +1,28 @@
 """The four layers: identity (L0), wake (L1), topic (L2) and search (L3)."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from projmem.context.block import Block, Context, Section
+from projmem.index.where import ANY, source_contains
 from projmem.model.errors import InvalidInputError, require_at_least, require_choice
+from projmem.model.options import Layer
 from projmem.model.payload import listed
-from projmem.search.by_file import selection
 from projmem.search.engine import Query, search
-from projmem.search.filters import Filters, Where, narrows
-from projmem.search.listing import LATEST_FIRST, load_rows
+from projmem.search.filters import Filters, narrows
+from projmem.search.listing import by_importance
 from projmem.workspace.collection import Collection
 from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
 
-LAYERS = ("identity", "wake", "topic", "search")
+LAYERS: tuple[Layer, ...] = get_args(Layer)
 DEFAULT_BUDGET = 2000
 WAKE_TOKENS = 800
 TOPIC_TOKENS = 500
-_WEIGHTIEST_FIRST = ", ".join(["e.type = 'correction'", "e.state = 'active'", "e.importance", *LATEST_FIRST])
-_SOURCE = "EXISTS (SELECT 1 FROM bodies b WHERE b.n = e.n AND instr(json_extract(record, '$.source'), ?))"
 _MOST_HITS = 20
 
 
-class Request(NamedTuple):
+class ContextQuery(NamedTuple):
     """`source` is looked for in each memory's own `source` field. `collections` default to the scopes."""
 
     query: str
@@ -37,18 +36,10 @@ class Request(NamedTuple):
         return bool(self.topic or self.source or self.collections or narrows(self.filters))
 
 
-def weightiest(workspace: Workspace, request: Request, limit: int) -> tuple[list[Entry], list[str]]:
-    """Corrections, then by importance and recency; and the ids of those beyond the limit."""
-    collections = request.collections or workspace.shelves(listed(request.filters.get("scope")))
-    rows = []
-    for position, collection in enumerate(collections):
-        where = selection(workspace, collection, request.filters)
-        if request.source:
-            where &= Where(_SOURCE, (request.source,))
-        query = f"SELECT {_WEIGHTIEST_FIRST}, e.id, {position}, e.n FROM entries e WHERE {where.sql}"
-        rows += collection.catalog.rows(query, where.parameters)
-    rows.sort(reverse=True)
-    return load_rows(collections, rows[:limit]), [row[-3] for row in rows[limit:]]
+def most_important(workspace: Workspace, request: ContextQuery, limit: int) -> tuple[list[Entry], list[str]]:
+    collections = request.collections or workspace.stores(listed(request.filters.get("scope")))
+    where = source_contains(request.source) if request.source else ANY
+    return by_importance(workspace, collections, request.filters, limit, where)
 
 
 def add_identity(workspace: Workspace, block: Block) -> None:
@@ -58,26 +49,26 @@ def add_identity(workspace: Workspace, block: Block) -> None:
 
 
 def wake_section(workspace: Workspace, tokens: int = WAKE_TOKENS) -> Section:
-    entries, unloaded = weightiest(workspace, Request("", "", "", Filters()), max(tokens // 10, 20))
+    entries, unloaded = most_important(workspace, ContextQuery("", "", "", Filters()), max(tokens // 10, 20))
     return Section("wake", "Most important:", entries, tokens, tokens_each=200, unloaded=unloaded)
 
 
-def _hits(workspace: Workspace, request: Request, text: str, mode: str) -> Sequence[Entry]:
+def _hits(workspace: Workspace, request: ContextQuery, text: str, mode: str) -> Sequence[Entry]:
     query = Query(text, request.filters, 0 if request.source else _MOST_HITS, mode)
     hits = search(workspace, query, request.collections)
     return [hit for hit in hits if request.source in hit.memory.source][:_MOST_HITS]
 
 
-def _topic_section(workspace: Workspace, request: Request, tokens: int) -> Section:
+def _topic_section(workspace: Workspace, request: ContextQuery, tokens: int) -> Section:
     entries: Sequence[Entry]
     if request.topic:
         entries, unloaded = _hits(workspace, request, request.topic, "keyword"), list[str]()
     else:
-        entries, unloaded = weightiest(workspace, request, max(tokens // 10, 20))
+        entries, unloaded = most_important(workspace, request, max(tokens // 10, 20))
     return Section("topic", "On this topic:", entries, tokens, tokens_each=250, unloaded=unloaded)
 
 
-def _chosen_layers(layer: str | None, request: Request) -> list[str]:
+def _chosen_layers(layer: str | None, request: ContextQuery) -> list[str]:
     if layer is None:
         wants_topic = bool(request.topic or request.filters.get("files")) or (
             request.is_selective and not request.query
@@ -93,7 +84,7 @@ def _chosen_layers(layer: str | None, request: Request) -> list[str]:
     return ["identity", "wake"] if layer == "wake" else [layer]
 
 
-def build(workspace: Workspace, request: Request, layer: str | None, budget: int | None) -> Context:
+def build(workspace: Workspace, request: ContextQuery, layer: str | None, budget: int | None) -> Context:
     """What was asked for comes before what is merely important. A lone layer may fill a stated budget."""
     if layer == "topic":
         request = request._replace(topic=f"{request.topic} {request.query}".strip(), query="")

@@ -1,12 +1,13 @@
 """Which memories' triggers describe a piece of error output."""
 
-import json
 import re
 from collections import defaultdict
 from functools import cached_property
 
+from projmem.index import queries
 from projmem.index.terms import identifier_terms, terms, word_terms, words
-from projmem.search.filters import Filters, has_facet, where_for
+from projmem.index.where import has_facet
+from projmem.search.filters import Filters, where_for
 from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
 
@@ -89,14 +90,11 @@ def triggered_by(workspace: Workspace, text: str, command: str = "") -> list[Ent
     """The most specific match first."""
     output = Output(text, command)
     where = where_for(Filters()) & has_facet("has", ["triggers"])
-    query = (
-        f"SELECT n, json_extract(record, '$.triggers') FROM entries e JOIN bodies USING (n) WHERE {where.sql}"
-    )
     found: list[tuple[int, Entry]] = []
-    for shelf in workspace.shelves():
-        rows = shelf.catalog.rows(query, where.parameters)
-        strengths = {n: max(map(output.strength, json.loads(triggers)), default=0) for n, triggers in rows}
-        matched = shelf.numbered([n for n, strength in strengths.items() if strength])
+    for store in workspace.stores():
+        triggers = queries.lists_in_field(store.catalog, "triggers", where)
+        strengths = {n: max(map(output.strength, texts), default=0) for n, texts in triggers.items()}
+        matched = store.numbered([n for n, strength in strengths.items() if strength])
         found += [(strengths[n], entry) for n, entry in matched.items()]
     found.sort(key=lambda pair: (-pair[0], -pair[1].memory.importance, pair[1].id))
     return [entry for _, entry in found]

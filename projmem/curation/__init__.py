@@ -1,1 +1,1 @@
-"""Keeping a store healthy."""
+"""Keeping memories true: verifying, consolidating and tidying."""

@@ -10,17 +10,17 @@ from projmem.model.errors import ProjmemError
 from projmem.model.record import Record
 from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
-from projmem.writing.locking import locked_place
+from projmem.writing.locking import locked_file
 from projmem.writing.supersede import touched
 
 
 def _renewed(workspace: Workspace, anchor: Anchor, state: AnchorState) -> Anchor:
     if state.state != "changed":
         return anchor
-    place: Anchor = {key: anchor[key] for key in ("path", "symbol") if key in anchor}
+    memory_file: Anchor = {key: anchor[key] for key in ("path", "symbol") if key in anchor}
     if "lines" in anchor and state.lines:
-        place["lines"] = list(state.lines)
-    return anchor | create_anchor(workspace, place)
+        memory_file["lines"] = list(state.lines)
+    return anchor | create_anchor(workspace, memory_file)
 
 
 def _confirmed(workspace: Workspace, entry: Entry) -> Record:
@@ -45,8 +45,8 @@ def _confirmed(workspace: Workspace, entry: Entry) -> Record:
 
 
 def confirm(workspace: Workspace, reference: str, scope: str | None) -> Verdict:
-    with locked_place(workspace, reference, scope) as place:
-        entry = entry_of(workspace, place.id, place.shelf.name)
-        place.shelf.save(_confirmed(workspace, entry), archived=entry.archived)
-        entry = entry_of(workspace, place.id, place.shelf.name)
+    with locked_file(workspace, reference, scope) as memory_file:
+        entry = entry_of(workspace, memory_file.id, memory_file.store.name)
+        memory_file.store.save(_confirmed(workspace, entry), archived=entry.archived)
+        entry = entry_of(workspace, memory_file.id, memory_file.store.name)
     return verdict(entry, Checker(workspace).check([entry])[0], ["confirmed"])

@@ -13,12 +13,13 @@ from projmem.curation.duplicates import (
 )
 from projmem.curation.merge import merged
 from projmem.curation.rereading import stored_now
+from projmem.index import queries
+from projmem.index.where import SUPERSEDED_UNMARKED, has_facet
 from projmem.model.errors import InvalidInputError
 from projmem.model.payload import validated
 from projmem.model.record import Record
 from projmem.model.results import Progress
-from projmem.search.filters import has_facet
-from projmem.workspace.collection import Shelf
+from projmem.workspace.collection import IndexedStore
 from projmem.workspace.workspace import Workspace
 from projmem.writing.supersede import mark_superseded, require_no_cycle, touched
 
@@ -33,40 +34,40 @@ class Consolidation:
     similar: list[SimilarPair] = field(default_factory=list)
 
 
-def _finish_interrupted(shelf: Shelf) -> None:
+def _finish_interrupted(store: IndexedStore) -> None:
     """Mark the duplicates of a run that was stopped after it wrote the memory that stays."""
-    unmarked = shelf.catalog.column("SELECT id FROM entries WHERE state = 'superseded' AND status != state")
-    for successor in shelf.entries(*has_facet("supersedes", unmarked)):
-        if record := stored_now(shelf, successor.id, archived=successor.archived):
-            mark_superseded(shelf, record)
+    unmarked = queries.entry_ids(store.catalog, SUPERSEDED_UNMARKED)
+    for successor in store.entries(has_facet("supersedes", unmarked)):
+        if record := stored_now(store, successor.id, archived=successor.archived):
+            mark_superseded(store, record)
 
 
-def _incoming_links(shelf: Shelf, ids: list[str]) -> dict[str, list[Record]]:
+def _incoming_links(store: IndexedStore, ids: list[str]) -> dict[str, list[Record]]:
     """For each of these memories, a link back to each memory that links to it."""
     links: dict[str, list[Record]] = {}
-    for entry in shelf.entries(*has_facet("related", ids)):
+    for entry in store.entries(has_facet("related", ids)):
         for link in entry.memory.relationships["related"]:
             links.setdefault(link["id"], []).append(link | {"id": entry.id})
     return links
 
 
 def _merge(
-    shelf: Shelf, group: Group, compared: Mapping[str, Record], links: Mapping[str, list[Record]]
+    store: IndexedStore, group: Group, compared: Mapping[str, Record], links: Mapping[str, list[Record]]
 ) -> bool:
     ids = [group.id, *(duplicate.id for duplicate in group.duplicates)]
-    if any(stored_now(shelf, each) != compared[each] for each in ids):
-        shelf.warn(f"The group of {group.id} was edited meanwhile and is not merged. Run this again.")
+    if any(stored_now(store, each) != compared[each] for each in ids):
+        store.warn(f"The group of {group.id} was edited meanwhile and is not merged. Run this again.")
         return False
     kept, *others = (compared[each] for each in ids)
     record = touched(merged(kept, others, [link for each in ids[1:] for link in links.get(each, ())]))
     try:
         record = validated(record, before=record)
-        require_no_cycle(shelf, record)
-        shelf.save(record)
+        require_no_cycle(store, record)
+        store.save(record)
     except InvalidInputError as error:
-        shelf.warn(f"The group of {group.id} is not merged. {error.message}")
+        store.warn(f"The group of {group.id} is not merged. {error.message}")
         return False
-    mark_superseded(shelf, record)
+    mark_superseded(store, record)
     return True
 
 
@@ -82,10 +83,10 @@ def consolidate(
     threshold = THRESHOLD if threshold is None else threshold
     if not 0.5 <= threshold <= 1:
         raise InvalidInputError(f"The threshold {threshold} is out of range.", "Give a number from 0.5 to 1.")
-    shelf = workspace.shelf(scope)
+    store = workspace.store(scope)
     wanted = {workspace.locate(reference, scope).id for reference in references}
-    records = comparable_records(shelf)
-    comparison = Comparison(workspace, shelf, records, progress)
+    records = comparable_records(store)
+    comparison = Comparison(workspace, store, records, progress)
     groups = comparison.groups()
     contradictions, similar = comparison.pairs(threshold)
     if wanted:
@@ -93,19 +94,19 @@ def consolidate(
         contradictions = [pair for pair in contradictions if wanted & {pair.id, pair.other_id}]
         similar = [pair for pair in similar if wanted & {pair.id, pair.other_id}]
     if apply:
-        groups = _apply(shelf, groups, {record["id"]: record for record in records}, progress)
+        groups = _apply(store, groups, {record["id"]: record for record in records}, progress)
     return Consolidation(groups, contradictions, apply, similar)
 
 
 def _apply(
-    shelf: Shelf, groups: list[Group], compared: Mapping[str, Record], progress: Progress
+    store: IndexedStore, groups: list[Group], compared: Mapping[str, Record], progress: Progress
 ) -> list[Group]:
     done = []
-    with shelf.writing():
-        _finish_interrupted(shelf)
-        links = _incoming_links(shelf, [each.id for group in groups for each in group.duplicates])
+    with store.writing():
+        _finish_interrupted(store)
+        links = _incoming_links(store, [each.id for group in groups for each in group.duplicates])
         for position, group in enumerate(groups, 1):
-            if _merge(shelf, group, compared, links):
+            if _merge(store, group, compared, links):
                 done.append(group)
             progress("Merging", position, len(groups))
     return done

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 from projmem.curation.neighbors import Neighbors
 from projmem.curation.sameness import Lesson
+from projmem.index import queries
 from projmem.model.record import DEFAULT_IMPORTANCE, Record, body_texts, created_at, links
 from projmem.model.results import Progress
 from projmem.search.filters import Filters, where_for
 from projmem.search.similar import disagreement, term_overlap
-from projmem.workspace.collection import Shelf
+from projmem.workspace.collection import IndexedStore
 from projmem.workspace.workspace import Workspace
 
 THRESHOLD = 0.88
@@ -76,20 +77,22 @@ def _are_linked(one: Record, other: Record) -> bool:
     return ("related", other["id"]) in links(one) or ("related", one["id"]) in links(other)
 
 
-def comparable_records(shelf: Shelf) -> list[Record]:
+def comparable_records(store: IndexedStore) -> list[Record]:
     """Dated facts are left out: they are meant to repeat and to differ over time."""
-    records = (entry.memory.to_dict() for entry in shelf.entries(*where_for(Filters(status="active,stale"))))
+    records = (
+        entry.memory.to_dict() for entry in store.entries(where_for(Filters(status=("active", "stale"))))
+    )
     return sorted((record for record in records if "triple" not in record), key=_keeper_first)
 
 
 class Comparison:
     def __init__(
-        self, workspace: Workspace, shelf: Shelf, records: Sequence[Record], progress: Progress
+        self, workspace: Workspace, store: IndexedStore, records: Sequence[Record], progress: Progress
     ) -> None:
         self._records = records
-        self._neighbors = Neighbors(workspace, shelf, records, progress)
+        self._neighbors = Neighbors(workspace, store, records, progress)
         self._lessons = [Lesson.of(record) for record in records]
-        self._written_ns = dict(shelf.catalog.rows("SELECT id, modified_ns FROM entries"))
+        self._written_ns = queries.modified_times(store.catalog)
         self._groups = sorted(self._find_groups())
 
     def _age_order(self, record: Record) -> tuple[str, int, str]:

@@ -7,32 +7,33 @@ from contextlib import suppress
 from pathlib import Path
 
 from projmem.curation.rereading import stored_now
+from projmem.index.where import ARCHIVED, expired_by
 from projmem.model import dates
 from projmem.model.errors import ProjmemError
 from projmem.model.record import Record
 from projmem.store.store import FOLDERS, Store, is_archived
-from projmem.workspace.collection import Shelf
+from projmem.workspace.collection import IndexedStore
 from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
 
 
-def expired_entries(shelf: Shelf) -> list[Entry]:
-    return shelf.entries("NOT e.archived AND e.expires <= ?", [time.time()])
+def expired_entries(store: IndexedStore) -> list[Entry]:
+    return store.entries(~ARCHIVED & expired_by(time.time()))
 
 
-def archive_expired(shelf: Shelf) -> tuple[list[Entry], list[Entry]]:
+def archive_expired(store: IndexedStore) -> tuple[list[Entry], list[Entry]]:
     """Returns the memories that were archived, and the expired ones that could not be."""
     archived, left = [], []
-    with shelf.writing():
-        for entry in expired_entries(shelf):
-            expiry = (stored_now(shelf, entry.id) or {}).get("expires_at")
+    with store.writing():
+        for entry in expired_entries(store):
+            expiry = (stored_now(store, entry.id) or {}).get("expires_at")
             if not expiry or dates.epoch(expiry) > time.time():
                 continue
             try:
-                shelf.move(entry.id, to_archive=True)
+                store.move(entry.id, to_archive=True)
                 archived.append(entry)
             except ProjmemError as error:
-                shelf.warn(f"{entry.id} is not archived. {error}")
+                store.warn(f"{entry.id} is not archived. {error}")
                 left.append(entry)
     return archived, left
 

@@ -11,7 +11,7 @@ from projmem.index.passages import passage_key, passages
 from projmem.model.record import Record
 from projmem.model.results import Progress
 from projmem.search.similar import term_set
-from projmem.workspace.collection import Shelf
+from projmem.workspace.collection import IndexedStore
 from projmem.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -25,11 +25,11 @@ _TELLING_TERMS = 4
 
 
 def _vectors(
-    workspace: Workspace, shelf: Shelf, records: Sequence[Record], progress: Progress
+    workspace: Workspace, store: IndexedStore, records: Sequence[Record], progress: Progress
 ) -> "Vectors | None":
     try:
         if embedder := workspace.embedder:
-            index = shelf.vectors(embedder.identity)
+            index = store.vectors(embedder.identity)
             keys = [passage_key(passages(record)[0]) for record in records]
             if missing := set(index.missing()):
                 index.fill(embedder, [key for key in dict.fromkeys(keys) if key in missing], progress)
@@ -73,11 +73,11 @@ class Neighbors:
     """Memories are identified by position in `records`. With no embeddings, shared words are compared."""
 
     def __init__(
-        self, workspace: Workspace, shelf: Shelf, records: Sequence[Record], progress: Progress
+        self, workspace: Workspace, store: IndexedStore, records: Sequence[Record], progress: Progress
     ) -> None:
         self._terms = [term_set(record["description"]) for record in records]
         self._wordings = [wording(record["description"]) for record in records]
-        self._vectors = _vectors(workspace, shelf, records, progress) if len(records) > 1 else None
+        self._vectors = _vectors(workspace, store, records, progress) if len(records) > 1 else None
         self.of: list[set[int]] = [set() for _ in records]
         by_vector = () if self._vectors is None else _nearest_by_vector(self._vectors)
         for one, other in (*by_vector, *_nearest_by_terms(self._terms)):

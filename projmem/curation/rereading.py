@@ -2,13 +2,13 @@
 
 from projmem.model.record import Record
 from projmem.store.store import file_name
-from projmem.workspace.collection import Shelf
+from projmem.workspace.collection import IndexedStore
 
 
-def stored_now(shelf: Shelf, memory_id: str, *, archived: bool = False) -> Record | None:
+def stored_now(store: IndexedStore, memory_id: str, *, archived: bool = False) -> Record | None:
     """The record in the file, or None if the file is gone or broken.
 
     The catalog is not enough: a file watcher can report another process's write late.
     """
-    loaded = shelf.store.load(file_name(memory_id, archived=archived))
+    loaded = store.files.load(file_name(memory_id, archived=archived))
     return loaded[1].record if loaded else None

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from projmem.model.jsontext import compact
 from projmem.model.paths import tidy_path
-from projmem.model.record import BODY_FIELDS, Record, canonical
+from projmem.model.record import BODY_FIELDS, SUBJECT, Record, canonical
 
 # These fields say how a memory is filed, not what it teaches. An unknown field is compared.
 FILING_FIELDS = frozenset(
@@ -50,7 +50,7 @@ def _comparable(field: str, value: Any) -> Any:
         return sorted(set(value))
     if field == "anchors":
         return sorted({compact([each["path"], each.get("symbol") or each.get("lines")]) for each in value})
-    if field == "scope":
+    if field == SUBJECT:
         return value | {"files": sorted(set(map(tidy_path, value.get("files", ()))))}
     return value
 

@@ -9,13 +9,14 @@ from projmem.curation.consolidate import Consolidation, consolidate
 from projmem.curation.expiry import archive_expired, expired_entries, old_session_notes
 from projmem.curation.verify import check_all, reciting
 from projmem.git.authors import last_authors
+from projmem.index.where import ARCHIVED, LACKS_SUCCESSOR
 from projmem.model import dates
 from projmem.model.record import changed_at
 from projmem.model.results import Progress
 from projmem.model.text import clip
 from projmem.search.filters import Filters, where_for
 from projmem.store.store import file_name
-from projmem.workspace.collection import Shelf
+from projmem.workspace.collection import IndexedStore
 from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
 
@@ -71,8 +72,8 @@ def _alike(found: Consolidation, scope_flag: str) -> Iterator[TidyItem]:
         yield _item(alike.id, alike.description, "similar", detail, f"consolidate {alike.id}{scope_flag}")
 
 
-def _broken_supersessions(shelf: Shelf) -> Iterator[TidyItem]:
-    for entry in shelf.entries("e.orphan AND NOT e.archived"):
+def _broken_supersessions(store: IndexedStore) -> Iterator[TidyItem]:
+    for entry in store.entries(LACKS_SUCCESSOR & ~ARCHIVED):
         detail = "Still shown: its successor is missing, withdrawn, or superseded by it"
         yield _item(entry.id, entry.description, "supersession", detail, f"update {entry.id} --status active")
 
@@ -88,8 +89,8 @@ def _unconfirmed(workspace: Workspace, entries: Sequence[Entry]) -> Iterator[Tid
             yield _item(entry.id, entry.description, "unconfirmed", detail, f"verify --confirm {entry.id}")
 
 
-def _expired(shelf: Shelf, apply: bool) -> list[TidyItem]:
-    archived, left = archive_expired(shelf) if apply else ([], expired_entries(shelf))
+def _expired(store: IndexedStore, apply: bool) -> list[TidyItem]:
+    archived, left = archive_expired(store) if apply else ([], expired_entries(store))
     items = []
     for position, entry in enumerate([*archived, *left]):
         detail = f"Expired on {(entry.memory.expires_at or '')[:10]}"
@@ -113,17 +114,17 @@ def _with_authors(workspace: Workspace, items: list[TidyItem]) -> list[TidyItem]
 
 
 def tidy(workspace: Workspace, scope: str, *, apply: bool, progress: Progress) -> list[TidyItem]:
-    shelf = workspace.shelf(scope)
-    entries = shelf.entries(*where_for(Filters()))
+    store = workspace.store(scope)
+    entries = store.entries(where_for(Filters()))
     outdated = list(_outdated(workspace, entries, progress))
     flagged = {item.id for item in outdated}
     alike = consolidate(workspace, (), scope, apply=False, threshold=None, progress=progress)
     items = [
         *outdated,
-        *_broken_supersessions(shelf),
+        *_broken_supersessions(store),
         *_alike(alike, "" if scope == "project" else f" --scope {scope}"),
         *_unconfirmed(workspace, [entry for entry in entries if entry.id not in flagged]),
-        *(() if scope == "session" else _expired(shelf, apply)),
+        *(() if scope == "session" else _expired(store, apply)),
     ]
     items = _with_authors(workspace, items) if scope == "project" else items
     if scope != "global":

@@ -8,10 +8,11 @@ from pathlib import Path
 from projmem.anchors.anchor import Anchor, cite
 from projmem.anchors.freshness import OUTDATED, AnchorState, Checker, Freshness
 from projmem.curation.rereading import stored_now
+from projmem.index.where import in_file
 from projmem.model.errors import NotFoundError
 from projmem.model.memory import Memory
 from projmem.model.paths import tidy_path
-from projmem.model.record import Record
+from projmem.model.record import SUBJECT, Record
 from projmem.model.results import Progress
 from projmem.search.filters import Filters, where_for
 from projmem.workspace.entry import Entry
@@ -48,11 +49,11 @@ def verdict(entry: Entry, freshness: Freshness, actions: list[str]) -> Verdict:
 
 
 def entry_of(workspace: Workspace, reference: str, scope: str | None) -> Entry:
-    place = workspace.locate(reference, scope)
-    record = place.read()  # the catalog's copy may be older
-    for entry in place.shelf.entries("e.id = ? AND e.archived = ?", [place.id, place.archived]):
+    memory_file = workspace.locate(reference, scope)
+    record = memory_file.read()  # the catalog's copy may be older
+    for entry in memory_file.store.entries(in_file(memory_file.id, archived=memory_file.archived)):
         return replace(entry, memory=Memory(record))
-    raise NotFoundError(f"{place.id} was moved or deleted meanwhile.", "Run this again.")
+    raise NotFoundError(f"{memory_file.id} was moved or deleted meanwhile.", "Run this again.")
 
 
 def check_all(checker: Checker, entries: Sequence[Entry], progress: Progress) -> dict[Entry, Freshness]:
@@ -76,8 +77,8 @@ def with_moves(record: Record, freshness: Freshness) -> Record:
         anchors.append(anchor)
     moved = record | {"anchors": anchors} if anchors else record
     if new_names := {each.path: each.moved_to for each in freshness.anchors[len(anchors) :] if each.moved_to}:
-        files = dict.fromkeys(new_names.get(tidy_path(path), path) for path in record["scope"]["files"])
-        moved = moved | {"scope": record["scope"] | {"files": list(files)}}
+        files = dict.fromkeys(new_names.get(tidy_path(path), path) for path in record[SUBJECT]["files"])
+        moved = moved | {SUBJECT: record[SUBJECT] | {"files": list(files)}}
     return moved
 
 
@@ -86,11 +87,13 @@ def reciting(entry: Entry, freshness: Freshness) -> str | None:
     missing = [each for each in freshness.anchors if each.state == "missing"]
     if not missing or not all(each.candidate for each in missing):
         return None
-    places = [
+    memory_files = [
         now.candidate or cite(now.moved_to or now.path, now.symbol, now.lines if "lines" in anchor else None)
         for anchor, now in zip(entry.memory.anchors, freshness.anchors, strict=False)
     ]
-    return f"update {entry.id} --replace " + " ".join(f"--anchor {shlex.quote(place)}" for place in places)
+    return f"update {entry.id} --replace " + " ".join(
+        f"--anchor {shlex.quote(memory_file)}" for memory_file in memory_files
+    )
 
 
 def _amend(
@@ -104,12 +107,12 @@ def _amend(
         after = after | {"status": "stale"}
         actions.append("marked_stale")
     if actions:
-        shelf = workspace.shelf(entry.store)
-        with shelf.writing():
-            if stored_now(shelf, entry.id, archived=entry.archived) != before:
+        store = workspace.store(entry.store)
+        with store.writing():
+            if stored_now(store, entry.id, archived=entry.archived) != before:
                 workspace.warn(f"{entry.id} was edited meanwhile and is left as it is. Run this again.")
                 return before, []
-            shelf.save(after, archived=entry.archived)
+            store.save(after, archived=entry.archived)
     return after, actions
 
 
@@ -142,7 +145,7 @@ def verify(
     if references:
         entries = list(dict.fromkeys(entry_of(workspace, reference, scope) for reference in references))
     else:
-        entries = workspace.shelf(scope or "project").entries(*where_for(Filters()))
+        entries = workspace.store(scope or "project").entries(where_for(Filters()))
     checker = Checker(workspace, thorough=True)
     found = check_all(checker, entries, progress)
     verdicts = {}

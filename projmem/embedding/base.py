@@ -1,7 +1,6 @@
-"""What a provider must offer, and how one is chosen."""
+"""What a provider must offer, and what providers share."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from projmem.model.errors import ProjmemError
@@ -26,18 +25,6 @@ class Embedder(Protocol):
 
     def embed(self, texts: Sequence[str], *, query: bool = False) -> "Vectors":
         """One row for each text. `query` is for models that encode questions differently."""
-
-
-def create_embedder(options: dict[str, Any], root: Path, *, download: bool) -> Embedder | None:
-    if options["provider"] == "none":
-        return None
-    if options["provider"] == "openai":
-        from projmem.embedding.hosted import HostedEmbedder
-
-        return HostedEmbedder(options, root)
-    from projmem.embedding.local import LocalEmbedder
-
-    return LocalEmbedder(options, root, download=download)
 
 
 def with_prefix(texts: Sequence[str], options: dict[str, Any], *, query: bool) -> list[str]:

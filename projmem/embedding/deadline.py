@@ -20,7 +20,7 @@ class DeadlineEmbedder:
 
     def __init__(self, inner: Embedder, seconds: float | None) -> None:
         self.inner = inner
-        self._seconds = seconds
+        self.seconds = seconds
         self._overdue: threading.Thread | None = None
         self._identity = ""
 
@@ -30,7 +30,7 @@ class DeadlineEmbedder:
 
         def wait() -> T:
             if call and call is not self._overdue:
-                call.join(self._seconds)
+                call.join(self.seconds)
                 if not call.is_alive():
                     return call.result()
                 self._overdue = call

@@ -13,8 +13,6 @@ from projmem.model.errors import ProjmemError, Warn
 from projmem.model.results import Progress, no_progress
 
 BUSY_SECONDS = 5.0
-# Takes a JSON list, so that no query meets the limit on parameters.
-IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 
 def _require_full_text_search(error: sqlite3.DatabaseError) -> None:

@@ -3,8 +3,9 @@
 import json
 from pathlib import Path
 
-from projmem.index.catalog import IN_LIST, Catalog
+from projmem.index.catalog import Catalog
 from projmem.index.sealed import delete_database
+from projmem.index.where import IN_LIST
 from projmem.store import files
 
 

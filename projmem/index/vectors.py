@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from projmem.embedding.base import Embedder, unit_length
-from projmem.index.catalog import IN_LIST, Catalog
+from projmem.index.catalog import Catalog
 from projmem.index.passages import Passage, model_input, passage_key, passages
 from projmem.index.sidecar import Sidecar
+from projmem.index.where import IN_LIST
 from projmem.model.errors import ProjmemError, Warn
 from projmem.model.results import Progress, no_progress
 

@@ -1,9 +1,9 @@
 """What is wrong with this machine's setup, each with its remedy."""
 
-import sqlite3
 from collections.abc import Iterator
 
 from projmem.git.repo import Repo, literal
+from projmem.index import queries
 from projmem.index.index_file import INDEX_FILE
 from projmem.install import git_hooks
 from projmem.model.errors import ProjmemError
@@ -46,28 +46,26 @@ def _git_problems(workspace: Workspace, repo: Repo) -> Iterator[Problem]:
 def _vector_problems(workspace: Workspace) -> Iterator[Problem]:
     if embedder := workspace.embedder:
         embedder.embed(["a test"])
-        for shelf in workspace.shelves():
-            if lacking := shelf.vectors(embedder.identity).entries_lacking():
-                message = f"Vectors are missing for {counted(lacking, 'memory')} in the {shelf.name} scope."
+        for store in workspace.stores():
+            if lacking := store.vectors(embedder.identity).entries_lacking():
+                message = f"Vectors are missing for {counted(lacking, 'memory')} in the {store.name} scope."
                 yield Problem("warning", "VECTORS_MISSING", message, "Run `projmem index`.")
 
 
 def _cache_problems(workspace: Workspace) -> Iterator[Problem]:
-    for shelf in workspace.shelves():
-        if shelf.cache != shelf.base / ".cache":
-            used = shelf.cache or "memory"
-            message = f"{shelf.base / '.cache'} is a link, holds one, or cannot be written; {used} is used."
+    for store in workspace.stores():
+        if store.cache != store.base / ".cache":
+            used = store.cache or "memory"
+            message = f"{store.base / '.cache'} is a link, holds one, or cannot be written; {used} is used."
             yield Problem("warning", "CACHE_UNUSABLE", message, "Remove it, or make the store writable.")
-        if shelf.catalog.column("PRAGMA quick_check") != ["ok"]:
+        if not queries.is_sound(store.catalog):
             yield Problem(
-                "error", "CACHE_DAMAGED", f"The {shelf.name} cache is damaged.", "Run `projmem index`."
+                "error", "CACHE_DAMAGED", f"The {store.name} cache is damaged.", "Run `projmem index`."
             )
 
 
 def setup_problems(workspace: Workspace) -> list[Problem]:
-    try:
-        sqlite3.connect(":memory:").execute("CREATE VIRTUAL TABLE probe USING fts5(text)")
-    except sqlite3.OperationalError:
+    if not queries.has_full_text_search():
         return [
             Problem("error", "NO_FTS5", "This Python's SQLite lacks FTS5.", "Use a Python from python.org.")
         ]

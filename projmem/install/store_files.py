@@ -42,9 +42,9 @@ def _keep_lines(path: Path, wanted: tuple[str, ...], unwanted: tuple[str, ...] =
 
 
 def _create_missing(workspace: Workspace) -> None:
-    shelf = workspace.shelf("project")
-    folder = shelf.base
-    with shelf.writing():
+    store = workspace.store("project")
+    folder = store.base
+    with store.writing():
         for name in ("README.md", LABELS_FILE, index_file.INDEX_FILE):
             if refusal := linked_store_file(folder / name):
                 workspace.warn(str(refusal))
@@ -53,12 +53,12 @@ def _create_missing(workspace: Workspace) -> None:
                 workspace.warn(f"{folder / name} was a symbolic link, and is replaced with a plain file.")
         contents = {"active/.gitkeep": b"", "README.md": _README.encode()}
         if not (folder / index_file.INDEX_FILE).exists():
-            contents[index_file.INDEX_FILE] = shelf.index_content()
+            contents[index_file.INDEX_FILE] = store.index_content()
         for name, data in contents.items():
             if not (folder / name).exists():
                 write_atomically(folder / name, data)
         if not (folder / LABELS_FILE).exists():
-            write_registry(shelf.store, parse_registry(None, LABELS_FILE))
+            write_registry(store.files, parse_registry(None, LABELS_FILE))
         _keep_lines(folder / ".gitattributes", _ATTRIBUTES)
         index = (f"/{index_file.INDEX_FILE}",)
         if workspace.settings.get("index", "commit", True):

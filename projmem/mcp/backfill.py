@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from projmem.api.project_memory import ProjectMemory
 from projmem.model.errors import NoStoreError
-from projmem.workspace.workspace import EmbeddingPolicy
+from projmem.workspace.request import EmbeddingPolicy
 
 _PAUSE_SECONDS = 5.0
 _IDLE_SECONDS = 25.0

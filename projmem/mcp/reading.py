@@ -50,7 +50,7 @@ def search_memories(
 ) -> Any:
     filters = Filters(labels=label_query, status=status_filter)
     if not (text_query.strip() or current_file or narrows(filters)):
-        filters["status"] = "active,stale"  # with nothing to go by, the most important ones
+        filters["status"] = ("active", "stale")  # with nothing to go by, the most important ones
     hits = project.recall(
         text_query, limit=limit, current_file=current_file, sources=sources or None, **filters
     )

@@ -6,7 +6,7 @@ from typing import Any
 
 from mcp import types
 
-from projmem.api.project_memory import ProjectMemory
+from projmem.api.project_memory import ProjectMemory, for_request
 from projmem.context.block import Context
 from projmem.context.layers import DEFAULT_BUDGET
 from projmem.context.wording import cost
@@ -21,7 +21,7 @@ from projmem.model.jsontext import compact
 from projmem.model.results import plain
 from projmem.model.secrets import OVERRIDE_HINT, redact
 from projmem.model.text import masked, printable
-from projmem.workspace.workspace import EmbeddingPolicy
+from projmem.workspace.request import EmbeddingPolicy, Request
 
 TOOLS = {tool.answer.__name__: tool for tool in (*reading.TOOLS, *writing.TOOLS)}
 # An embedder that is slower than this gives way to keywords, and the backlog is left to the background.
@@ -36,15 +36,19 @@ def _result(document: dict[str, Any], text: str = "") -> types.CallToolResult:
     return types.CallToolResult(content=[content], structured_content=structured, is_error=not document["ok"])
 
 
+def _document(answer: Any, warnings: list[str]) -> dict[str, Any]:
+    result, more_warnings = answer if isinstance(answer, Warned) else (answer, [])
+    return {"ok": True, "result": plain(result), "warnings": list(dict.fromkeys([*warnings, *more_warnings]))}
+
+
 class Service:
     """The store is opened by the first call, so a handshake cannot fail and `init` needs no restart."""
 
     def __init__(self, root: str | None, session: str | None, embedder: Embedder | None) -> None:
         self._root = root or os.environ.get("PROJMEM_ROOT") or os.environ.get("CLAUDE_PROJECT_DIR")
-        self._session = session
+        self._session = session or os.environ.get("PROJMEM_SESSION")
         self._embedder = embedder
         self._memory: ProjectMemory | None = None
-        self._warnings: list[str] = []
         self.backfill = Backfill(lambda policy: self._open(policy, lambda _: None))
 
     def _open(self, policy: EmbeddingPolicy, warn: Warn) -> ProjectMemory:
@@ -60,26 +64,21 @@ class Service:
     def _answer(self, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
         tool = TOOLS[require_choice("tool", name, TOOLS)]
         given = checked(arguments, tool.schema)
-        self._memory = self._memory or self._open(_POLICY, self._warnings.append)
-        answer = tool.answer(self._memory, **given)
+        warnings: list[str] = []
+        self._memory = self._memory or self._open(_POLICY, warnings.append)
+        memory = for_request(self._memory, Request(self._session, warnings.append, _POLICY))
+        answer = tool.answer(memory, **given)
         # A client may give the model the whole document, so that is what must fit a context's budget.
         budget = room = given.get("budget", DEFAULT_BUDGET)
         while isinstance(answer, Context) and answer.text:
-            if (excess := cost(compact(self._document(answer))) - budget) <= 0:
+            if (excess := cost(compact(_document(answer, warnings))) - budget) <= 0:
                 break
             room = max(min(room, answer.tokens) - math.ceil(excess), 1)
-            answer = tool.answer(self._memory, **given | {"budget": room})
-        return _result(self._document(answer), answer.text if isinstance(answer, Context) else "")
-
-    def _document(self, answer: Any) -> dict[str, Any]:
-        result, more_warnings = answer if isinstance(answer, Warned) else (answer, [])
-        warnings = list(dict.fromkeys([*self._warnings, *more_warnings]))
-        return {"ok": True, "result": plain(result), "warnings": warnings}
+            answer = tool.answer(memory, **given | {"budget": room})
+        return _result(_document(answer, warnings), answer.text if isinstance(answer, Context) else "")
 
     def call(self, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
-        """One call at a time, since they share the list of warnings."""
         self.backfill.note_call()
-        self._warnings.clear()
         try:
             return self._answer(name, arguments)
         except ProjmemError as error:

@@ -7,6 +7,7 @@ from projmem.mcp.arguments import coerced, field
 from projmem.mcp.freshness import with_freshness
 from projmem.mcp.tool import ID, tool
 from projmem.model.errors import InvalidInputError
+from projmem.model.options import Scope
 from projmem.model.record import cited_paths
 from projmem.model.results import plain
 
@@ -42,7 +43,7 @@ _PATCH_FIELDS = {name: _FIELDS[name] for name in ("description", "triggers", "so
     memory=_MEMORY,
     scope=field("string", "project (default; shared through git), or the private local or global."),
 )
-def create_memory(project: ProjectMemory, memory: dict[str, Any], scope: str = "project") -> Any:
+def create_memory(project: ProjectMemory, memory: dict[str, Any], scope: Scope = "project") -> Any:
     saved = project.remember(memory, scope=scope)
     is_unplaced = scope != "global" and not cited_paths(project.get(saved.id, scope=scope).to_dict())
     touched = project.touched_files() if is_unplaced else []

@@ -1,8 +1,10 @@
 """Errors that carry a stable code, a message and a remedy."""
 
 from collections.abc import Callable, Iterable
+from typing import TypeVar
 
 Warn = Callable[[str], None]
+Choice = TypeVar("Choice", bound=str)
 
 
 class ProjmemWarning(UserWarning):
@@ -71,11 +73,12 @@ def nearest(word: str, choices: Iterable[str]) -> str:
     return f"Choose from: {', '.join(options[:40])}." if options else ""
 
 
-def require_choice(name: str, value: str, choices: Iterable[str]) -> str:
+def require_choice(name: str, value: str, choices: Iterable[Choice]) -> Choice:
     options = tuple(choices)
-    if value not in options:
-        raise InvalidInputError(f"Unknown {name} '{str(value)[:80]}'.", nearest(str(value), options))
-    return value
+    for option in options:
+        if option == value:
+            return option
+    raise InvalidInputError(f"Unknown {name} '{str(value)[:80]}'.", nearest(str(value), options))
 
 
 def require_at_least(name: str, value: int, lowest: int) -> int:

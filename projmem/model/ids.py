@@ -3,8 +3,9 @@
 import os
 import re
 import unicodedata
+from collections.abc import Collection
 
-from projmem.model.errors import InvalidInputError
+from projmem.model.errors import InvalidInputError, ProjmemError
 
 MIN_PREFIX = 7
 _ID = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
@@ -42,3 +43,14 @@ def reference(text: str) -> str:
             code="INVALID_ID",
         )
     return wanted
+
+
+def only_match(wanted: str, matches: Collection[str]) -> str:
+    """The one id among those, at least one, that a prefix matches."""
+    if len(matches) > 1:
+        raise ProjmemError(
+            f"'{wanted}' matches {len(matches)} memories: {', '.join(sorted(matches)[:10])}.",
+            "Give more of the id.",
+            code="AMBIGUOUS_ID",
+        )
+    return next(iter(matches))

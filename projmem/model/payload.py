@@ -11,7 +11,15 @@ from projmem.model.ids import new_id
 from projmem.model.jsontext import require_shallow, to_bytes
 from projmem.model.limits import MEMORY_BYTES, require_size
 from projmem.model.prose import DESCRIPTION_WIDTH, draw_tags, split_text
-from projmem.model.record import EMPTY, SCHEMA_VERSION, TYPES, Record, canonical, strings
+from projmem.model.record import (
+    EMPTY,
+    SCHEMA_VERSION,
+    SUBJECT,
+    TYPES,
+    Record,
+    canonical,
+    strings,
+)
 from projmem.model.schema import Violation, load_schema, violations
 from projmem.model.secrets import find_secrets, refuse_secrets
 from projmem.model.stored import date_violations
@@ -20,7 +28,7 @@ from projmem.model.text import unix_lines
 Payload = Mapping[str, Any]
 _TYPE_ALIASES = {"ctx": "context", "pref": "preference"}
 _RENAMED = {"lessons_learned": "remembered_facts", "facts": "remembered_facts", "category": "categories"}
-_NESTED = {"files": "scope", "supersedes": "relationships", "related": "relationships"}
+_NESTED = {"files": SUBJECT, "supersedes": "relationships", "related": "relationships"}
 _WORD_LISTS = ("tags", "labels", "supersedes", "related")
 # By spelling alone, `text` would be taken for `context` and `title` for `triple`.
 _OTHER_TOOLS_KEYS = {"title": "description", "summary": "description", "text": "content", "body": "content"}
@@ -91,7 +99,7 @@ def _expand_shorthands(fields: Record) -> None:
     for old, new in _RENAMED.items():
         if old in fields:
             fields[new] = _joined(fields.get(new), fields.pop(old))
-    if isinstance(fields.get("scope"), str) and fields["scope"]:
+    if isinstance(fields.get(SUBJECT), str) and fields[SUBJECT]:
         raise InvalidInputError(
             "scope: must be an object that says what the memory is about.",
             'For example: {"files": ["src/**"]}. To choose where it is kept, use --scope.',

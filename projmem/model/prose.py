@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from projmem.model.record import CAPTURED_TAG
 from projmem.model.stopwords import STOP_WORDS
 
 DESCRIPTION_WIDTH = 240
@@ -77,7 +78,7 @@ def draw_tags(text: str) -> list[str]:
     """Identifiers first, then the most frequent words."""
     words = re.findall(r"(?<!\w)[^\W\d]\w{2,39}(?![\w'’])", text)
     identifiers = list(dict.fromkeys(word for word in words if _IDENTIFIER.search(word)))
-    taken = _COMMON | {word.lower() for word in identifiers} | {"user"}  # `user` marks captured prompts
+    taken = _COMMON | {word.lower() for word in identifiers} | {CAPTURED_TAG}
     counts = Counter(word for word in map(str.lower, words) if word not in taken and word[0] < "\u0900")
     common = sorted(counts, key=lambda word: (-counts[word], -min(len(word), 7)))
     return [word for word in identifiers if word.lower() not in _COMMON][:_MOST_TAGS] or common[:3]

@@ -3,28 +3,30 @@
 import hashlib
 import unicodedata
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, get_args
 
 from projmem.model.jsontext import compact, to_bytes
 from projmem.model.limits import MEMORY_BYTES, require_size
+from projmem.model.options import MemoryType, Status
 from projmem.model.schema import load_schema
 
 Record = dict[str, Any]
 
 SCHEMA_VERSION = 2
-STATUSES = ("active", "stale", "superseded", "wrong")
-TYPES = (
-    *("fact", "preference", "procedure", "correction", "context"),
-    *("relationship", "reminder", "fix", "decision", "note"),
-)
+STATUSES: tuple[Status, ...] = get_args(Status)
+TYPES: tuple[MemoryType, ...] = get_args(MemoryType)
 DEFAULT_TYPE = "note"
 DEFAULT_IMPORTANCE = 5
+# The `source` of a captured prompt, and the tag by which people ask for such prompts (`search -c user`).
 CAPTURED_PROMPT = "captured-prompt"
+CAPTURED_TAG = "user"
+# The field that says what a memory is about. Everywhere else in the code, a scope is where a memory is kept.
+SUBJECT = "scope"
 BODY_FIELDS = (
     *("context", "goal", "remembered_facts", "solution_pattern", "pitfalls", "active_tasks"),
     *("decisions", "entities", "reasoning_chains", "agreements_reached", "disagreements_resolved"),
 )
-_CONTENT_FIELDS = ("description", "labels", "tags", "triggers", "scope", "anchors", "triple", *BODY_FIELDS)
+_CONTENT_FIELDS = ("description", "labels", "tags", "triggers", SUBJECT, "anchors", "triple", *BODY_FIELDS)
 EMPTY: tuple[Any, ...] = (None, "", [], {})
 
 
@@ -63,9 +65,14 @@ def body_texts(record: Record) -> list[str]:
     return [text for field in BODY_FIELDS if field in record for text in strings(record[field])]
 
 
+def subject_files(record: Record) -> list[str]:
+    """The paths and globs that the memory is about."""
+    return list(record.get(SUBJECT, {}).get("files", ()))
+
+
 def cited_paths(record: Record) -> list[str]:
     anchored = [anchor["path"] for anchor in record.get("anchors", ())]
-    return list(dict.fromkeys([*record.get("scope", {}).get("files", ()), *anchored]))
+    return list(dict.fromkeys([*subject_files(record), *anchored]))
 
 
 def links(record: Record) -> list[tuple[str, str]]:

@@ -1,1 +1,1 @@
-"""Memory in git: commits, merges, reviews and history."""
+"""Reviewing a branch: what it does to the memory, and which memories its code affects."""

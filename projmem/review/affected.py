@@ -13,7 +13,7 @@ from projmem.git.objects import read_blobs
 from projmem.git.repo import Repo
 from projmem.model.path_set import PathSet
 from projmem.model.paths import tidy_path
-from projmem.model.record import Record
+from projmem.model.record import Record, subject_files
 from projmem.model.secrets import redact
 
 _MOST_FILES_A_PATTERN = 5
@@ -121,7 +121,7 @@ class CodeChanges:
                 cited = cite(anchor["path"], anchor.get("symbol"), anchor.get("lines"))
                 yield Affected(memory_id, description, cited, *fate, anchored=True)
         reported = {tidy_path(anchor["path"]) for anchor in anchors}
-        for pattern in () if is_rechecked else record.get("scope", {}).get("files", ()):
+        for pattern in () if is_rechecked else subject_files(record):
             for path in self._unreported(pattern, reported):
                 reported.add(path)
                 change = self._by_path[path]

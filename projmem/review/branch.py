@@ -5,17 +5,17 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 
 from projmem.git import branches, changes, staging
+from projmem.history.differences import FieldChange, Version, action_between, changes_between, differing
+from projmem.history.past import SnapshotCollection
+from projmem.history.sharing import default_branch_setting
+from projmem.history.snapshot import Snapshot, StoreReader
 from projmem.model.errors import ProjmemError
 from projmem.model.record import BODY_FIELDS
 from projmem.model.results import Problem
 from projmem.model.secrets import redact
 from projmem.review import findings
 from projmem.review.affected import Affected, CodeChanges
-from projmem.review.differences import FieldChange, Version, action_between, changes_between, differing
 from projmem.review.outcome import Commits, Sides, merged_store, rename_problems
-from projmem.review.past import SnapshotCollection
-from projmem.review.sharing import default_branch_setting
-from projmem.review.snapshot import Snapshot, StoreReader
 from projmem.search.filters import Filters, where_for
 from projmem.store.locations import STORE_FOLDER
 from projmem.store.store import id_of, is_archived, is_memory_name
@@ -109,7 +109,7 @@ def review(workspace: Workspace, base: str | None, head: str) -> Review:
     problems += findings.buried_secrets(sides.head, f"{commits.base}..{commits.head}")
     # The collection's own warnings are about invalid files, which are problems here.
     with closing(SnapshotCollection(workspace, merged, lambda _: None)) as collection:
-        visible = {entry.id: entry.memory.to_dict() for entry in collection.entries(*where_for(Filters()))}
+        visible = {entry.id: entry.memory.to_dict() for entry in collection.entries(where_for(Filters()))}
         stated = [visible[each.id] for each in memories if each.id in visible and _touches(each, _STATEMENT)]
         problems += findings.overlaps(workspace, collection, stated)
     touched = changes.changed_files(repo, commits.ancestor, commits.head)

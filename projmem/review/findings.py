@@ -5,17 +5,17 @@ from dataclasses import replace
 
 from projmem.git import changes
 from projmem.git.objects import Blob
+from projmem.history.snapshot import Snapshot
 from projmem.index.index_file import INDEX_FILE, difference
 from projmem.model.record import Record
 from projmem.model.results import Problem
 from projmem.model.secrets import find_secrets, redact, unallowed_secrets
 from projmem.model.text import counted, one_line
-from projmem.review.links import link_problems
-from projmem.review.snapshot import Snapshot
-from projmem.review.staged import checked_labels, commits_index, index_of
-from projmem.review.validation import memory_problems
 from projmem.search.similar import similar_to
 from projmem.store.store import file_name, id_of, is_memory_name
+from projmem.validation.files import memory_problems
+from projmem.validation.links import link_problems
+from projmem.validation.snapshots import checked_labels, commits_index, index_of
 from projmem.workspace.collection import Collection
 from projmem.workspace.workspace import Workspace
 

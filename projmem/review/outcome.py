@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from projmem.git import changes
 from projmem.git.objects import Blob, blob_ids
+from projmem.history.snapshot import Snapshot, StoreReader
 from projmem.index.index_file import INDEX_FILE
+from projmem.merging.files import Versions, merge_file
 from projmem.model.record import links
 from projmem.model.results import Problem
-from projmem.review.file_merge import Versions, merge_file
-from projmem.review.snapshot import Snapshot, StoreReader
 from projmem.store.registry import LABELS_FILE
 from projmem.store.store import file_name, id_of, is_archived, is_memory_name
 

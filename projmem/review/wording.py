@@ -2,14 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from projmem.anchors.wording import value_text
 from projmem.model.text import counted, one_line
 
 if TYPE_CHECKING:
+    from projmem.history.differences import FieldChange
     from projmem.review.affected import Affected
     from projmem.review.branch import Review
-    from projmem.review.differences import FieldChange
 
 _FIELD_NAMES = {
     "remembered_facts": "facts",
@@ -29,18 +30,6 @@ class Item(NamedTuple):
     name: str
     text: str
     details: list[str]
-
-
-def value_text(value: Any) -> str:
-    if isinstance(value, dict):
-        if "fingerprint" in value and "path" in value:
-            from projmem.anchors.anchor import cite
-
-            return cite(value["path"], value.get("symbol"), value.get("lines"))
-        return "; ".join(f"{key}: {value_text(item)}" for key, item in value.items())
-    if isinstance(value, list):
-        return ", ".join(map(value_text, value))
-    return "(none)" if value is None else str(value)
 
 
 def _list_lines(name: str, change: "FieldChange") -> Iterator[str]:

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from projmem.anchors.freshness import CHECKED_STORES, Checker
 from projmem.git.worktree import is_shallow
+from projmem.index.where import Where, has_facet, joined, one_of
 from projmem.model.errors import InvalidInputError
 from projmem.model.path_set import PathSet
 from projmem.model.paths import with_parents
 from projmem.model.payload import listed
-from projmem.search.filters import Filters, Where, has_facet, joined, one_of, where_for
+from projmem.search.filters import Filters, where_for
 from projmem.workspace.collection import Collection
 from projmem.workspace.workspace import Workspace
 
@@ -22,7 +23,7 @@ def _untraced_names(checker: Checker, collection: Collection, paths: list[str]) 
     names = {path.rpartition("/")[2] for path in paths}
     anchored = collection.catalog.column("SELECT DISTINCT value FROM facets WHERE kind = 'anchor'")
     gone = [path for path in anchored if path.rpartition("/")[2] in names and not checker.files.exists(path)]
-    found = checker.check(collection.entries(*has_facet("anchor", gone))[:_MOST_UNTRACED]) if gone else []
+    found = checker.check(collection.entries(has_facet("anchor", gone))[:_MOST_UNTRACED]) if gone else []
     wanted = set(paths)
     return [state.path for freshness in found for state in freshness.anchors if state.moved_to in wanted]
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from projmem.embedding.base import EmbeddingError
-from projmem.index.catalog import IN_LIST
+from projmem.index.where import IN_LIST, Where
 from projmem.model.errors import ProjmemError, require_at_least, require_choice
 from projmem.model.limits import QUERY_BYTES, require_size
 from projmem.model.payload import listed
@@ -14,7 +14,7 @@ from projmem.model.text import CONTROLS
 from projmem.search import ranking
 from projmem.search.by_file import about_files, linked_to, numbers, selection
 from projmem.search.candidate import COLUMNS, Candidate
-from projmem.search.filters import Filters, Where, narrows
+from projmem.search.filters import Filters, narrows
 from projmem.search.hit import Hit
 from projmem.search.hits import to_hits
 from projmem.search.keyword import KeywordQuery
@@ -55,7 +55,7 @@ def rank(
     require_choice("fusion", query.fusion, ranking.FUSIONS)
     query = query._replace(text=CONTROLS.sub(" ", query.text).strip())
     if collections is None:
-        collections = workspace.shelves(listed(query.filters.get("scope")))
+        collections = workspace.stores(listed(query.filters.get("scope")))
     if not query.text:
         return _without_text(workspace, query, collections)
     vectors = _start_vectors(workspace, query)
@@ -83,7 +83,7 @@ def _start_vectors(workspace: Workspace, query: Query) -> "VectorQuery | None":
         if query.mode != "keyword" and (embedder := workspace.embedder):
             from projmem.search.semantic import VectorQuery
 
-            return VectorQuery(query.text, embedder, workspace.policy.backlog)
+            return VectorQuery(query.text, embedder, workspace.request.policy.backlog)
         if query.mode == "vector":
             workspace.warn("The embedding provider is none, so this search used keywords.")
     except EmbeddingError as error:

@@ -1,17 +1,16 @@
 """Which entries a search or a listing may return, as SQL over the catalog's `entries e`."""
 
-import json
 import time
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, Literal, TypedDict
 
-from projmem.index.catalog import IN_LIST
+from projmem.index.where import ARCHIVED, CAPTURED, Where, has_facet, joined, one_of
 from projmem.model import dates
 from projmem.model.errors import InvalidInputError, nearest, require_choice
 from projmem.model.labels import Condition, LabelQuery, parse_label_query
+from projmem.model.options import MemoryType, Scope, Status
 from projmem.model.payload import listed, split_categories, type_name, words_in
-from projmem.model.record import STATUSES, TYPES
-from projmem.model.text import printable
+from projmem.model.record import CAPTURED_TAG, STATUSES, TYPES
 
 Words = str | Sequence[str]
 
@@ -19,12 +18,14 @@ Words = str | Sequence[str]
 class Filters(TypedDict, total=False):
     """All given filters must hold. Dates are compared with the time of creation."""
 
-    scope: Words | None  # any of these; every scope by default
-    type: Words | None  # any of these
+    scope: Scope | Sequence[Scope] | None  # any of these; every scope by default
+    type: MemoryType | Sequence[MemoryType] | None  # any of these
     tags: Words | None  # all of these, in any letter case
     categories: Words | None  # a type's name or a tag; any of these
     labels: LabelQuery | None
-    status: Words | None  # any of these, or "all"; active and stale by default
+    status: (
+        Status | Sequence[Status] | Literal["all"] | None
+    )  # any of these, or "all"; active and stale by default
     files: Words | None  # about any of these paths
     min_importance: int | None
     before: dates.When | None  # strictly before
@@ -32,29 +33,6 @@ class Filters(TypedDict, total=False):
     between: Sequence[dates.When] | None  # both ends included
     include_archived: bool
     include_expired: bool
-
-
-class Where(NamedTuple):
-    sql: str
-    parameters: tuple[Any, ...] = ()
-
-    def __and__(self, other: "Where") -> "Where":
-        return Where(f"{self.sql} AND {other.sql}", self.parameters + other.parameters)
-
-
-def joined(operator: str, parts: Iterable[Where]) -> Where:
-    parts = list(parts)
-    sql = f" {operator} ".join(part.sql for part in parts) or ("1" if operator == "AND" else "0")
-    return Where(f"({sql})", tuple(value for part in parts for value in part.parameters))
-
-
-def one_of(column: str, values: Iterable[Any]) -> Where:
-    return Where(f"{column} {IN_LIST}", (json.dumps(list(values)),))
-
-
-def has_facet(kind: str, values: Iterable[str]) -> Where:
-    texts = json.dumps([printable(value) for value in values])
-    return Where(f"e.n IN (SELECT n FROM facets WHERE kind = ? AND value {IN_LIST})", (kind, texts))
 
 
 def _label_clause(condition: Condition | str) -> Where:
@@ -122,7 +100,7 @@ def where_for(filters: Filters) -> Where:
         raise InvalidInputError(f"Unknown filter '{key}'.", nearest(key, Filters.__annotations__))
     parts = [_status_clause(listed(filters.get("status"))), *_date_clauses(filters)]
     if not filters.get("include_archived"):
-        parts.append(Where("NOT e.archived"))
+        parts.append(~ARCHIVED)
     if not filters.get("include_expired"):
         parts.append(Where("(e.expires IS NULL OR e.expires > ?)", (time.time(),)))
     if types := words_in(filters.get("type")):
@@ -132,8 +110,8 @@ def where_for(filters: Filters) -> Where:
     words = [word.casefold() for word in (*types, *tags)]
     if words:
         parts.append(joined("OR", [one_of("e.type", types), has_facet("tag", words)]))
-    if "user" not in words:
-        parts.append(Where("NOT e.captured"))
+    if CAPTURED_TAG not in words:
+        parts.append(~CAPTURED)
     if (labels := filters.get("labels")) and str(labels).strip():
         parts.append(_label_filter(labels))
     if (importance := filters.get("min_importance")) is not None and str(importance).strip():

@@ -6,12 +6,11 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate
 
-from projmem.index.catalog import IN_LIST
 from projmem.index.tables import HEAD_WEIGHT
 from projmem.index.terms import identifier_terms, terms
+from projmem.index.where import IN_LIST, Where
 from projmem.model.jsontext import compact
 from projmem.search.candidate import Candidate
-from projmem.search.filters import Where
 from projmem.workspace.collection import Collection
 
 _K1 = 2.0

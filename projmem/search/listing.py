@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from projmem.anchors.freshness import check
+from projmem.index.where import ANY, Where, has_facet, joined, one_of, with_ids
 from projmem.model.errors import require_at_least
 from projmem.model.payload import listed
 from projmem.model.record import links
 from projmem.search.by_file import selection
 from projmem.search.cautions import warn_of_broken_rules
-from projmem.search.filters import Filters, has_facet, joined, one_of, where_for
+from projmem.search.filters import Filters, where_for
 from projmem.search.hit import CheckedEntry
 from projmem.workspace.collection import Collection
 from projmem.workspace.entry import Entry
@@ -33,18 +34,32 @@ def list_entries(workspace: Workspace, filters: Filters, limit: int = 0, offset:
     """Latest change first. A limit of 0 means all."""
     require_at_least("The offset", offset, 0)
     end = offset + require_at_least("The limit", limit, 0) if limit else None
-    shelves = workspace.shelves(listed(filters.get("scope")))
+    stores = workspace.stores(listed(filters.get("scope")))
     rows = []
-    for position, shelf in enumerate(shelves):
-        where = selection(workspace, shelf, filters)
+    for position, store in enumerate(stores):
+        where = selection(workspace, store, filters)
         query = (
             f"SELECT {', '.join(LATEST_FIRST)}, e.id, {position}, e.n FROM entries e WHERE {where.sql} "
             f"ORDER BY {' DESC, '.join(LATEST_FIRST)} DESC, e.id DESC LIMIT ?"
         )
-        rows += shelf.catalog.rows(query, [*where.parameters, min(end or -1, 2**62)])
-    entries = load_rows(shelves, sorted(rows, reverse=True)[offset:end])
+        rows += store.catalog.rows(query, [*where.parameters, min(end or -1, 2**62)])
+    entries = load_rows(stores, sorted(rows, reverse=True)[offset:end])
     warn_of_broken_rules(workspace, entries)
     return entries
+
+
+def by_importance(
+    workspace: Workspace, collections: Sequence[Collection], filters: Filters, limit: int, also: Where = ANY
+) -> tuple[list[Entry], list[str]]:
+    """Corrections first, then by importance and recency. The second list has the ids beyond the limit."""
+    order = ", ".join(["e.type = 'correction'", "e.state = 'active'", "e.importance", *LATEST_FIRST])
+    rows = []
+    for position, collection in enumerate(collections):
+        where = selection(workspace, collection, filters) & also
+        query = f"SELECT {order}, e.id, {position}, e.n FROM entries e WHERE {where.sql}"
+        rows += collection.catalog.rows(query, where.parameters)
+    rows.sort(reverse=True)
+    return load_rows(collections, rows[:limit]), [row[-3] for row in rows[limit:]]
 
 
 def count_by(workspace: Workspace, filters: Filters, key: str) -> dict[str, int]:
@@ -53,10 +68,10 @@ def count_by(workspace: Workspace, filters: Filters, key: str) -> dict[str, int]
     source = f"e.{key}, count(*) FROM entries e"
     if key in ("label", "tag"):
         source = f"value, count(*) FROM entries e JOIN facets f ON f.n = e.n AND kind = '{key}'"
-    for shelf in workspace.shelves(listed(filters.get("scope"))):
-        where = selection(workspace, shelf, filters)
+    for store in workspace.stores(listed(filters.get("scope"))):
+        where = selection(workspace, store, filters)
         counts.update(
-            dict(shelf.catalog.rows(f"SELECT {source} WHERE {where.sql} GROUP BY 1", where.parameters))
+            dict(store.catalog.rows(f"SELECT {source} WHERE {where.sql} GROUP BY 1", where.parameters))
         )
     return dict(sorted(counts.items(), key=lambda item: (-item[1], item[0])))
 
@@ -88,7 +103,7 @@ def _adjacent(workspace: Workspace, entry: Entry, depth: int) -> list[Neighbor]:
     linked = joined("OR", [one_of("e.id", outgoing), *(has_facet(kind, [entry.id]) for kind in _REVERSED)])
     where = linked & where_for(Filters(status="all", include_expired=True))
     found = []
-    for other in (other for shelf in workspace.shelves() for other in shelf.entries(*where)):
+    for other in (other for store in workspace.stores() for other in store.entries(where)):
         incoming = [_REVERSED[kind] for kind, target in links(other.memory.to_dict()) if target == entry.id]
         relation = outgoing.get(other.id) or incoming[0]
         reason = _reason(entry, other.id) or _reason(other, entry.id)
@@ -100,14 +115,14 @@ def neighborhood(workspace: Workspace, reference: str, depth: int, max_nodes: in
     """Breadth first, following links both ways."""
     require_at_least("The depth", depth, 1)
     require_at_least("The node limit", max_nodes, 1)
-    place = workspace.locate(reference)
-    place.read()  # names the cause if the file is broken
-    frontier: Sequence[Entry] = place.shelf.entries("e.id = ?", [place.id])[:1]
+    memory_file = workspace.locate(reference)
+    memory_file.read()  # names the cause if the file is broken
+    frontier: Sequence[Entry] = memory_file.store.entries(with_ids([memory_file.id]))[:1]
     found: dict[str, Neighbor] = {}
     for level in range(1, depth + 1):
         for entry in frontier:
             for neighbor in _adjacent(workspace, entry, level):
-                if neighbor.id != place.id and len(found) < max_nodes:
+                if neighbor.id != memory_file.id and len(found) < max_nodes:
                     found.setdefault(neighbor.id, neighbor)
         frontier = [neighbor for neighbor in found.values() if neighbor.depth == level]
         if not frontier or len(found) >= max_nodes:

@@ -2,14 +2,15 @@
 
 import time
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from projmem.model.dates import DAY_SECONDS
+from projmem.model.options import Fusion, SearchMode
 from projmem.model.record import DEFAULT_IMPORTANCE
 from projmem.search.candidate import Candidate
 
-MODES = ("hybrid", "vector", "keyword")
-FUSIONS = ("weighted", "rrf")
+MODES: tuple[SearchMode, ...] = get_args(SearchMode)
+FUSIONS: tuple[Fusion, ...] = get_args(Fusion)
 MIN_SIMILARITY = 0.30
 CURRENT_FILE_LIFT = 1.3
 NEIGHBOR_LIFT = 1.12
@@ -71,13 +72,20 @@ def fuse(candidates: Sequence[Candidate], mode: str, fusion: str, weights: Weigh
         c.relevance = (max(meaning, 0) + words) / (1 + weights.keyword + weights.coverage)
 
 
-def nudge(candidate: Candidate) -> None:
-    """Small factors that reorder near ties and no more."""
+def _recency(candidate: Candidate) -> float:
     age_days = 365 if candidate.changed is None else max(time.time() - candidate.changed, 0) // DAY_SECONDS
-    factors = {
-        "importance": 1 + 0.015 * (candidate.importance - DEFAULT_IMPORTANCE),
-        "recency": 0.97 + 0.03 * 0.5 ** (age_days / 180),
-        "status": 1 if candidate.state == "active" else 0.85,
-        "source": candidate.collection.weight,
-    }
+    return float(0.97 + 0.03 * 0.5 ** (age_days / 180))
+
+
+# Each signal gives a factor close to 1, so that it reorders only near ties. `--explain` shows it by name.
+NUDGES: dict[str, Callable[[Candidate], float]] = {
+    "importance": lambda candidate: 1 + 0.015 * (candidate.importance - DEFAULT_IMPORTANCE),
+    "recency": _recency,
+    "status": lambda candidate: 1 if candidate.state == "active" else 0.85,
+    "source": lambda candidate: candidate.collection.weight,
+}
+
+
+def nudge(candidate: Candidate) -> None:
+    factors = {name: signal(candidate) for name, signal in NUDGES.items()}
     candidate.nudges |= {name: factor for name, factor in factors.items() if abs(factor - 1) > 1e-9}

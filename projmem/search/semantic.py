@@ -8,9 +8,9 @@ import numpy as np
 from projmem.embedding.base import unit_length
 from projmem.embedding.deadline import DeadlineEmbedder
 from projmem.index.passages import model_input, query_passage
+from projmem.index.where import Where
 from projmem.model.text import counted
 from projmem.search.candidate import Candidate
-from projmem.search.filters import Where
 from projmem.workspace.collection import Collection
 
 if TYPE_CHECKING:

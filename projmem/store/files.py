@@ -44,6 +44,14 @@ def write_atomically(path: Path, data: bytes, *, sync: bool = True) -> None:
         file.write(data)
 
 
+def write_output(path: Path, data: bytes) -> None:
+    """For a file that the user named: a link is followed, and a pipe or a device is written to."""
+    if path.exists() and not path.is_file():
+        path.write_bytes(data)
+    elif not path.exists() or path.stat().st_size != len(data) or path.read_bytes() != data:
+        write_atomically(path.resolve(), data)
+
+
 def replace(source: Path, target: Path) -> None:
     # Windows refuses while another process, often a virus scanner, has the target open.
     for _ in range(20 if os.name == "nt" else 0):

@@ -6,16 +6,18 @@ import re
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from typing import get_args
 
 from projmem.git.repo import Repo
 from projmem.model.errors import InvalidInputError, NoStoreError, ProjmemError
 from projmem.model.ids import slug
+from projmem.model.options import Scope
 from projmem.store.files import write_atomically
 from projmem.store.gate import STORE_FOLDER as STORE_FOLDER
 from projmem.store.gate import Gate
 from projmem.store.sparse import store_outside_checkout
 
-SCOPES = ("project", "local", "session", "global")
+SCOPES: tuple[Scope, ...] = get_args(Scope)
 
 
 def short_hash(text: str) -> str:

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from projmem.model.errors import InvalidInputError, ProjmemError
-from projmem.model.record import CAPTURED_PROMPT, Record
-from projmem.model.secrets import redact
+from projmem.model.record import Record
 from projmem.transfer.document import Document
 from projmem.transfer.fields import Fields
 
@@ -81,10 +80,6 @@ def attempt(place: str, convert: Callable[..., Draft], *arguments: Any) -> Draft
         return Dropped(place, str(error), failed=not isinstance(error, NotAMemoryError))
     draft.place = place
     return draft
-
-
-def captured_prompt(text: str) -> Record:
-    return {"content": redact(text), "tags": ["user"], "source": CAPTURED_PROMPT}
 
 
 def required_text(entry: Fields, *keys: str) -> str:

@@ -6,12 +6,13 @@ from typing import Any
 from projmem.model.errors import InvalidInputError
 from projmem.model.jsontext import parse_json, to_bytes
 from projmem.model.payload import listed
+from projmem.model.record import CAPTURED_TAG
 from projmem.model.stored import FILE_BYTES
 from projmem.model.text import counted, decode
 from projmem.search.engine import Query, search
 from projmem.search.filters import Filters
 from projmem.search.listing import list_entries
-from projmem.store.files import read_limited, write_atomically
+from projmem.store.files import read_limited, write_output
 from projmem.store.gate import refuse_untrusted_links
 from projmem.store.locations import STORE_FOLDER
 from projmem.transfer import agents_block
@@ -24,15 +25,15 @@ from projmem.workspace.workspace import Workspace
 
 def _chosen(workspace: Workspace, query: str | None, filters: Filters) -> list[Entry]:
     if query and query.strip():
-        shelves = workspace.shelves(listed(filters.get("scope")))
-        return list(search(workspace, Query(query, filters, limit=0), shelves))
+        stores = workspace.stores(listed(filters.get("scope")))
+        return list(search(workspace, Query(query, filters, limit=0), stores))
     return list_entries(workspace, filters)
 
 
 def _with_captured_prompts(workspace: Workspace, query: str | None, filters: Filters) -> list[Entry]:
     entries = _chosen(workspace, query, filters)
     if not filters.get("categories"):
-        entries += _chosen(workspace, query, filters | {"categories": "user"})
+        entries += _chosen(workspace, query, filters | {"categories": CAPTURED_TAG})
     unique = {entry.path: entry for entry in entries}
     return sorted(unique.values(), key=lambda entry: (entry.store != "project", entry.store, entry.id))
 
@@ -59,12 +60,9 @@ def _document(workspace: Workspace, entries: list[Entry], scopes: list[str]) -> 
 
 def _write(workspace: Workspace, path: Path, data: bytes) -> None:
     target = path.resolve()
-    if any(target.is_relative_to(shelf.base) for shelf in workspace.shelves()):
+    if any(target.is_relative_to(store.base) for store in workspace.stores()):
         raise InvalidInputError(f"{path} is inside a store.", f"Export to a file outside {STORE_FOLDER}/.")
-    if path.exists() and not path.is_file():
-        path.write_bytes(data)  # a pipe or a device is written to, never replaced
-    elif not path.exists() or path.stat().st_size != len(data) or path.read_bytes() != data:
-        write_atomically(target, data)
+    write_output(path, data)
 
 
 def export_json(workspace: Workspace, path: Path | None, query: str | None, given: Filters) -> ExportReport:

@@ -57,7 +57,7 @@ class Importer:
 
     def run(self) -> ImportReport:
         workspace, options = self._workspace, self._options
-        workspace.shelf(options.scope)  # a missing store or session is named before any work is done
+        workspace.store(options.scope)  # a missing store or session is named before any work is done
         stored = StoredOrigins(workspace, options.scope)
         destination = Destination(workspace.root, lambda text: workspace.warn(_safe(text)), stored.has)
         harvest = read_path(self._path, options.format, destination)
@@ -65,17 +65,19 @@ class Importer:
         entries = [item for item in items if isinstance(item, Incoming)]
         used = {options.scope, *(entry.scope for entry in entries)}
         # Always in this order, so that two imports cannot wait for each other.
-        by_scope = {scope: [e for e in entries if e.scope == scope] for scope in SCOPES if scope in used}
+        by_scope: dict[str, list[Incoming]] = {
+            scope: [e for e in entries if e.scope == scope] for scope in SCOPES if scope in used
+        }
         with ExitStack() as locks:
             for scope in by_scope:
-                locks.enter_context(workspace.shelf(scope).writing())
+                locks.enter_context(workspace.store(scope).writing())
             self._plan(entries, by_scope)
             if not options.dry_run:
                 self._write(by_scope)
         for scope, chosen in by_scope.items() if not options.dry_run else ():
             ids = [entry.id for entry in chosen if self._is_imported(entry)]
             if options.embed and ids:
-                embed_now(workspace, workspace.shelf(scope), ids, self._progress)
+                embed_now(workspace, workspace.store(scope), ids, self._progress)
         for journal in self._journals.values() if not options.dry_run else ():
             journal.close()
         self._warn_of_left_out_fields(entries)
@@ -150,10 +152,10 @@ class Importer:
         workspace, options = self._workspace, self._options
         held = {}
         for scope, chosen in by_scope.items():
-            shelf = workspace.shelf(scope)
-            journal = self._journals[scope] = saving.Journal(shelf, self._path, workspace.locations.cache_key)
-            held[scope] = held_in(shelf)
-            match(shelf, chosen, held[scope], journal.unfinished)
+            store = workspace.store(scope)
+            journal = self._journals[scope] = saving.Journal(store, self._path, workspace.locations.cache_key)
+            held[scope] = held_in(store)
+            match(store, chosen, held[scope], journal.unfinished)
         duplicates = [entry for entry in entries if entry.held and not self._is_resumed(entry)]
         if duplicates and not (options.skip_duplicates or options.update_existing):
             named = "; ".join(f"{_safe(entry.draft.place)} is {entry.id}" for entry in duplicates[:3])
@@ -168,7 +170,7 @@ class Importer:
             if entry.twin or entry.failure or (entry.held and not options.update_existing):
                 continue
             try:
-                if write := saving.planned(workspace.shelf(entry.scope), entry):
+                if write := saving.planned(workspace.store(entry.scope), entry):
                     self._writes[entry] = write
             except ProjmemError as error:
                 entry.failure = str(error)
@@ -180,26 +182,26 @@ class Importer:
             wanted |= {name for labels in self._labels if not labels.private for name in labels.descriptions}
         if missing := sorted(wanted - self._workspace.labels(scope).keys()):
             texts = {name: one_line(redact(described.get(name, _NEW_LABEL))) for name in missing}
-            register(self._workspace.shelf(scope).store, {n: texts[n] for n in missing if redact(n) == n})
+            register(self._workspace.store(scope).files, {n: texts[n] for n in missing if redact(n) == n})
 
     def _write(self, by_scope: dict[str, list[Incoming]]) -> None:
         imported = {scope: list(filter(self._is_imported, chosen)) for scope, chosen in by_scope.items()}
         for scope, chosen in imported.items():
             self._register_labels(scope, chosen)
-            self._workspace.shelf(scope).store.sweep()
+            self._workspace.store(scope).files.sweep()
             self._journals[scope].open([entry.id for entry in chosen if not entry.held])
-        shelves = {scope: self._workspace.shelf(scope) for scope in by_scope}
+        stores = {scope: self._workspace.store(scope) for scope in by_scope}
         for done, write in enumerate(self._writes.values(), 1):
-            saving.save(shelves[write.entry.scope], write, among=len(self._writes))
+            saving.save(stores[write.entry.scope], write, among=len(self._writes))
             self._progress("Saving", done, len(self._writes))
         for scope, chosen in imported.items():
             written = {entry.id for entry in chosen}
             for entry in chosen:
                 if older := [old for old in superseded_ids(entry.record) if old not in written]:
-                    mark_superseded(shelves[scope], {"id": entry.id, "relationships": {"supersedes": older}})
+                    mark_superseded(stores[scope], {"id": entry.id, "relationships": {"supersedes": older}})
                 if newer := [new for new in successor_ids(entry.record) if new not in written]:
                     links = {"id": entry.id, "relationships": {"superseded_by": newer}}
-                    name_in_successors(shelves[scope], entry.record | links)
+                    name_in_successors(stores[scope], entry.record | links)
         saving.flush(len(self._writes))
 
     def _outcome(self, item: Incoming | Dropped) -> ImportedEntry:

@@ -9,7 +9,7 @@ from projmem.model.ids import require_new_id, slug
 from projmem.model.jsontext import require_shallow, to_bytes
 from projmem.model.limits import MEMORY_BYTES, require_size
 from projmem.model.payload import new_record, normalize, validated
-from projmem.model.record import EMPTY, Record, content_key, serialize, strings
+from projmem.model.record import EMPTY, SUBJECT, Record, content_key, serialize, strings
 from projmem.model.schema import violations
 from projmem.model.secrets import find_secrets, refuse_secrets
 from projmem.model.stored import parse_stored
@@ -66,16 +66,16 @@ def _own_record(fields: Record, *, allow_secrets: bool) -> Record:
 
 
 def _cite_files(workspace: Workspace, fields: Record) -> None:
-    """A path that leaves this repository can match nothing in it, so it moves to `scope.applies_to`."""
-    scope = fields.get("scope", {})
+    """A path that leaves this repository can match nothing in it, so it moves to `subject.applies_to`."""
+    subject = fields.get(SUBJECT, {})
     cited = []
-    for path in scope.get("files") or ():
+    for path in subject.get("files") or ():
         try:
             cited.append(workspace.locations.cited(path))
         except InvalidInputError:
-            scope.setdefault("applies_to", []).append(path)
-    if scope:
-        scope["files"] = list(dict.fromkeys(cited))
+            subject.setdefault("applies_to", []).append(path)
+    if subject:
+        subject["files"] = list(dict.fromkeys(cited))
 
 
 def _new_record(workspace: Workspace, draft: Draft, source: str, *, allow_secrets: bool) -> Record:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from projmem.index import queries
 from projmem.model.record import Record, links
 from projmem.model.secrets import redact
 from projmem.model.text import counted
@@ -121,9 +122,9 @@ class Linker:
             return
         moved = {(e.scope, e.record["id"]): e.id for e in self._entries if e.draft.verbatim}
         homes = defaultdict(set)
-        for shelf in self._workspace.shelves():
-            for memory_id in shelf.catalog.column("SELECT id FROM entries"):
-                homes[memory_id].add(shelf.name)
+        for store in self._workspace.stores():
+            for memory_id in queries.entry_ids(store.catalog):
+                homes[memory_id].add(store.name)
         for entry in self._entries:
             homes[entry.id].add(entry.scope)
         for entry in own:

@@ -4,24 +4,20 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 
+from projmem.index import queries
 from projmem.model.markup import without_comments
 from projmem.store.locations import short_hash
 from projmem.store.store import file_name, id_of
 from projmem.transfer.incoming import Held, Incoming
 from projmem.transfer.origins import file_and_key, tokens
-from projmem.workspace.collection import Shelf
+from projmem.workspace.collection import IndexedStore
 
 # Bounds the comparisons for one entry when many memories of a file have the same facts.
 _MOST_COMPARED = 20
-_HELD = (
-    "SELECT id, archived, status, content_key, coalesce(json_extract(record, '$.source'), ''), "
-    "json_extract(record, '$.description'), coalesce(json_extract(record, '$.remembered_facts'), '[]') "
-    "FROM entries JOIN bodies USING (n) ORDER BY archived, id"
-)
 
 
-def held_in(shelf: Shelf) -> list[Held]:
-    return [Held(row[0], bool(row[1]), *row[2:]) for row in shelf.catalog.rows(_HELD)]
+def held_in(store: IndexedStore) -> list[Held]:
+    return [Held(row[0], bool(row[1]), *row[2:]) for row in queries.origin_rows(store.catalog)]
 
 
 def _state(entry: Incoming) -> tuple[str, str, bool]:
@@ -108,14 +104,14 @@ def _find_reworded(entries: list[Incoming], held: list[Held]) -> None:
                 break
 
 
-def _is_empty_leftover(shelf: Shelf, name: str, unfinished: set[str]) -> bool:
+def _is_empty_leftover(store: IndexedStore, name: str, unfinished: set[str]) -> bool:
     """Whether this is an empty file that an import left when the power failed."""
-    return id_of(name) in unfinished and not (shelf.base / name).lstat().st_size
+    return id_of(name) in unfinished and not (store.base / name).lstat().st_size
 
 
-def _free_ids(shelf: Shelf, entries: list[Incoming], unfinished: set[str]) -> None:
-    names = shelf.catalog.column("SELECT name FROM files")
-    taken = {id_of(name) for name in names if not _is_empty_leftover(shelf, name, unfinished)}
+def _free_ids(store: IndexedStore, entries: list[Incoming], unfinished: set[str]) -> None:
+    names = queries.file_names(store.catalog)
+    taken = {id_of(name) for name in names if not _is_empty_leftover(store, name, unfinished)}
     for entry in sorted(entries, key=lambda each: not each.draft.verbatim):
         while not entry.held and entry.record["id"] in taken and not entry.failure:
             if entry.draft.verbatim:
@@ -126,10 +122,10 @@ def _free_ids(shelf: Shelf, entries: list[Incoming], unfinished: set[str]) -> No
         taken.add(entry.id)
 
 
-def match(shelf: Shelf, entries: list[Incoming], held: list[Held], unfinished: set[str]) -> None:
+def match(store: IndexedStore, entries: list[Incoming], held: list[Held], unfinished: set[str]) -> None:
     """Give each entry of one scope the entry that it repeats, the memory that it duplicates, or a free id."""
     _find_twins(entries)
     distinct = [entry for entry in entries if not entry.twin and not entry.failure]
     _find_held(distinct, held)
     _find_reworded(distinct, held)
-    _free_ids(shelf, distinct, unfinished)
+    _free_ids(store, distinct, unfinished)

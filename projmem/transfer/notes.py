@@ -12,12 +12,12 @@ from projmem.model.labels import LABEL
 from projmem.model.limits import MEMORY_BYTES
 from projmem.model.markdown import Section, parsed_blocks, sections
 from projmem.model.markup import mask_code
-from projmem.model.record import Record
+from projmem.model.record import SUBJECT, Record
 from projmem.transfer.descriptions import is_code_or_table, titled
 from projmem.transfer.document import Document
 from projmem.transfer.draft import Draft, Dropped, Link, NotAMemoryError, attempt
-from projmem.transfer.scopes import scope_of
 from projmem.transfer.spellings import stored_time
+from projmem.transfer.subject_files import subject_of
 
 # Quoting and indentation make a memory's file larger than its text.
 _MOST_IN_ONE = MEMORY_BYTES // 2
@@ -93,7 +93,7 @@ def header_fields(document: Document) -> Record:
     return {
         "labels": [label for label in labels if LABEL.fullmatch(label)],
         "tags": tags + [label for label in labels if not LABEL.fullmatch(label)],
-        "scope": scope_of(document),
+        SUBJECT: subject_of(document),
         "created_at": written_time(document, header.get("created", "created_at", "date")),
         "updated_at": written_time(document, header.get("modified", "updated", "updated_at")),
     }

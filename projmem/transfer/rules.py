@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from projmem.model.record import Record
+from projmem.model.record import SUBJECT, Record
 from projmem.transfer.document import Document
 from projmem.transfer.draft import Item
 from projmem.transfer.notes import as_one, by_section
-from projmem.transfer.scopes import folder_above_settings, globs, scope_of
+from projmem.transfer.subject_files import folder_above_settings, globs, subject_of
 
 INSTRUCTIONS_NAME = re.compile(r"(?:agents|claude|gemini)(?:\.local|\.override)?\.md")
 _ALWAYS_IMPORTANCE = 7
@@ -33,7 +33,7 @@ def rule_fields(document: Document, *, always_by_default: bool) -> Record:
         "labels": ["kind:convention"],
         "tags": ["manual"] if mode == "manual" else [],
         "importance": _ALWAYS_IMPORTANCE if is_always else None,
-        "scope": scope_of(document, folder_above_settings(document)),
+        SUBJECT: subject_of(document, folder_above_settings(document)),
     }
 
 

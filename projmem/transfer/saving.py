@@ -12,7 +12,7 @@ from projmem.model.record import BODY_FIELDS, Record, canonical, serialize
 from projmem.store.files import write_atomically
 from projmem.store.locations import short_hash
 from projmem.transfer.incoming import Incoming
-from projmem.workspace.collection import Shelf
+from projmem.workspace.collection import IndexedStore
 from projmem.writing.supersede import touched
 
 # Up to here, flushing each file costs less than flushing the whole disk.
@@ -22,8 +22,8 @@ _FLUSHED_ONE_BY_ONE = 40
 class Journal:
     """The ids that an import is adding. A rerun after a crash does not count them as duplicates."""
 
-    def __init__(self, shelf: Shelf, source: Path, clone_key: str) -> None:
-        self._path = shelf.cache and shelf.cache / f"import-{short_hash(f'{clone_key} {source}')}.txt"
+    def __init__(self, store: IndexedStore, source: Path, clone_key: str) -> None:
+        self._path = store.cache and store.cache / f"import-{short_hash(f'{clone_key} {source}')}.txt"
         self.unfinished: set[str] = set()
         with suppress(OSError, ValueError):
             self.unfinished = set(self._path.read_text("ascii").split()) if self._path else set()
@@ -58,11 +58,11 @@ def _merged(entry: Incoming, before: Record) -> Record:
     return merged
 
 
-def planned(shelf: Shelf, entry: Incoming) -> Write | None:
+def planned(store: IndexedStore, entry: Incoming) -> Write | None:
     """What to write for a new entry, or for one that replaces a memory. None if that would change nothing."""
     record, archived, held = entry.record, entry.draft.archived, entry.held
     if held:
-        before = shelf.store.read(held.id, archived=held.archived)
+        before = store.files.read(held.id, archived=held.archived)
         if entry.draft.verbatim:
             record = record | {"id": held.id}
         else:
@@ -78,16 +78,16 @@ def planned(shelf: Shelf, entry: Incoming) -> Write | None:
     return Write(entry, record, archived)
 
 
-def save(shelf: Shelf, write: Write, *, among: int) -> None:
+def save(store: IndexedStore, write: Write, *, among: int) -> None:
     sync = among <= _FLUSHED_ONE_BY_ONE or not hasattr(os, "sync")
     held, memory_id = write.entry.held, write.record["id"]
     if held and held.archived != write.archived:
-        shelf.move(memory_id, to_archive=write.archived)
+        store.move(memory_id, to_archive=write.archived)
     if write.entry.draft.verbatim:
-        # Shelf.save would drop the empty lists that a version 1 reader requires.
-        shelf.save_verbatim(memory_id, to_bytes(write.record), archived=write.archived, sync=sync)
+        # IndexedStore.save would drop the empty lists that a version 1 reader requires.
+        store.save_verbatim(memory_id, to_bytes(write.record), archived=write.archived, sync=sync)
     else:
-        shelf.save(write.record, archived=write.archived, sync=sync)
+        store.save(write.record, archived=write.archived, sync=sync)
 
 
 def flush(written: int) -> None:

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from projmem.model.errors import InvalidInputError, ProjmemError
-from projmem.store.files import write_atomically
 from projmem.store.gate import refuse_untrusted_links
 from projmem.store.locations import STORE_FOLDER, Locations, cache_folder
 
@@ -27,10 +26,3 @@ def chosen_path(given: str) -> Path:
     if STORE_FOLDER in path.resolve().parts:
         raise InvalidInputError(f"{path} is inside the store.", f"Name a file outside {STORE_FOLDER}/.")
     return path
-
-
-def write_page(path: Path, page: str) -> None:
-    if path.exists() and not path.is_file():
-        path.write_bytes(page.encode())  # a pipe or a device is written to, never replaced
-    else:
-        write_atomically(path.resolve(), page.encode(), sync=False)

@@ -1,15 +1,17 @@
-"""Something searchable: a feed with its catalog and vectors. A shelf is one that can be written to."""
+"""A collection is anything searchable, with its catalog and vectors: a store of memories, or a source."""
 
 import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from projmem.index import index_file, tables
-from projmem.index.catalog import IN_LIST, Catalog
+from projmem.embedding.base import Embedder
+from projmem.index import index_file, queries, tables
+from projmem.index.catalog import Catalog
 from projmem.index.feed import Feed, StoreFeed
 from projmem.index.passages import passage_key, passages
+from projmem.index.where import ANY, ARCHIVED, Where
 from projmem.model.errors import Warn
 from projmem.model.memory import Memory
 from projmem.model.record import Record
@@ -23,7 +25,6 @@ if TYPE_CHECKING:
     from projmem.index.watcher import FolderWatcher
 
 _MOST_NOTICES = 20
-ENTRY_COLUMNS = "e.file, e.state, e.archived, (SELECT record FROM bodies b WHERE b.n = e.n)"
 
 
 class Collection:
@@ -75,11 +76,8 @@ class Collection:
         self._report_bad_files()
 
     def _report_bad_files(self) -> None:
-        rows = self._catalog.rows(
-            "SELECT name, notice, EXISTS (SELECT 1 FROM entries WHERE file = name) "
-            "FROM files INDEXED BY files_noticed WHERE notice != ''"
-        )
-        for name, notice, usable in rows[:_MOST_NOTICES]:
+        rows = queries.files_with_notices(self._catalog)
+        for name, usable, notice in rows[:_MOST_NOTICES]:
             self.warn(f"{'' if usable else 'Skipped '}{self.base / name}: {notice}")
         if len(rows) > _MOST_NOTICES:
             self.warn(f"{len(rows) - _MOST_NOTICES} more files have problems; `projmem check` lists them.")
@@ -93,41 +91,46 @@ class Collection:
             self._vectors = VectorIndex(catalog, Sidecar(self.cache, self._key, model), self.warn)
         return self._vectors
 
-    def entry(self, file: str, state: str, archived: int, record: str) -> Entry:
-        """An entry from a row of ENTRY_COLUMNS."""
-        memory = Memory(json.loads(record))
-        return Entry(
-            memory=memory, store=self.name, path=self.base / file, status=state, archived=bool(archived)
-        )
+    def embed_missing(self, embedder: Embedder, progress: Progress = no_progress) -> int:
+        """Returns the number of passages that got a vector."""
+        index = self.vectors(embedder.identity)
+        embedded = index.fill(embedder, index.missing(), progress)
+        index.prune()
+        return embedded
 
-    def entries(self, where: str = "1", parameters: Sequence[Any] = ()) -> list[Entry]:
-        rows = self.catalog.rows(
-            f"SELECT {ENTRY_COLUMNS} FROM entries e WHERE {where} ORDER BY e.id", parameters
-        )
-        return [self.entry(*row) for row in rows]
+    def path_of(self, file: str) -> Path:
+        return self.base / file
+
+    def _entry(self, row: queries.EntryRow) -> Entry:
+        memory, path = Memory(json.loads(row.record)), self.path_of(row.file)
+        return Entry(memory=memory, store=self.name, path=path, status=row.state, archived=bool(row.archived))
+
+    def entries(self, where: Where = ANY) -> list[Entry]:
+        return list(map(self._entry, queries.entry_rows(self.catalog, where)))
 
     def numbered(self, numbers: Sequence[int]) -> dict[int, Entry]:
-        query = f"SELECT e.n, {ENTRY_COLUMNS} FROM entries e WHERE e.n {IN_LIST}"
-        return {n: self.entry(*row) for n, *row in self.catalog.rows(query, [json.dumps(numbers)])}
+        return {row.number: self._entry(row) for row in queries.numbered_rows(self.catalog, numbers)}
 
 
-class Shelf(Collection):
+class IndexedStore(Collection):
+    """One scope's memory files with their caches. Writing through it keeps the two in step."""
+
     def __init__(
         self, scope: str, folder: Path, key: str, warn: Warn, on_removal: Callable[[], None]
     ) -> None:
-        """`on_removal` empties the caches that are not the shelf's own and may hold a removed text."""
-        self.store = Store(folder)
+        """`on_removal` empties the caches that are not the store's own and may hold a removed text."""
+        self.files = Store(folder)
         self._on_removal = on_removal
         self._removed_passages: set[int] | None = None
-        super().__init__(scope, folder, StoreFeed(self.store), cache_folder(folder), key, warn)
+        super().__init__(scope, folder, StoreFeed(self.files), cache_folder(folder), key, warn)
 
     @contextmanager
     def writing(self) -> Iterator[None]:
         """Take the store's lock, and distrust whatever was read before it."""
-        is_outermost = not self.store.is_locked
+        is_outermost = not self.files.is_locked
         if is_outermost:
             self.expire()
-        with self.store.lock():
+        with self.files.lock():
             yield
         if is_outermost and self._removed_passages is not None:
             self._erase_removed()
@@ -142,30 +145,30 @@ class Shelf(Collection):
 
     def index_content(self) -> bytes:
         """What INDEX.json should hold for the files as they are now."""
-        rows = self.catalog.rows("SELECT id, record FROM entries JOIN bodies USING (n) WHERE NOT archived")
-        return index_file.render({key: index_file.entry_line(json.loads(record)) for key, record in rows})
+        records = (json.loads(row.record) for row in queries.entry_rows(self.catalog, ~ARCHIVED))
+        return index_file.render({record["id"]: index_file.entry_line(record) for record in records})
 
     def _touch(self, memory_id: str) -> None:
         self._written |= {file_name(memory_id), file_name(memory_id, archived=True)}
 
     def save(self, record: Record, *, archived: bool = False, sync: bool = True) -> Path:
         self._touch(record["id"])
-        return self.store.write(record, archived=archived, sync=sync)
+        return self.files.write(record, archived=archived, sync=sync)
 
     def save_verbatim(
         self, memory_id: str, data: bytes, *, archived: bool = False, sync: bool = True
     ) -> Path:
         self._touch(memory_id)
-        return self.store.write_verbatim(memory_id, data, archived=archived, sync=sync)
+        return self.files.write_verbatim(memory_id, data, archived=archived, sync=sync)
 
     def move(self, memory_id: str, *, to_archive: bool) -> Path:
         self._touch(memory_id)
-        return self.store.move(memory_id, to_archive=to_archive)
+        return self.files.move(memory_id, to_archive=to_archive)
 
     def remove(self, memory_id: str, *, archived: bool = False) -> None:
         self._touch(memory_id)
         self._removed_passages = self._removed_passages or set()
-        loaded = self.store.load(file_name(memory_id, archived=archived))
+        loaded = self.files.load(file_name(memory_id, archived=archived))
         if loaded and (record := loaded[1].record):
             self._removed_passages.update(map(passage_key, passages(record)))
-        self.store.remove(memory_id, archived=archived)
+        self.files.remove(memory_id, archived=archived)

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from projmem.index.where import has_facet
 from projmem.model.errors import InvalidInputError, NotFoundError
 from projmem.model.ids import reference as id_reference
 from projmem.model.patch import patched
@@ -9,10 +10,9 @@ from projmem.model.payload import Payload, normalize, validated
 from projmem.model.record import Record, canonical, links, serialize
 from projmem.model.succession import successor_ids
 from projmem.model.text import counted
-from projmem.search.filters import has_facet
-from projmem.workspace.workspace import Place, Workspace
+from projmem.workspace.workspace import MemoryFile, Workspace
 from projmem.writing import supersede, triples
-from projmem.writing.locking import locked_place, locked_places
+from projmem.writing.locking import locked_file, locked_files
 from projmem.writing.references import require_registered, resolve_references
 
 
@@ -24,21 +24,21 @@ def update(
     scope: str | None = None,
     replace: bool = False,
     allow_secrets: bool = False,
-) -> tuple[Place, Record]:
+) -> tuple[MemoryFile, Record]:
     fields = normalize(patch)
     if not (fields or allow_secrets):
         raise InvalidInputError("There is nothing to change.", "Give a field, such as --content or --tag.")
-    with locked_place(workspace, reference, scope) as place:
-        before = place.read()
+    with locked_file(workspace, reference, scope) as memory_file:
+        before = memory_file.read()
         if drops_triple := triples.outdates_triple(before, fields):
             fields["triple"] = None
-        resolve_references(workspace, place.shelf, fields, before, allow_secrets=allow_secrets)
-        after = apply_patch(workspace, place, fields, replace=replace, allow_secrets=allow_secrets)
-        supersede.warn_of_shown(place.shelf, supersede.superseded_ids(after))
+        resolve_references(workspace, memory_file.store, fields, before, allow_secrets=allow_secrets)
+        after = apply_patch(workspace, memory_file, fields, replace=replace, allow_secrets=allow_secrets)
+        supersede.warn_of_shown(memory_file.store, supersede.superseded_ids(after))
     if "content" in patch and after["description"] != before["description"]:
         _warn_of_earlier_facts(workspace, before, after, fields)
     triples.warn_of_changed_fact(workspace.warn, before, after, was_dropped=drops_triple)
-    return place, after
+    return memory_file, after
 
 
 def _warn_of_earlier_facts(workspace: Workspace, before: Record, after: Record, fields: Record) -> None:
@@ -51,20 +51,29 @@ def _warn_of_earlier_facts(workspace: Workspace, before: Record, after: Record, 
         )
 
 
-def _dropped_ids(place: Place, before: Record, after: Record, *, sets_whole_list: bool) -> list[str]:
+def _dropped_ids(
+    memory_file: MemoryFile, before: Record, after: Record, *, sets_whole_list: bool
+) -> list[str]:
     """The memories that this one stops superseding, with any that still name it from an earlier change."""
     was = set(supersede.superseded_ids(before))
     if sets_whole_list:
-        was.update(entry.id for entry in place.shelf.entries(*has_facet("superseded_by", [place.id])))
-    return sorted(was - {place.id, *supersede.superseded_ids(after)})
+        was.update(
+            entry.id for entry in memory_file.store.entries(has_facet("superseded_by", [memory_file.id]))
+        )
+    return sorted(was - {memory_file.id, *supersede.superseded_ids(after)})
 
 
 def apply_patch(
-    workspace: Workspace, place: Place, fields: Record, *, replace: bool = False, allow_secrets: bool = False
+    workspace: Workspace,
+    memory_file: MemoryFile,
+    fields: Record,
+    *,
+    replace: bool = False,
+    allow_secrets: bool = False,
 ) -> Record:
-    """Needs the shelf's lock. A patch that changes nothing leaves the file as it is."""
-    shelf, before = place.shelf, place.read()
-    if fields.get("id", place.id) != place.id:
+    """Needs the store's lock. A patch that changes nothing leaves the file as it is."""
+    store, before = memory_file.store, memory_file.read()
+    if fields.get("id", memory_file.id) != memory_file.id:
         raise InvalidInputError("An id cannot be changed.", "Add a new memory with --supersedes.")
     fields = {key: value for key, value in fields.items() if key != "schema_version"}
     after = validated(
@@ -72,55 +81,57 @@ def apply_patch(
     )
     is_revived = fields.get("status") in ("active", "stale")
     if is_revived:
-        after = supersede.without_link(after, "supersedes", place.id)
+        after = supersede.without_link(after, "supersedes", memory_file.id)
         after = canonical(patched(after, {"relationships": {"superseded_by": None}}))
     require_registered(
-        workspace, shelf.name, [x for x in after.get("labels", ()) if x not in before.get("labels", ())]
+        workspace, store.name, [x for x in after.get("labels", ()) if x not in before.get("labels", ())]
     )
-    if {("related", place.id), ("superseded_by", place.id)} & (set(links(after)) - set(links(before))):
+    if {("related", memory_file.id), ("superseded_by", memory_file.id)} & (
+        set(links(after)) - set(links(before))
+    ):
         raise InvalidInputError("A memory cannot link to itself.", "Name two different memories.")
     given = fields.get("relationships") or {}
     names_successors = bool(successor_ids(after)) and ("status" in fields or "superseded_by" in given)
     if names_successors or set(supersede.superseded_ids(after)) - set(supersede.superseded_ids(before)):
-        supersede.require_no_cycle(shelf, after)
+        supersede.require_no_cycle(store, after)
     serialize(supersede.touched(after))  # refuses what is too large before any file is written
     sets_whole_list = "supersedes" in given and (replace or given["supersedes"] is None)
-    for memory_id in _dropped_ids(place, before, after, sets_whole_list=sets_whole_list):
-        supersede.release(shelf, memory_id, place.id)
+    for memory_id in _dropped_ids(memory_file, before, after, sets_whole_list=sets_whole_list):
+        supersede.release(store, memory_id, memory_file.id)
     if names_successors:
-        supersede.name_in_successors(shelf, after)
+        supersede.name_in_successors(store, after)
     if after == canonical(before):
         after = before
     else:
         after = canonical(supersede.touched(after))
-        shelf.save(after, archived=place.archived)
+        store.save(after, archived=memory_file.archived)
     if "supersedes" in given:
-        supersede.mark_superseded(shelf, after)
+        supersede.mark_superseded(store, after)
     if is_revived:
-        supersede.revive(shelf, place.id)
+        supersede.revive(store, memory_file.id)
     return after
 
 
-def _both_ends(workspace: Workspace, first: str, second: str) -> list[Place]:
-    places = [workspace.locate(first)]
+def _both_ends(workspace: Workspace, first: str, second: str) -> list[MemoryFile]:
+    memory_files = [workspace.locate(first)]
     with suppress(NotFoundError):
-        places.append(workspace.locate(second))
-    return places
+        memory_files.append(workspace.locate(second))
+    return memory_files
 
 
 def unlink(workspace: Workspace, first: str, second: str) -> Record:
     """Remove the `related` link between two memories, whichever holds it. The second may be gone."""
-    with locked_places(lambda: _both_ends(workspace, first, second)) as places:
-        other_ids = [places[1].id, places[0].id] if places[1:] else [id_reference(second)]
+    with locked_files(lambda: _both_ends(workspace, first, second)) as memory_files:
+        other_ids = [memory_files[1].id, memory_files[0].id] if memory_files[1:] else [id_reference(second)]
         removed = False
-        for place, other_id in zip(places, other_ids, strict=True):
-            before = place.read()
+        for memory_file, other_id in zip(memory_files, other_ids, strict=True):
+            before = memory_file.read()
             after = supersede.without_link(before, "related", other_id)
             if after != before:
-                place.shelf.save(supersede.touched(after), archived=place.archived)
+                memory_file.store.save(supersede.touched(after), archived=memory_file.archived)
                 removed = True
         if not removed:
             raise NotFoundError(
-                f"{places[0].id} has no link to {other_ids[0]}.", "`projmem related` shows its links."
+                f"{memory_files[0].id} has no link to {other_ids[0]}.", "`projmem related` shows its links."
             )
-        return places[0].read()
+        return memory_files[0].read()

@@ -4,30 +4,30 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
 from projmem.store.locations import SCOPES
-from projmem.workspace.collection import Shelf
-from projmem.workspace.workspace import Place, Workspace
+from projmem.workspace.collection import IndexedStore
+from projmem.workspace.workspace import MemoryFile, Workspace
 
 
 @contextmanager
-def locked_places(find: Callable[[], list[Place]], *also: Shelf) -> Iterator[list[Place]]:
-    """What `find` returns once every shelf that it names is locked.
+def locked_files(find: Callable[[], list[MemoryFile]], *also: IndexedStore) -> Iterator[list[MemoryFile]]:
+    """What `find` returns once every store that it names is locked.
 
     Locks are taken in the order of the scopes, so two writers never wait for each other.
     """
-    shelves = {*also, *(place.shelf for place in find())}
+    stores = {*also, *(memory_file.store for memory_file in find())}
     while True:
         with ExitStack() as locks:
-            for shelf in sorted(shelves, key=lambda each: SCOPES.index(each.name)):
-                locks.enter_context(shelf.writing())
-            places = find()
-            needed = {place.shelf for place in places}
-            if needed <= shelves:
-                yield places
+            for store in sorted(stores, key=lambda each: SCOPES.index(each.name)):
+                locks.enter_context(store.writing())
+            memory_files = find()
+            needed = {memory_file.store for memory_file in memory_files}
+            if needed <= stores:
+                yield memory_files
                 return
-        shelves |= needed  # a memory has moved to another scope
+        stores |= needed  # a memory has moved to another scope
 
 
 @contextmanager
-def locked_place(workspace: Workspace, reference: str, scope: str | None = None) -> Iterator[Place]:
-    with locked_places(lambda: [workspace.locate(reference, scope)]) as places:
-        yield places[0]
+def locked_file(workspace: Workspace, reference: str, scope: str | None = None) -> Iterator[MemoryFile]:
+    with locked_files(lambda: [workspace.locate(reference, scope)]) as memory_files:
+        yield memory_files[0]

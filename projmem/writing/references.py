@@ -1,9 +1,9 @@
 """Checking what a record refers to: labels, files, code and other memories."""
 
 from projmem.model.errors import InvalidInputError, NotFoundError, nearest
-from projmem.model.record import Record, links
+from projmem.model.record import SUBJECT, Record, links, subject_files
 from projmem.model.secrets import refuse_secrets
-from projmem.workspace.collection import Shelf
+from projmem.workspace.collection import IndexedStore
 from projmem.workspace.workspace import Workspace
 
 # A link may only point at a memory that everyone who sees the link can see too.
@@ -30,20 +30,20 @@ def may_link(scope: str, target_scope: str, kind: str) -> bool:
     return target_scope in (_REACH[scope] if kind == "related" else (scope,))
 
 
-def link_target(workspace: Workspace, shelf: Shelf, reference: str, kind: str) -> str:
-    """The whole id of a memory that the shelf may link to."""
+def link_target(workspace: Workspace, store: IndexedStore, reference: str, kind: str) -> str:
+    """The whole id of a memory that the store may link to."""
     try:
-        return workspace.locate(reference, shelf.name).id
+        return workspace.locate(reference, store.name).id
     except NotFoundError:
-        place = workspace.locate(reference)
-    if not may_link(shelf.name, place.shelf.name, kind):
+        memory_file = workspace.locate(reference)
+    if not may_link(store.name, memory_file.store.name, kind):
         raise InvalidInputError(
-            f"A {shelf.name} memory cannot {'link to' if kind == 'related' else 'supersede'} "
-            f"a {place.shelf.name} one.",
+            f"A {store.name} memory cannot {'link to' if kind == 'related' else 'supersede'} "
+            f"a {memory_file.store.name} one.",
             "Keep both in one scope; `projmem promote` shares a private memory.",
             code="CROSS_SCOPE_LINK",
         )
-    return place.id
+    return memory_file.id
 
 
 def _anchor(workspace: Workspace, given: object, held: list[object]) -> object:
@@ -58,8 +58,8 @@ def _anchor(workspace: Workspace, given: object, held: list[object]) -> object:
     return given | {"path": workspace.locations.cited(path)} if isinstance(path, str) else given
 
 
-def _resolve_anchors(workspace: Workspace, shelf: Shelf, fields: Record, before: Record) -> None:
-    if shelf.name == "global":
+def _resolve_anchors(workspace: Workspace, store: IndexedStore, fields: Record, before: Record) -> None:
+    if store.name == "global":
         raise InvalidInputError(
             "A global memory cannot cite one project's code.",
             "Use --scope local for a private note on this repository.",
@@ -71,7 +71,7 @@ def _resolve_anchors(workspace: Workspace, shelf: Shelf, fields: Record, before:
 
 def resolve_references(
     workspace: Workspace,
-    shelf: Shelf,
+    store: IndexedStore,
     fields: Record,
     before: Record | None = None,
     *,
@@ -81,12 +81,12 @@ def resolve_references(
     if not allow_secrets:  # first, because the messages below quote their input
         refuse_secrets(fields | {"allowed_secrets": (before or fields).get("allowed_secrets")})
     if fields.get("anchors"):
-        _resolve_anchors(workspace, shelf, fields, before or {})
-    scope = fields.get("scope")
-    if isinstance(scope, dict) and scope.get("files"):
-        held = (before or {}).get("scope", {}).get("files", ())
+        _resolve_anchors(workspace, store, fields, before or {})
+    subject = fields.get(SUBJECT)
+    if isinstance(subject, dict) and subject.get("files"):
+        held = subject_files(before or {})
         cite = workspace.locations.cited
-        scope["files"] = [cite(p) if isinstance(p, str) and p not in held else p for p in scope["files"]]
+        subject["files"] = [cite(p) if isinstance(p, str) and p not in held else p for p in subject["files"]]
     relationships = fields.get("relationships")
     if not isinstance(relationships, dict):
         return
@@ -94,7 +94,7 @@ def resolve_references(
 
     def whole(reference: object, kind: str) -> object:
         is_new = isinstance(reference, str) and reference not in existing
-        return link_target(workspace, shelf, str(reference), kind) if is_new else reference
+        return link_target(workspace, store, str(reference), kind) if is_new else reference
 
     for link in relationships.get("related") or ():
         if isinstance(link, dict) and "id" in link:

@@ -4,16 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from projmem.index import queries
+from projmem.index.where import joined, with_ids
 from projmem.model import dates
 from projmem.model.errors import InvalidInputError, ProjmemError
 from projmem.model.ids import new_id, require_new_id
 from projmem.model.payload import Payload, new_record, normalize
-from projmem.model.record import Record, content_key, serialize
+from projmem.model.record import CAPTURED_TAG, Record, content_key, serialize
 from projmem.model.results import Progress, no_progress
 from projmem.search.by_file import numbers
-from projmem.search.filters import Filters, joined, one_of, where_for
+from projmem.search.filters import Filters, where_for
 from projmem.search.similar import Similar, similar_to
-from projmem.workspace.collection import Shelf
+from projmem.workspace.collection import IndexedStore
 from projmem.workspace.workspace import Workspace
 from projmem.writing.edit import apply_patch
 from projmem.writing.references import require_registered, resolve_references
@@ -32,38 +34,36 @@ class Saved:
 
 
 def _prepare(
-    workspace: Workspace, shelf: Shelf, payload: Payload, allow_secrets: bool
+    workspace: Workspace, store: IndexedStore, payload: Payload, allow_secrets: bool
 ) -> tuple[Record, bool]:
     fields = normalize(payload)
-    if shelf.name == "session" and not fields.get("expires_at"):
+    if store.name == "session" and not fields.get("expires_at"):
         fields["expires_at"] = dates.in_days(1)
-    resolve_references(workspace, shelf, fields, allow_secrets=allow_secrets)
+    resolve_references(workspace, store, fields, allow_secrets=allow_secrets)
     record = new_record(fields, allow_secrets=allow_secrets)
     require_new_id(record["id"])
-    require_registered(workspace, shelf.name, record.get("labels", []))
-    require_no_cycle(shelf, record)
+    require_registered(workspace, store.name, record.get("labels", []))
+    require_no_cycle(store, record)
     serialize(record)  # refuses what is too large before anything is written
     return record, bool(fields.get("id"))
 
 
-def visible_ids_by_content(shelf: Shelf, keys: Sequence[str]) -> dict[str, str]:
-    visible = joined("OR", [where_for(Filters()), where_for(Filters(categories="user"))])
-    where = one_of("e.content_key", keys) & visible
-    query = f"SELECT content_key, id FROM entries e WHERE {where.sql} ORDER BY e.created DESC, id DESC"
-    return dict(shelf.catalog.rows(query, where.parameters))
+def visible_ids_by_content(store: IndexedStore, keys: Sequence[str]) -> dict[str, str]:
+    visible = joined("OR", [where_for(Filters()), where_for(Filters(categories=CAPTURED_TAG))])
+    return queries.ids_by_content(store.catalog, keys, visible)
 
 
-def _keep_duplicate(workspace: Workspace, shelf: Shelf, memory_id: str, record: Record) -> None:
+def _keep_duplicate(workspace: Workspace, store: IndexedStore, memory_id: str, record: Record) -> None:
     """A repeated add still makes its links, which also finishes a supersede that was cut short."""
     relationships = dict(record.get("relationships", {}))
     if "supersedes" in relationships:
         relationships["supersedes"] = [old for old in relationships["supersedes"] if old != memory_id]
     if "related" in relationships:
         relationships["related"] = [link for link in relationships["related"] if link["id"] != memory_id]
-    existing = shelf.store.read(memory_id)
+    existing = store.files.read(memory_id)
     if relationships:
-        apply_patch(workspace, workspace.locate(memory_id, shelf.name), {"relationships": relationships})
-    for key in ("importance",) if shelf.name == "session" else ("importance", "expires_at"):
+        apply_patch(workspace, workspace.locate(memory_id, store.name), {"relationships": relationships})
+    for key in ("importance",) if store.name == "session" else ("importance", "expires_at"):
         if existing.get(key) != record.get(key) and (key in record or key == "expires_at"):
             workspace.warn(
                 f"{memory_id} already says this, and keeps its {key}. Change it with `projmem update`."
@@ -79,14 +79,14 @@ def remember_all(
     progress: Progress = no_progress,
 ) -> list[Saved]:
     """Every payload is validated before the first is written."""
-    shelf = workspace.shelf(scope)
-    with shelf.writing():
-        prepared = [_prepare(workspace, shelf, payload, allow_secrets) for payload in payloads]
+    store = workspace.store(scope)
+    with store.writing():
+        prepared = [_prepare(workspace, store, payload, allow_secrets) for payload in payloads]
         keys = [content_key(record) for record, _ in prepared]
-        known = visible_ids_by_content(shelf, keys)
+        known = visible_ids_by_content(store, keys)
         taken: set[str] = set()
         for (record, chose_id), key in zip(prepared, keys, strict=True):
-            while key not in known and (record["id"] in taken or shelf.store.has(record["id"])):
+            while key not in known and (record["id"] in taken or store.files.has(record["id"])):
                 if chose_id:
                     raise InvalidInputError(
                         f"The id '{record['id']}' is taken.",
@@ -99,27 +99,27 @@ def remember_all(
         for (record, chose_id), key in zip(prepared, keys, strict=True):
             is_new = key not in known
             if is_new:
-                shelf.save(record)
-                mark_superseded(shelf, record)
-                name_in_successors(shelf, record)
+                store.save(record)
+                mark_superseded(store, record)
+                name_in_successors(store, record)
                 known[key] = record["id"]
             else:
-                _keep_duplicate(workspace, shelf, known[key], record)
+                _keep_duplicate(workspace, store, known[key], record)
                 if chose_id and record["id"] != known[key]:
                     workspace.warn(f"{known[key]} already says this, so the id {record['id']} was not made.")
-            saved.append(Saved(known[key], shelf.store.path(known[key]), scope, is_new))
+            saved.append(Saved(known[key], store.files.path(known[key]), scope, is_new))
             progress("Saving", len(saved), len(prepared))
     return saved
 
 
 def embed_now(
-    workspace: Workspace, shelf: Shelf, ids: Sequence[str], progress: Progress = no_progress
+    workspace: Workspace, store: IndexedStore, ids: Sequence[str], progress: Progress = no_progress
 ) -> bool:
     """A memory is saved once its file is written, so a failure here is only a warning."""
     try:
         if embedder := workspace.embedder:
-            index = shelf.vectors(embedder.identity)
-            entries = numbers(shelf, one_of("e.id", ids))
+            index = store.vectors(embedder.identity)
+            entries = numbers(store, with_ids(ids))
             index.fill(embedder, index.missing_for(entries), progress)
             return True
     except ProjmemError as error:
@@ -132,9 +132,9 @@ def remember(
 ) -> Saved:
     saved = remember_all(workspace, [payload], scope, allow_secrets=allow_secrets)[0]
     if saved.created:
-        shelf = workspace.shelf(scope)
-        embedded = embed and embed_now(workspace, shelf, [saved.id])
-        for entry in shelf.entries("e.id = ?", [saved.id]):
+        store = workspace.store(scope)
+        embedded = embed and embed_now(workspace, store, [saved.id])
+        for entry in store.entries(with_ids([saved.id])):
             if (expiry := entry.memory.expires_at) and expiry <= dates.timestamp():
                 workspace.warn(f"{saved.id} expired on {expiry[:10]}, so searches leave it out.")
             if entry.status != entry.memory.status:

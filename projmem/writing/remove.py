@@ -9,17 +9,18 @@ from typing import cast
 
 from projmem.git.objects import blob_ids, tree_files
 from projmem.git.repo import GitError
+from projmem.index.where import LACKS_SUCCESSOR, has_facet, with_ids
 from projmem.model import dates
 from projmem.model.errors import InvalidInputError, ProjmemError
 from projmem.model.ids import is_id
 from projmem.model.labels import LabelQuery, parse_label_query
 from projmem.model.payload import listed
-from projmem.search.filters import Filters, has_facet, narrows
+from projmem.search.filters import Filters, narrows
 from projmem.search.listing import list_entries
 from projmem.store.store import id_of, is_archived
-from projmem.workspace.workspace import Place, Workspace
+from projmem.workspace.workspace import MemoryFile, Workspace
 from projmem.writing import supersede
-from projmem.writing.locking import locked_place, locked_places
+from projmem.writing.locking import locked_file, locked_files
 
 
 @dataclass(frozen=True)
@@ -40,81 +41,86 @@ class Deletion:
     dry_run: bool
 
 
-def _replaced(place: Place) -> list[Place]:
+def _replaced(memory_file: MemoryFile) -> list[MemoryFile]:
     try:
-        return supersede.replaced_by(place.shelf, place.read())
+        return supersede.replaced_by(memory_file.store, memory_file.read())
     except ProjmemError:
         return []  # a broken file can be moved too
 
 
-def _archive(workspace: Workspace, place: Place) -> None:
-    for old in _replaced(place):
-        supersede.keep_hidden(old, place.id)
+def _archive(workspace: Workspace, memory_file: MemoryFile) -> None:
+    for old in _replaced(memory_file):
+        supersede.keep_hidden(old, memory_file.id)
         workspace.warn(
             f"{old.id} stays superseded. To bring it back: projmem update {old.id} --status active"
         )
-    if not place.archived:
-        place.shelf.move(place.id, to_archive=True)
+    if not memory_file.archived:
+        memory_file.store.move(memory_file.id, to_archive=True)
 
 
-def _restore(workspace: Workspace, place: Place) -> None:
-    shelf = place.shelf
-    if shelf.store.path(place.id, archived=True).exists():
-        shelf.move(place.id, to_archive=False)
-    for old in _replaced(place._replace(archived=False)):
-        supersede.relink(old, place.id)
-    for entry in shelf.entries("e.id = ? AND NOT e.orphan", [place.id]):
+def _restore(workspace: Workspace, memory_file: MemoryFile) -> None:
+    store = memory_file.store
+    if store.files.path(memory_file.id, archived=True).exists():
+        store.move(memory_file.id, to_archive=False)
+    for old in _replaced(memory_file._replace(archived=False)):
+        supersede.relink(old, memory_file.id)
+    for entry in store.entries(with_ids([memory_file.id]) & ~LACKS_SUCCESSOR):
         if entry.status in ("superseded", "wrong"):
             workspace.warn(
-                f"{place.id} is {entry.status}, so searches still leave it out. "
-                f"To show it: projmem update {place.id} --status active"
+                f"{memory_file.id} is {entry.status}, so searches still leave it out. "
+                f"To show it: projmem update {memory_file.id} --status active"
             )
         elif (expiry := entry.memory.expires_at) and expiry <= dates.timestamp():
-            workspace.warn(f"{place.id} expired on {expiry[:10]}, so searches still leave it out.")
+            workspace.warn(f"{memory_file.id} expired on {expiry[:10]}, so searches still leave it out.")
 
 
 def move(workspace: Workspace, reference: str, scope: str | None, *, to_archive: bool) -> Moved:
-    with locked_place(workspace, reference, scope) as place:
-        (_archive if to_archive else _restore)(workspace, place)
-    return Moved(place.id, place._replace(archived=to_archive).path, place.shelf.name, to_archive)
+    with locked_file(workspace, reference, scope) as memory_file:
+        (_archive if to_archive else _restore)(workspace, memory_file)
+    return Moved(
+        memory_file.id, memory_file._replace(archived=to_archive).path, memory_file.store.name, to_archive
+    )
 
 
-def _unrecoverable(workspace: Workspace, places: Sequence[Place]) -> int:
+def _unrecoverable(workspace: Workspace, memory_files: Sequence[MemoryFile]) -> int:
     committed: set[str] = set()
-    if (repo := workspace.repo) and any(place.shelf.name == "project" for place in places):
+    if (repo := workspace.repo) and any(memory_file.store.name == "project" for memory_file in memory_files):
         with suppress(GitError):  # there is no commit yet
             files = tree_files(repo, "HEAD", repo.relative(workspace.locations.project))
             committed = {blob.id for blob in files.values()}
     return sum(
-        not place.path.is_file() or committed.isdisjoint(blob_ids(place.path.read_bytes()))
-        for place in places
+        not memory_file.path.is_file() or committed.isdisjoint(blob_ids(memory_file.path.read_bytes()))
+        for memory_file in memory_files
     )
 
 
-def _deletion(workspace: Workspace, places: Sequence[Place], *, dry_run: bool) -> Deletion:
-    ids = [memory_id for _, memory_id in dict.fromkeys((place.shelf, place.id) for place in places)]
-    return Deletion(ids, len(ids), _unrecoverable(workspace, list(dict.fromkeys(places))), dry_run)
+def _deletion(workspace: Workspace, memory_files: Sequence[MemoryFile], *, dry_run: bool) -> Deletion:
+    ids = [
+        memory_id
+        for _, memory_id in dict.fromkeys((memory_file.store, memory_file.id) for memory_file in memory_files)
+    ]
+    return Deletion(ids, len(ids), _unrecoverable(workspace, list(dict.fromkeys(memory_files))), dry_run)
 
 
-def delete(workspace: Workspace, find: Callable[[], list[Place]], *, dry_run: bool) -> Deletion:
+def delete(workspace: Workspace, find: Callable[[], list[MemoryFile]], *, dry_run: bool) -> Deletion:
     """`find` chooses the files, and does so under the lock."""
     if dry_run:
         return _deletion(workspace, find(), dry_run=True)
-    with locked_places(find) as places:
-        result = _deletion(workspace, places, dry_run=False)
+    with locked_files(find) as memory_files:
+        result = _deletion(workspace, memory_files, dry_run=False)
         # Archived files go first, so that a run that stops early leaves the file in use.
-        for place in sorted(places, key=lambda each: not each.archived):
-            place.shelf.remove(place.id, archived=place.archived)
-        for shelf in dict.fromkeys(place.shelf for place in places):
-            stranded = shelf.entries(*has_facet("superseded_by", result.ids))
-            supersede.warn_of_shown(shelf, [entry.id for entry in stranded])
+        for memory_file in sorted(memory_files, key=lambda each: not each.archived):
+            memory_file.store.remove(memory_file.id, archived=memory_file.archived)
+        for store in dict.fromkeys(memory_file.store for memory_file in memory_files):
+            stranded = store.entries(has_facet("superseded_by", result.ids))
+            supersede.warn_of_shown(store, [entry.id for entry in stranded])
     return result
 
 
-def _files_of(place: Place) -> list[Place]:
+def _files_of(memory_file: MemoryFile) -> list[MemoryFile]:
     """A merge can leave one id both active and archived."""
-    twin = place._replace(archived=not place.archived)
-    return [place, twin] if os.path.lexists(twin.path) else [place]
+    twin = memory_file._replace(archived=not memory_file.archived)
+    return [memory_file, twin] if os.path.lexists(twin.path) else [memory_file]
 
 
 def _refuse_blank(filters: Filters) -> None:
@@ -129,7 +135,7 @@ def _refuse_blank(filters: Filters) -> None:
             )
 
 
-def chosen(workspace: Workspace, ids: str | Sequence[str] | None, filters: Filters) -> list[Place]:
+def chosen(workspace: Workspace, ids: str | Sequence[str] | None, filters: Filters) -> list[MemoryFile]:
     """A bulk delete covers the project scope unless another is named, hidden memories included."""
     _refuse_blank(filters)
     has_filters = narrows(filters | Filters(scope=None))
@@ -143,10 +149,10 @@ def chosen(workspace: Workspace, ids: str | Sequence[str] | None, filters: Filte
     filters = filters | Filters(
         scope=filters.get("scope") or "project", status=filters.get("status") or "all", include_expired=True
     )
-    return [Place(workspace.shelf(e.store), e.id, e.archived) for e in list_entries(workspace, filters)]
+    return [MemoryFile(workspace.store(e.store), e.id, e.archived) for e in list_entries(workspace, filters)]
 
 
-def everything(workspace: Workspace, scope: str) -> list[Place]:
-    shelf = workspace.shelf(scope)
-    names = sorted(name for name in shelf.store.scan() if is_id(id_of(name)))
-    return [Place(shelf, id_of(name), is_archived(name)) for name in names]
+def everything(workspace: Workspace, scope: str) -> list[MemoryFile]:
+    store = workspace.store(scope)
+    names = sorted(name for name in store.files.scan() if is_id(id_of(name)))
+    return [MemoryFile(store, id_of(name), is_archived(name)) for name in names]

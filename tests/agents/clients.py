@@ -7,7 +7,7 @@ import subprocess
 
 from mcp import Client, StdioServerParameters
 
-from projmem.install.agents.clients import CLIENTS
+from projmem.clients import CLIENTS
 from tests.support import PROJMEM
 
 

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from projmem import ProjectMemory
-from projmem.context.event import AgentEvent
+from projmem.conversations.event import AgentEvent
 from projmem.store.locations import user_folder
 from tests.agents.clients import given_ids
 

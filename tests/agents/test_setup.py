@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from projmem.install.agents.clients import CLIENTS
+from projmem.clients import CLIENTS
 from projmem.install.agents.json_edit import edited, strict
 
 OTHER_HOOK = {"matcher": "Bash", "hooks": [{"type": "command", "command": "other-tool check"}]}

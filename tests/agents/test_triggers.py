@@ -1,7 +1,7 @@
 import pytest
 
-from projmem.context.event import AgentEvent
 from projmem.context.triggers import Output
+from projmem.conversations.event import AgentEvent
 
 NOISE = "".join(f"collecting module {n}\n" for n in range(9000))
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from projmem.model.transcripts import messages
-from projmem.model.typed import typed_text
+from projmem.conversations.transcript_files import messages
+from projmem.conversations.typed import typed_text
 from projmem.store.locations import user_folder
 
 TYPED = [

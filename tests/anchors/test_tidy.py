@@ -65,8 +65,8 @@ def test_a_memory_that_was_extended_meanwhile_is_not_archived(project, memory, m
     project.put("frozen", "Deploys are frozen", expires_at="2020-01-01T00:00:00Z")
     listed = expiry.expired_entries
 
-    def then_extended(shelf):
-        entries = listed(shelf)
+    def then_extended(store):
+        entries = listed(store)
         project.put("frozen", "Deploys are frozen", expires_at="2999-01-01T00:00:00Z")
         return entries
 

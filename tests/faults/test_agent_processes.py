@@ -9,10 +9,10 @@ import sys
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from projmem.hooks import main as hook
 
 from projmem import ProjmemError
-from projmem.hooks import main as hook
-from projmem.hooks.clients import CLIENTS
+from projmem.conversations.hook_events import CLIENTS
 from tests.support import PROJMEM
 
 LONG = bool(os.environ.get("PROJMEM_LONG_TESTS"))

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 from projmem.embedding.local import LocalEmbedder
 from projmem.index.passages import model_input, passages
-from projmem.knowledge.feeds.chunks import TOKENS, chunks, estimate_tokens
 from projmem.model.errors import NotFoundError
+from projmem.sources.feeds.chunks import TOKENS, chunks, estimate_tokens
 from tests.support import CHECKOUT
 
 RUNBOOK = """---

@@ -245,8 +245,8 @@ def test_a_search_with_no_sources_loads_none_of_their_machinery(project):
     project.write(CONFIG, "# sources:\n# search:\n#   log: false\n")
     script = "import sys, projmem; projmem.ProjectMemory().recall('x', mode='keyword'); print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", script], cwd=project.root, text=True).split())
-    assert "projmem.knowledge.sources" in loaded
-    assert loaded.isdisjoint({"yaml", "markdown_it", "numpy", "projmem.knowledge.collection"})
+    assert "projmem.sources.opening" in loaded
+    assert loaded.isdisjoint({"yaml", "markdown_it", "numpy", "projmem.sources.collection"})
 
 
 def test_a_source_cannot_take_the_name_of_a_scope(project):

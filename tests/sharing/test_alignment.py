@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from projmem.review.alignment import gaps
-from projmem.review.merge import Merger
+from projmem.merging.alignment import gaps
+from projmem.merging.records import Merger
 
 ITEMS = st.lists(st.integers(0, 9), min_size=60, max_size=150) | st.lists(st.integers(0, 9))
 

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from projmem.merging.files import Versions, merge_file, with_markers, without_markers
 from projmem.model.jsontext import to_bytes
 from projmem.model.record import canonical
 from projmem.model.stored import parse_stored
-from projmem.review.file_merge import Versions, merge_file, with_markers, without_markers
 
 NAME = "active/pool.json"
 PLAIN = {"schema_version": 2, "id": "pool", "status": "active", "description": "base"}

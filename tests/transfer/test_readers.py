@@ -1,8 +1,8 @@
 import pytest
 
 from projmem import InvalidInputError
+from projmem.conversations.transcript_files import is_transcript, messages
 from projmem.model.markdown import front_matter, sections
-from projmem.model.transcripts import is_transcript, messages
 from projmem.transfer.spellings import stored_time
 from tests.transfer.inputs import jsonl, said
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from projmem import ProjectMemory
-from projmem.curation.masking import public_mask
+from projmem.browsing.masking import public_mask
 from projmem.model.record import CAPTURED_PROMPT
 
 

@@ -9,8 +9,8 @@ import click
 
 from projmem.cli.app import App, examples, with_app
 from projmem.cli.options import filter_options, given
+from projmem.clients import CLIENTS, ClientName
 from projmem.context.layers import LAYERS
-from projmem.install.agents.clients import CLIENTS
 from projmem.model.text import counted, printable
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ def _setup_lines(result: "Setup") -> Iterator[str]:
 @click.option("--dry-run", is_flag=True, help="Say what would change, and write nothing.")
 @click.option("--remove", is_flag=True, help="Take out what setup added.")
 @with_app
-def setup(app: App, client: str, dry_run: bool, remove: bool) -> None:
+def setup(app: App, client: ClientName, dry_run: bool, remove: bool) -> None:
     """Add the MCP server, skills and hooks to a coding agent's settings in this project."""
     app.require_store = not remove
     result = app.memory.connect_agent(client, remove=remove, dry_run=dry_run)
@@ -91,6 +91,6 @@ def mcp(app: App) -> None:
 @with_app
 def hook(app: App, client: str) -> None:
     """Answer the agent's hook event on stdin with the memories that it calls for. Always exits 0."""
-    from projmem.hooks.main import main
+    from projmem.agent_hooks.main import main
 
     main([f"--client={client}", f"--root={app.root or ''}", f"--session={app.session or ''}"])

@@ -10,7 +10,7 @@ from projmem.cli.render import count_lines, dim
 from projmem.model.text import counted, one_line
 
 if TYPE_CHECKING:
-    from projmem.knowledge.search_history import LoggedSearch
+    from projmem.search_log.reading import LoggedSearch
 
 
 def _line(search: "LoggedSearch") -> str:

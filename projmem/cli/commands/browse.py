@@ -7,7 +7,8 @@ import click
 from projmem.cli.app import App, examples, with_app
 from projmem.model.errors import InvalidInputError
 from projmem.model.text import counted, one_line
-from projmem.web.output import chosen_path, default_path, write_page
+from projmem.store.files import write_output
+from projmem.web.output import chosen_path, default_path
 from projmem.web.page import render_page
 
 
@@ -27,7 +28,7 @@ def browse(app: App, output: str | None, include_private: bool) -> None:
     if path is None:
         click.echo(render_page(snapshot).encode(), nl=False)
         return
-    write_page(path, render_page(snapshot))
+    write_output(path, render_page(snapshot).encode())
     if include_private and output:
         app.warn(f"{path} may hold private memories. Do not commit or publish it.")
     opened = output is None and webbrowser.open(path.as_uri())

@@ -11,6 +11,7 @@ from projmem.anchors.freshness import OUTDATED
 from projmem.cli.app import App, examples, with_app
 from projmem.cli.options import scope_option
 from projmem.cli.render import dim, memory_id
+from projmem.model.options import Scope
 from projmem.model.text import counted, one_line, printable
 
 if TYPE_CHECKING:
@@ -70,7 +71,7 @@ def verify(
     confirmed: tuple[str, ...],
     mark_stale: bool,
     strict: bool,
-    scope: str | None,
+    scope: Scope | None,
 ) -> None:
     """Compare memories with the code that they cite, and show what changed.
 
@@ -125,7 +126,7 @@ def _consolidation_lines(found: "Consolidation") -> Iterator[str]:
 @click.option("--threshold", type=float, metavar="X", help="List pairs this similar, 0.5 to 1; default 0.88.")
 @scope_option(_SCOPE_HELP, "project")
 @with_app
-def consolidate(app: App, ids: tuple[str, ...], apply: bool, threshold: float | None, scope: str) -> None:
+def consolidate(app: App, ids: tuple[str, ...], apply: bool, threshold: float | None, scope: Scope) -> None:
     """Group duplicates, and list pairs that are similar or may contradict each other.
 
     Only memories that say the same thing in the same order are merged. One keeps every fact, tag and
@@ -155,7 +156,7 @@ def _tidy_lines(items: Sequence["TidyItem"]) -> Iterator[str]:
 @click.option("--apply", is_flag=True, help="Archive expired memories and clear old session notes.")
 @scope_option(_SCOPE_HELP, "project")
 @with_app
-def tidy(app: App, apply: bool, scope: str) -> None:
+def tidy(app: App, apply: bool, scope: Scope) -> None:
     """List what needs a person's decision, each with its last author and the command that settles it.
 
     That is changed or missing code, contradictions, duplicates, and expired or long-unconfirmed memories.

@@ -9,10 +9,11 @@ from projmem.cli.app import App, common_options, examples, with_app
 from projmem.cli.options import scope_option
 from projmem.cli.render import count_lines, dim, memory_id
 from projmem.model.errors import InvalidInputError
+from projmem.model.options import Scope
 from projmem.model.text import counted, one_line
 
 if TYPE_CHECKING:
-    from projmem.knowledge.facts import Fact
+    from projmem.facts import Fact
 
 
 @click.group(
@@ -95,7 +96,7 @@ def invalidate(app: App, fact_id: str, valid_to: str | None) -> None:
 @click.argument("entity")
 @scope_option()
 @with_app
-def timeline(app: App, entity: str, scope: str | None) -> None:
+def timeline(app: App, entity: str, scope: Scope | None) -> None:
     """List every fact about an entity, earliest first."""
     _finish(app, app.memory.facts.timeline(entity, scope=scope))
 
@@ -103,7 +104,7 @@ def timeline(app: App, entity: str, scope: str | None) -> None:
 @fact.command(epilog=examples("fact stats"))
 @scope_option()
 @with_app
-def stats(app: App, scope: str | None) -> None:
+def stats(app: App, scope: Scope | None) -> None:
     """Count facts, entities and predicates."""
     found = app.memory.facts.stats(scope=scope)
     states = ", ".join(

@@ -8,11 +8,12 @@ import click
 from projmem.cli.app import App, examples, with_app
 from projmem.cli.options import limit_option, scope_option
 from projmem.cli.render import dim, memory_id
+from projmem.model.options import Scope
 from projmem.model.text import one_line
 from projmem.review.wording import change_lines
 
 if TYPE_CHECKING:
-    from projmem.review.history import Revision
+    from projmem.history.revisions import Revision
 
 
 def _lines(revisions: "list[Revision]") -> Iterator[str]:
@@ -42,7 +43,7 @@ def log(app: App, reference: str, limit: int) -> None:
 @scope_option("The private scope that holds it.")
 @click.option("--allow-secrets", is_flag=True, help="Share it even if it looks like a credential.")
 @with_app
-def promote(app: App, reference: str, scope: str | None, allow_secrets: bool) -> None:
+def promote(app: App, reference: str, scope: Scope | None, allow_secrets: bool) -> None:
     """Move a private memory to the project scope. Commit it to share it."""
     saved = app.memory.promote(reference, scope=scope, allow_secrets=allow_secrets)
     verb = "Promoted" if saved.created else "Removed the private copy; the project already has"

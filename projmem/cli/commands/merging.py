@@ -13,11 +13,12 @@ import click
 from projmem.cli.app import App, examples, with_app
 from projmem.cli.commands.githooks import REFUSED
 from projmem.cli.render import memory_id
+from projmem.model.options import Side
 from projmem.model.text import one_line
 
 if TYPE_CHECKING:
-    from projmem.review.merge import Conflict
-    from projmem.review.resolve import Resolution
+    from projmem.merging.records import Conflict
+    from projmem.merging.resolve import Resolution
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _HOW = (
@@ -46,7 +47,7 @@ def merge_driver(app: App, base: Path, ours: Path, theirs: Path, path: str) -> N
 
 
 def _column(value: Any, width: int) -> list[str]:
-    from projmem.review.wording import value_text
+    from projmem.anchors.wording import value_text
 
     if isinstance(value, dict):
         texts = [f"{key}: {value_text(item)}" for key, item in value.items()]
@@ -80,7 +81,7 @@ def _lines(results: "list[Resolution]") -> Iterator[str]:
 
 def _ask(app: App, pending: "Resolution") -> "list[Resolution]":
     app.note(f"{memory_id(pending.id)} {one_line(pending.reason)}")
-    choices = {}
+    choices: dict[str, Any] = {}
     for conflict in pending.conflicts:
         app.note("\n".join(_side_by_side(conflict)))
         choices[conflict.field] = click.prompt(
@@ -114,8 +115,8 @@ def resolve(
         raise click.UsageError("Give --ours or --theirs, not both.")
     if not all("=" in each for each in take):
         raise click.UsageError("Write --take as FIELD=ours or FIELD=theirs.")
-    choices = {field: side for field, _, side in (each.rpartition("=") for each in take)}
-    side = "ours" if ours else "theirs" if theirs else None
+    choices: dict[str, Any] = {field: side for field, _, side in (each.rpartition("=") for each in take)}
+    side: Side | None = "ours" if ours else "theirs" if theirs else None
     results = app.memory.resolve(reference, side=side, choices=choices, dry_run=dry_run)
     if sys.stdin.isatty() and sys.stderr.isatty() and not (app.as_json or dry_run or choices):
         results = [asked for each in results for asked in (_ask(app, each) if each.conflicts else [each])]

@@ -7,6 +7,7 @@ import click
 from projmem.cli.app import App, examples, with_app
 from projmem.cli.options import filter_options, given, limit_option, scope_option
 from projmem.cli.render import checked_lines, count_lines, entry_lines, memory_lines
+from projmem.model.options import Scope
 from projmem.model.text import counted, one_line
 
 
@@ -14,7 +15,7 @@ from projmem.model.text import counted, one_line
 @click.argument("reference", metavar="ID")
 @scope_option()
 @with_app
-def get(app: App, reference: str, scope: str | None) -> None:
+def get(app: App, reference: str, scope: Scope | None) -> None:
     """Show one memory in full. ID is the whole id, its hex part, or a prefix of 7 or more characters."""
     memory = app.memory.get(reference, scope=scope)
     app.finish(memory, memory_lines(memory))
@@ -51,7 +52,7 @@ def related(app: App, reference: str, depth: int, max_nodes: int) -> None:
     app.finish(found, (line for entry in lines for line in entry))
 
 
-def _list_labels(app: App, scope: str) -> None:
+def _list_labels(app: App, scope: Scope) -> None:
     known, counts = app.memory.labels(scope=scope), app.memory.stats().by_label
     rows = [
         {"label": name, "description": text, "count": counts.get(name, 0)} for name, text in known.items()
@@ -67,7 +68,7 @@ def _list_labels(app: App, scope: str) -> None:
 )
 @scope_option("The scope whose labels to list.", "project")
 @with_app
-def labels(app: App, scope: str) -> None:
+def labels(app: App, scope: Scope) -> None:
     """List the registered labels, with how many memories carry each."""
     ctx = click.get_current_context()
     if ctx.invoked_subcommand is None:
@@ -79,7 +80,7 @@ def labels(app: App, scope: str) -> None:
 @labels.command("list", epilog=examples("labels list"))
 @scope_option("The scope whose labels to list.", "project")
 @with_app
-def list_labels(app: App, scope: str) -> None:
+def list_labels(app: App, scope: Scope) -> None:
     """List the registered labels."""
     _list_labels(app, scope)
 
@@ -89,7 +90,7 @@ def list_labels(app: App, scope: str) -> None:
 @click.argument("description", nargs=-1)
 @scope_option("The scope to register it in; project by default.", "project")
 @with_app
-def add_label(app: App, label: str, description: tuple[str, ...], scope: str) -> None:
+def add_label(app: App, label: str, description: tuple[str, ...], scope: Scope) -> None:
     """Register a label, written as prefix:kebab-case."""
     name = app.memory.add_label(label, " ".join(description), scope=scope)
     app.finish({"label": name, "description": app.memory.labels(scope=scope)[name]}, f"Registered {name}")
@@ -98,7 +99,7 @@ def add_label(app: App, label: str, description: tuple[str, ...], scope: str) ->
 @click.command(epilog=examples("categories"))
 @scope_option()
 @with_app
-def categories(app: App, scope: str | None) -> None:
+def categories(app: App, scope: Scope | None) -> None:
     """Count the types and tags in use. `-c` takes any of them."""
     counts = app.memory.categories(scope=scope)
     app.finish(counts, [*count_lines("Types", counts["types"]), *count_lines("Tags", counts["tags"])])
@@ -107,7 +108,7 @@ def categories(app: App, scope: str | None) -> None:
 @click.command(epilog=examples("stats --json"))
 @scope_option()
 @with_app
-def stats(app: App, scope: str | None) -> None:
+def stats(app: App, scope: Scope | None) -> None:
     """Count memories by scope, type, status and label."""
     found = app.memory.stats(scope=scope)
     lines = [

@@ -7,6 +7,7 @@ import click
 from projmem.cli.app import App, examples, with_app
 from projmem.cli.options import filter_options, given, scope_option
 from projmem.cli.render import memory_id
+from projmem.model.options import Scope
 from projmem.model.text import counted
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ _PREVIEW = 20
 @click.argument("reference", metavar="ID")
 @scope_option()
 @with_app
-def forget(app: App, reference: str, scope: str | None) -> None:
+def forget(app: App, reference: str, scope: Scope | None) -> None:
     """Move a memory to the archive. `restore` brings it back."""
     moved = app.memory.forget(reference, scope=scope)
     app.finish(moved, f"Archived {memory_id(moved.id)}")
@@ -31,7 +32,7 @@ def forget(app: App, reference: str, scope: str | None) -> None:
 @click.argument("reference", metavar="ID")
 @scope_option()
 @with_app
-def restore(app: App, reference: str, scope: str | None) -> None:
+def restore(app: App, reference: str, scope: Scope | None) -> None:
     """Bring a memory back from the archive."""
     moved = app.memory.restore(reference, scope=scope)
     app.finish(moved, f"Restored {memory_id(moved.id)}")
@@ -75,7 +76,7 @@ def delete(app: App, ids: tuple[str, ...], force: bool, dry_run: bool, **options
 @_force
 @_dry_run
 @with_app
-def reset(app: App, scope: str, force: bool, dry_run: bool) -> None:
+def reset(app: App, scope: Scope, force: bool, dry_run: bool) -> None:
     """Remove every memory of a scope, archive included. Labels and settings stay."""
     if not (force or dry_run):
         _confirm(app, app.memory.reset(scope=scope, dry_run=True))

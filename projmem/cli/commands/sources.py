@@ -10,11 +10,12 @@ import click
 from projmem.cli.app import App, common_options, examples, with_app
 from projmem.cli.render import dim, memory_id
 from projmem.model.errors import InvalidInputError
+from projmem.model.options import SourceKind
 from projmem.model.text import counted, one_line
 
 if TYPE_CHECKING:
-    from projmem.knowledge.declared import Source
-    from projmem.knowledge.syncing import SourceStatus, Synced
+    from projmem.sources.declared import Source
+    from projmem.sources.syncing import SourceStatus, Synced
 
 _NONE = "There are no sources. Add one with `projmem source add NAME PATH`."
 _MOST_LISTED = 20
@@ -43,7 +44,7 @@ def _line(each: "Source") -> str:
 @click.option("--kind", metavar="KIND", help="markdown, jsonl, commits or store; else told from the path.")
 @click.option("--private", is_flag=True, help="For this clone only. An outside or ignored path always is.")
 @with_app
-def add(app: App, name: str, path: str | None, kind: str | None, private: bool) -> None:
+def add(app: App, name: str, path: str | None, kind: SourceKind | None, private: bool) -> None:
     """Add a source. Commits need no PATH."""
     if not path and (kind or "").lower() != "commits":
         raise InvalidInputError(

@@ -9,6 +9,7 @@ import click
 from projmem.api.transfer import EXPORT_FORMATS
 from projmem.cli.app import App, examples, with_app
 from projmem.cli.options import filter_options, given, scope_option
+from projmem.model.options import ExportFormat
 from projmem.model.text import counted, one_line, printable
 
 if TYPE_CHECKING:
@@ -81,7 +82,7 @@ def import_(app: App, path: str, no_embed: bool, **options: Any) -> None:
 @filter_options
 @with_app
 def export(
-    app: App, file: str | None, format: str, query: str | None, include_private: bool, **options: Any
+    app: App, file: str | None, format: ExportFormat, query: str | None, include_private: bool, **options: Any
 ) -> None:
     """Write the project's memories to FILE, or to stdout. A JSON export takes every status unless told."""
     if file == "-" and format != "json":

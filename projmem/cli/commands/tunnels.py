@@ -11,7 +11,7 @@ from projmem.cli.render import count_lines, dim
 from projmem.model.text import counted, one_line
 
 if TYPE_CHECKING:
-    from projmem.knowledge.tunnels.explore import Tunnel
+    from projmem.tunnels.explore import Tunnel
 
 
 @click.group(epilog=examples("tunnels auto", "tunnels discover retries", "tunnels bridges project docs"))

@@ -6,10 +6,11 @@ from projmem.api.project_memory import ProjectMemory
 from projmem.cli.app import App, examples, with_app
 from projmem.cli.options import scope_option
 from projmem.cli.render import problem_lines
+from projmem.model.options import Scope
 from projmem.model.results import Problem
 from projmem.model.text import counted, one_line
 from projmem.store.locations import STORE_FOLDER
-from projmem.workspace.workspace import EmbeddingPolicy
+from projmem.workspace.request import EmbeddingPolicy
 
 
 @click.command(epilog=examples("init", "init --root services/api"))
@@ -48,7 +49,7 @@ def _report(app: App, problems: list[Problem], *, strict: bool) -> None:
 @click.option("--strict", is_flag=True, help="Exit 1 on warnings too.")
 @scope_option()
 @with_app
-def check(app: App, strict: bool, scope: str | None) -> None:
+def check(app: App, strict: bool, scope: Scope | None) -> None:
     """Validate schemas, ids, labels, links, secrets and INDEX.json. Exits 1 on an error."""
     with app.progress() as progress:
         problems = app.memory.check(scope=scope, progress=progress)

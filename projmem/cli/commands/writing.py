@@ -35,7 +35,7 @@ def add(app: App, text: tuple[str, ...], from_stdin: bool, no_embed: bool, **opt
     ]
     app.finish(saved, lines)
     if saved.created and saved.store != "global" and (touched := app.memory.touched_files()):
-        memory = app.memory.get(saved.id, scope=saved.store)
+        memory = app.memory.get(saved.id, scope=options["scope"])
         if not (memory.anchors or memory.scope.get("files")):
             app.note(f"Touched in this conversation: {one_line(', '.join(touched), 400)}")
             app.note(f"To tie the memory to one: projmem update {saved.id} --file PATH")

@@ -4,7 +4,7 @@ import copy
 import re
 from typing import Any
 
-from projmem.install.agents.clients import SERVER_NAME, Client
+from projmem.clients import SERVER_NAME, Client
 from projmem.install.agents.settings_file import SettingsFile
 from projmem.model.errors import InvalidInputError
 

@@ -9,8 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import Literal
 
+from projmem.clients import CLIENTS, SERVER_NAME, Client
 from projmem.install.agents import entries
-from projmem.install.agents.clients import CLIENTS, SERVER_NAME, Client
 from projmem.install.agents.settings_file import SettingsFile
 from projmem.install.agents.skill_files import is_unedited, skill_files
 from projmem.model.errors import InvalidInputError, ProjmemError, from_os_error, require_choice

@@ -1,5 +1,7 @@
 """The table of formats. The first that claims a file reads it, so specific ones come before general ones."""
 
+from typing import Literal
+
 from projmem.transfer.formats import (
     adr,
     agents_md,
@@ -23,6 +25,28 @@ from projmem.transfer.formats import (
     windsurf,
 )
 
+ImportFormat = Literal[
+    "adr",
+    "agents-md",
+    "claude-memory",
+    "claude-rules",
+    "cline",
+    "copilot",
+    "cursor",
+    "kiro",
+    "markdown",
+    "mcp-memory",
+    "memory-bank",
+    "mulch",
+    "pact",
+    "persistentmind",
+    "pmc",
+    "projmem",
+    "serena",
+    "store",
+    "transcript",
+    "windsurf",
+]
 FORMATS = {
     module.FORMAT.name: module.FORMAT
     for module in (

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from projmem.model.ids import slug
 from projmem.model.jsontext import compact
 from projmem.model.payload import listed
-from projmem.model.record import EMPTY, Record
+from projmem.model.record import EMPTY, SUBJECT, Record
 from projmem.transfer.descriptions import titled
 from projmem.transfer.document import Document, parse_line
 from projmem.transfer.draft import Draft, Format, Item, Link, attempt, required_text
@@ -84,7 +84,7 @@ def _draft(document: Document, line: str) -> Draft:
             entry.word("classification"),
             status if status == "draft" else "",
         ],
-        "scope": {"files": entry.texts("files") + entry.texts("dir_anchors")},
+        SUBJECT: {"files": entry.texts("files") + entry.texts("dir_anchors")},
         "evidence": {"references": _references(entry)},
         "created_at": entry.time("recorded_at", "date", utc=True),
     }

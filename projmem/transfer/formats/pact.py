@@ -7,7 +7,7 @@ from projmem.model.errors import InvalidInputError
 from projmem.model.jsontext import parse_json
 from projmem.model.payload import listed
 from projmem.model.prose import split_text
-from projmem.model.record import Record, strings
+from projmem.model.record import SUBJECT, Record, strings
 from projmem.transfer.document import Document, first_objects
 from projmem.transfer.draft import Draft, Format, Item, attempt
 from projmem.transfer.fields import Fields
@@ -68,7 +68,7 @@ def _draft(value: Any) -> Draft:
     files += [entity["name"] for entity in fields["entities"] if entity["type"].lower() == "file"]
     fields |= {
         "description": split_text(summary)[0],
-        "scope": {"project": entry.text("project_id"), "files": files},
+        SUBJECT: {"project": entry.text("project_id"), "files": files},
         "created_at": entry.time("created_at", utc=True),
         "updated_at": entry.time("updated_at", utc=True),
     }

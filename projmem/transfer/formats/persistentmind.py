@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from projmem.model.record import SUBJECT
 from projmem.transfer.document import Document, first_objects
 from projmem.transfer.draft import Draft, Format, Item, Link, attempt, required_text
 from projmem.transfer.fields import Fields
@@ -23,7 +24,7 @@ def _draft(value: Any) -> Draft:
         "categories": [entry.word("memory_type")],
         "tags": entry.words("tags"),
         "importance": entry.importance(),
-        "scope": {"project": entry.text("project")},
+        SUBJECT: {"project": entry.text("project")},
         "created_at": entry.time("timestamp", "created_at"),
         "expires_at": entry.time("expires_at"),
     }

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
+from projmem.conversations.captured_prompts import prompt_payload
 from projmem.model.record import Record
 from projmem.transfer.document import Document, first_objects
-from projmem.transfer.draft import Draft, Format, Item, attempt, captured_prompt, required_text
+from projmem.transfer.draft import Draft, Format, Item, attempt, required_text
 from projmem.transfer.fields import Fields
 
 
@@ -27,7 +28,7 @@ def _draft(value: Any) -> Draft:
     categories = [word.lower() for word in entry.words("categories") + entry.words("category")]
     is_prompt = "user" in categories
     fields: Record = (
-        captured_prompt(content) if is_prompt else {"content": content, "tags": entry.words("tags")}
+        prompt_payload(content) if is_prompt else {"content": content, "tags": entry.words("tags")}
     )
     fields |= {
         "categories": categories,

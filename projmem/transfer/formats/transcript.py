@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from projmem.conversations.captured_prompts import prompt_payload
+from projmem.conversations.transcript_files import is_transcript, messages
 from projmem.model.errors import InvalidInputError
-from projmem.model.transcripts import is_transcript, messages
 from projmem.transfer.document import Document
-from projmem.transfer.draft import Draft, Dropped, Format, Item, attempt, captured_prompt, required_text
+from projmem.transfer.draft import Draft, Dropped, Format, Item, attempt, required_text
 from projmem.transfer.fields import Fields
 
 
@@ -16,7 +17,7 @@ def _claims(document: Document) -> bool:
 
 def _draft(text: str, timestamp: str | None) -> Draft:
     entry = Fields({"text": text, "timestamp": timestamp})
-    fields = captured_prompt(required_text(entry, "text")) | {"created_at": entry.time("timestamp", utc=True)}
+    fields = prompt_payload(required_text(entry, "text")) | {"created_at": entry.time("timestamp", utc=True)}
     return Draft(fields, private_scope="local")
 
 

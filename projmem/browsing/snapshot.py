@@ -1,0 +1,131 @@
+"""All that the browse page shows, as JSON data. Private data is left out, so the page never holds it."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+from typing import Any
+
+from projmem.anchors.freshness import Checker, Freshness
+from projmem.browsing.masking import public_mask, without_secrets
+from projmem.curation.tidy import TidyItem, tidy
+from projmem.curation.verify import check_all
+from projmem.git.authors import last_authors
+from projmem.git.repo import literal
+from projmem.index import queries
+from projmem.index.where import CAPTURED
+from projmem.model import dates
+from projmem.model.paths import tidy_path, with_parents
+from projmem.model.record import Record, cited_paths, created_at
+from projmem.model.results import Progress
+from projmem.model.schema import load_schema
+from projmem.model.text import masked
+from projmem.search.filters import where_for
+from projmem.store.locations import STORE_FOLDER
+from projmem.workspace.collection import IndexedStore
+from projmem.workspace.entry import Entry
+from projmem.workspace.workspace import Workspace
+
+# The page has no use for these, or gets them in another form.
+_LEFT_OUT = ("schema_version", "status", "anchors", "allowed_secrets")
+# An absolute folder, perhaps after the name of a format. A web address is not one.
+_FOLDER_OF_SOURCE = re.compile(r"^([\w-]{2,}:|)(?:/(?!/)|~|[A-Za-z]:(?=[\\/]))(?:.*[\\/])?")
+
+
+def take(workspace: Workspace, progress: Progress, *, include_private: bool) -> dict[str, Any]:
+    root = workspace.root
+    mask = without_secrets if include_private else public_mask(root, workspace.locations.boundary)
+    memories: dict[str, dict[str, Any]] = {}
+    queue = []
+    for store in workspace.stores(() if include_private else ["project"]):
+        for shown in _memories(workspace, store, progress):
+            if "source" in shown["record"] and not include_private:
+                shown["record"]["source"] = _public_source(mask(shown["record"]["source"]))
+            key = _key(store.name, shown["record"]["id"])
+            memories.setdefault(key, {"key": key, **masked(shown, mask)})
+        for item in tidy(workspace, store.name, apply=False, progress=progress):
+            # Every scope's queue also lists old session notes, which are private.
+            if item.kind != "session" and (key := _key(store.name, item.id)) in memories:
+                queue.append({"key": key, **masked(_chore(item), mask)})
+    return {
+        "project": mask(root.name),
+        "taken_at": dates.now().astimezone().isoformat(timespec="seconds"),
+        "private": include_private,
+        "memories": list(memories.values()),
+        "tidy": queue,
+        "folders": masked(_tracked_folders(workspace), mask),
+    }
+
+
+def _memories(workspace: Workspace, store: IndexedStore, progress: Progress) -> Iterator[dict[str, Any]]:
+    shared = store.name == "project"
+    repo = workspace.repo if shared else None
+    authors = last_authors(repo, repo.relative(store.base)) if repo else {}
+    shown_fields = load_schema("memory")["properties"].keys() - _LEFT_OUT
+    current = set(queries.entry_ids(store.catalog, where_for({})))
+    # The archive comes last, so that a copy left there does not displace the live memory.
+    entries = sorted(store.entries(~CAPTURED), key=lambda entry: entry.archived)
+    for entry, freshness in check_all(Checker(workspace, thorough=True), entries, progress).items():
+        record = entry.memory.to_dict()
+        yield {
+            "record": {field: value for field, value in record.items() if field in shown_fields},
+            "current": entry.id in current,
+            "path": entry.path.relative_to(workspace.root).as_posix() if shared else None,
+            "author": authors.get(repo.relative(entry.path)) if repo else None,
+            **_light_fields(entry, record),
+            **_cited_code(freshness),
+        }
+
+
+def _chore(item: TidyItem) -> dict[str, Any]:
+    # A word that was cut short could be part of an address or a key, which the masks would not recognise.
+    detail = re.sub(r"(?<!\S)\S*…$", "…", item.detail)
+    return {"kind": item.kind, "detail": detail, "author": item.author, "command": item.command}
+
+
+def _key(store: str, memory_id: str) -> str:
+    """An id is only unique within its scope."""
+    return memory_id if store == "project" else f"{store}:{memory_id}"
+
+
+def _light_fields(entry: Entry, record: Record) -> dict[str, Any]:
+    expiry = entry.memory.expires_at
+    return {
+        "store": entry.store,
+        "status": entry.status,
+        "type": entry.memory.type,
+        "importance": entry.memory.importance,
+        "created": created_at(record),
+        "archived": entry.archived,
+        "expired": bool(expiry and dates.epoch(expiry) <= dates.now().timestamp()),
+        "files": list(dict.fromkeys(map(tidy_path, cited_paths(record)))),
+    }
+
+
+def _cited_code(freshness: Freshness) -> dict[str, Any]:
+    anchors = [
+        {
+            "path": each.path,
+            "symbol": each.symbol,
+            "lines": each.lines,
+            "freshness": each.state,
+            "now": each.moved_to,
+        }
+        for each in freshness.anchors
+    ]
+    return {"freshness": freshness.state, "anchors": anchors}
+
+
+def _public_source(source: str) -> str:
+    """Only the name of a file outside the project is shown."""
+    return _FOLDER_OF_SOURCE.sub(r"\1", source)
+
+
+def _tracked_folders(workspace: Workspace) -> list[str]:
+    if not (repo := workspace.repo):
+        return []
+    prefix = repo.relative(workspace.root)
+    parents = {posixpath.dirname(path) for path in repo.fields("ls-files", "-z", "--", literal(prefix))}
+    within = {PurePosixPath(parent).relative_to(prefix).as_posix() for parent in parents}
+    folders = {folder for parent in within - {"."} for folder in with_parents(parent)}
+    return sorted(folder for folder in folders if STORE_FOLDER not in folder.split("/"))

@@ -1,0 +1,1 @@
+"""Conversations between a person and an agent, read from hook events and from transcript files alike."""

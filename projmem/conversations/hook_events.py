@@ -1,0 +1,69 @@
+"""The events that clients send to a hook, as steps of a conversation."""
+
+import json
+import os
+from typing import Any
+
+from projmem.clients import CLIENTS
+from projmem.conversations.event import AgentEvent, event_for
+from projmem.conversations.tool_calls import ToolCall, read_response, texts
+from projmem.conversations.transcript import Item, Prompt, ToolResult
+from projmem.conversations.typed import is_from_person, typed_text
+
+_PROMPT_EVENTS = ("userpromptsubmit", "beforeagent", "beforesubmitprompt")
+_BEFORE_TOOL_EVENTS = ("pretooluse", "beforetool")
+_AFTER_TOOL_EVENTS = ("posttooluse", "posttoolusefailure", "aftertool")
+
+
+class HookMessage:
+    """One event as a client sent it."""
+
+    def __init__(self, payload: dict[str, Any], client: str) -> None:
+        self._payload = payload
+        # Some clients also run the hooks in Claude Code's settings, and so arrive under its name.
+        recognised = (each for each in CLIENTS.values() if each.own_key and each.own_key in payload)
+        self.client = next(recognised, CLIENTS[client])
+        self.name = self._first("hook_event_name", "hookEventName")
+        self.session = self._first("conversation_id", "session_id", "sessionId")
+
+    def _first(self, *keys: str) -> str:
+        return next((text for key in keys for text in texts(self._payload.get(key)) if text), "")
+
+    @property
+    def folders(self) -> list[str]:
+        """Where to look for the project, best first. The agent may have left it with `cd`."""
+        named = [*texts(self._payload.get("cwd")), *texts(self._payload.get("workspace_roots"))]
+        return list(filter(None, (*named, os.environ.get("CLAUDE_PROJECT_DIR")))) or [os.getcwd()]
+
+    def _result(self, call: ToolCall) -> ToolResult:
+        payload = self._payload
+        if stated := texts(payload.get("error") or payload.get("error_message")):
+            return ToolResult(call, "" if payload.get("is_interrupt") else "\n".join(stated), True)
+        if not call.is_shell:
+            return ToolResult(call, "", False)
+        output, failed = read_response(payload.get("tool_response") or payload.get("tool_output"))
+        return ToolResult(call, output, bool(failed) if self.client.reports_failure else failed)
+
+    def _item(self, name: str) -> Item | None:
+        if name in _PROMPT_EVENTS:
+            return Prompt(typed_text(self._first("prompt")) if is_from_person(self._first("source")) else "")
+        if name not in (*_BEFORE_TOOL_EVENTS, *_AFTER_TOOL_EVENTS):
+            return None
+        call = ToolCall(self._first("tool_name"), self._payload.get("tool_input"), self.folders[0])
+        return call if name in _BEFORE_TOOL_EVENTS else self._result(call)
+
+    def event(self) -> AgentEvent | None:
+        """None for an event that projmem has no use for."""
+        name, agent = self.name.lower(), self._first("agent_id")
+        if name == "sessionstart":
+            is_emptied = self._first("source") in ("compact", "clear")
+            return AgentEvent("emptied" if is_emptied else "start", agent=agent)
+        # Gemini CLI sends an automatic PreCompress before each turn, whether or not it then compresses.
+        if name == "precompact" or (name == "precompress" and self._first("trigger") != "auto"):
+            return AgentEvent("emptied", agent=agent, takes_context=False)
+        item, takes_context = self._item(name), name not in self.client.events_without_context
+        return event_for(item, agent, takes_context=takes_context) if item else None
+
+    def reply(self, text: str) -> str:
+        """As ASCII JSON, which every console encoding can carry."""
+        return json.dumps(self.client.context_reply(self.name, text))

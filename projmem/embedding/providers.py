@@ -1,0 +1,18 @@
+"""Choosing the provider that the settings name."""
+
+from pathlib import Path
+from typing import Any
+
+from projmem.embedding.base import Embedder
+
+
+def create_embedder(options: dict[str, Any], root: Path, *, download: bool) -> Embedder | None:
+    if options["provider"] == "none":
+        return None
+    if options["provider"] == "openai":
+        from projmem.embedding.hosted import HostedEmbedder
+
+        return HostedEmbedder(options, root)
+    from projmem.embedding.local import LocalEmbedder
+
+    return LocalEmbedder(options, root, download=download)

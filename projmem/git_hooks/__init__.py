@@ -1,0 +1,1 @@
+"""What projmem does when git runs one of its hooks."""

@@ -1,0 +1,48 @@
+"""What each git hook does, for every store in the repository."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+
+from projmem.git.repo import Repo
+from projmem.git.staging import tracked_paths
+from projmem.git_hooks.left_behind import left_behind
+from projmem.git_hooks.pre_commit import by_store, changes_to_check, check_staged
+from projmem.model.errors import ProjmemError, Warn
+from projmem.model.results import Problem
+from projmem.store.locations import STORE_FOLDER
+from projmem.workspace.request import EmbeddingPolicy, Request
+from projmem.workspace.workspace import Workspace
+
+# Git waits for the hook, so it embeds a little at most. A search does the rest.
+_POLICY = EmbeddingPolicy(seconds=5.0, download=False, backlog=64)
+
+
+@contextmanager
+def _opened(repo: Repo, folder: str, warn: Warn) -> Iterator[Workspace]:
+    with closing(Workspace.open((repo.top / folder).parent, Request(None, warn, _POLICY))) as workspace:
+        yield workspace
+
+
+def before_commit(repo: Repo, also: Sequence[str], warn: Warn, *, write: bool) -> list[Problem]:
+    problems = []
+    for folder, changed in sorted(changes_to_check(repo, also).items()):
+        with _opened(repo, folder, warn) as workspace:
+            problems += check_staged(workspace, repo, folder, changed, write=write)
+    return problems + left_behind(repo)
+
+
+def _catch_up(workspace: Workspace) -> None:
+    store = workspace.store("project")
+    store.refresh()
+    # Only where vectors are in use already, and never through a hosted service.
+    has_vectors = store.cache is not None and any(store.cache.glob("*.faiss"))
+    if has_vectors and workspace.settings.embedding()["provider"] == "local" and workspace.embedder:
+        index = store.vectors(workspace.embedder.identity)
+        index.fill(workspace.embedder, index.missing()[: _POLICY.backlog])
+
+
+def after_update(repo: Repo) -> None:
+    """Failures are not reported here, because the next search meets and reports them."""
+    for folder in by_store(tracked_paths(repo, STORE_FOLDER)):
+        with suppress(ProjmemError, OSError), _opened(repo, folder, lambda _: None) as workspace:
+            _catch_up(workspace)

@@ -1,0 +1,60 @@
+"""The table of what each conversation has been shown and has touched."""
+
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Literal
+
+from projmem.index.state_file import transaction
+
+# shown: ids that the agent has. deferred: ids that wait for an event that can carry text.
+# start_pending: the context for a conversation's start has yet to be given.
+Kind = Literal["shown", "deferred", "read", "edited", "start_pending"]
+_SCHEMA = """CREATE TABLE IF NOT EXISTS notes(
+    conversation TEXT, agent TEXT, kind TEXT, value TEXT, at REAL,
+    UNIQUE (conversation, agent, kind, value))"""
+
+
+class ConversationNotes:
+    """A subagent has a context of its own, so its notes are kept apart."""
+
+    def __init__(self, db: sqlite3.Connection, conversation: str, agent: str) -> None:
+        self._db = db
+        self._key = conversation, agent
+
+    def values(self, kind: Kind) -> list[str]:
+        query = "SELECT value FROM notes WHERE conversation = ? AND agent = ? AND kind = ? ORDER BY rowid"
+        return [value for (value,) in self._db.execute(query, (*self._key, kind))]
+
+    def add(self, kind: Kind, values: Iterable[str]) -> None:
+        rows = [(*self._key, kind, value, time.time()) for value in values]
+        self._db.executemany("REPLACE INTO notes VALUES (?,?,?,?,?)", rows)
+
+    def take(self, kind: Kind) -> list[str]:
+        """Return the values, and delete them."""
+        if values := self.values(kind):
+            query = "DELETE FROM notes WHERE conversation = ? AND agent = ? AND kind = ?"
+            self._db.execute(query, (*self._key, kind))
+        return values
+
+    def delete_conversations(self, *, quiet_since: float) -> None:
+        query = "SELECT conversation FROM notes GROUP BY 1 HAVING max(at) < ?"
+        self._db.execute(f"DELETE FROM notes WHERE conversation IN ({query})", (quiet_since,))
+
+    def latest_conversation(self, *, since: float) -> str | None:
+        query = "SELECT conversation FROM notes WHERE at > ? ORDER BY at DESC LIMIT 1"
+        return next((name for (name,) in self._db.execute(query, (since,))), None)
+
+    def files_touched_by(self, conversation: str) -> list[str]:
+        """By the conversation and its subagents: edited files before read ones, latest first."""
+        query = "SELECT value FROM notes WHERE kind IN ('edited', 'read') AND conversation = ?"
+        rows = self._db.execute(f"{query} ORDER BY kind, at DESC", (conversation,))
+        return list(dict.fromkeys(file for (file,) in rows))
+
+
+@contextmanager
+def open_notes(path: Path | None, conversation: str, agent: str) -> Iterator[ConversationNotes]:
+    with transaction(path, _SCHEMA) as db:
+        yield ConversationNotes(db, conversation, agent)

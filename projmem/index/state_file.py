@@ -1,0 +1,44 @@
+"""A small SQLite file of private state, which hooks that run in parallel take turns to change."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+_BUSY_SECONDS = 3
+
+
+def _begin(path: Path | None, schema: str) -> sqlite3.Connection:
+    db = sqlite3.connect(path or ":memory:", timeout=_BUSY_SECONDS, isolation_level=None)
+    try:
+        db.execute("PRAGMA synchronous = OFF")
+        db.execute("PRAGMA secure_delete = ON")
+        db.execute("BEGIN IMMEDIATE")
+        for statement in schema.split(";"):
+            db.execute(statement)
+    except sqlite3.DatabaseError:
+        db.close()
+        raise
+    return db
+
+
+def _begin_or_replace(path: Path, schema: str) -> sqlite3.Connection:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        return _begin(path, schema)
+    except sqlite3.OperationalError:  # busy or read-only, which is no damage
+        raise
+    except sqlite3.DatabaseError:
+        path.unlink()
+        return _begin(path, schema)
+
+
+@contextmanager
+def transaction(path: Path | None, schema: str) -> Iterator[sqlite3.Connection]:
+    """A damaged file is replaced. If the file cannot be written, the changes last for this block only."""
+    db = None
+    with suppress(OSError, sqlite3.OperationalError):
+        db = _begin_or_replace(path, schema) if path else None
+    with closing(db or _begin(None, schema)) as opened:
+        yield opened
+        opened.execute("COMMIT")

@@ -1,0 +1,1 @@
+"""Merging two versions of a store, and settling conflicts."""

@@ -1,0 +1,145 @@
+"""Settling the conflicts that a merge, rebase or pull left in the store."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from projmem.git import staging
+from projmem.git.objects import read_blobs
+from projmem.history.lookup import matching_id
+from projmem.history.snapshot import StoreReader, staged_snapshot, within
+from projmem.index.index_file import INDEX_FILE
+from projmem.merging.files import Merged, Versions, merge_file, without_markers
+from projmem.merging.records import SIDES, Conflict
+from projmem.model.errors import InvalidInputError, NotFoundError, ProjmemError, nearest, require_choice
+from projmem.model.ids import is_id
+from projmem.model.limits import IMPORT_BYTES
+from projmem.model.stored import parse_stored
+from projmem.store.files import read_limited, write_atomically
+from projmem.store.registry import LABELS_FILE
+from projmem.store.store import id_of, is_archived, is_memory_name
+from projmem.validation.snapshots import commits_index, index_of
+from projmem.workspace.collection import IndexedStore
+from projmem.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Resolution:
+    """One file that was in conflict. Until it is `resolved`, `conflicts` lists what needs a choice."""
+
+    id: str
+    path: Path
+    resolved: bool
+    conflicts: list[Conflict]
+    reason: str = ""
+
+
+def _content(path: Path) -> bytes | None:
+    return read_limited(path, IMPORT_BYTES) if path.is_file() and not path.is_symlink() else None
+
+
+def _has_markers(data: bytes | None) -> bool:
+    return b"\n<<<<<<<" in b"\n" + (data or b"").replace(b"\0", b"")
+
+
+def _in_conflict(workspace: Workspace, unmerged: Mapping[str, Versions]) -> dict[str, Versions]:
+    """Git's unmerged files, and those that were staged or committed with their markers."""
+    store = workspace.store("project")
+    found = {}
+    for name in [*store.files.scan(), LABELS_FILE]:
+        if (data := _content(store.base / name)) and _has_markers(data):
+            found[name] = without_markers(data)
+    found |= unmerged
+    return {name: found[name] for name in sorted(found) if is_memory_name(name) or name == LABELS_FILE}
+
+
+def _unmerged(reader: StoreReader) -> dict[str, Versions]:
+    stages = within(reader.folder, staging.unmerged_files(reader.repo, reader.folder))
+    data = read_blobs(reader.repo, (blob.id for blobs in stages.values() for blob in blobs if blob))
+    contents = {
+        name: [data.get(blob.id) if blob else None for blob in blobs] for name, blobs in stages.items()
+    }
+    return {name: Versions(base, ours, theirs) for name, (base, ours, theirs) in contents.items()}
+
+
+def _named(reference: str, names: list[str]) -> list[str]:
+    """The files of one memory, given by id or by path."""
+    wanted = matching_id(id_of(reference.replace("\\", "/")), map(id_of, names))
+    if wanted is None:
+        raise NotFoundError(f"'{reference[:80]}' is not in conflict.", "`projmem resolve` lists what is.")
+    return [name for name in names if id_of(name) == wanted]
+
+
+def _require_fit(name: str, merged: Merged) -> None:
+    record = parse_stored(merged.data).record if merged.data and is_memory_name(name) else None
+    if record and record["id"] != id_of(name):
+        raise ProjmemError(
+            f"That side of {name} is another memory, {record['id']}. Nothing was changed.",
+            f"Take the other side. If the edit still matters, make it again on {id_of(name)}.",
+            code="ID_MISMATCH",
+        )
+
+
+def _put(store: IndexedStore, name: str, data: bytes | None) -> None:
+    """The registry and misnamed files are written directly, because the store writes by id only."""
+    archived = is_archived(name)
+    if not (is_memory_name(name) and is_id(id_of(name))):
+        if data is None:
+            (store.base / name).unlink(missing_ok=True)
+        else:
+            write_atomically(store.base / name, data)
+    elif data is None:
+        store.remove(id_of(name), archived=archived)
+    else:
+        store.save_verbatim(id_of(name), data, archived=archived)
+
+
+def _settle_index(workspace: Workspace, reader: StoreReader, *, was_unmerged: bool) -> None:
+    """`git rebase --continue` runs no pre-commit hook, so the index is put right here."""
+    snapshot = staged_snapshot(reader.repo, reader.folder)
+    if was_unmerged or commits_index(workspace, snapshot):
+        write_atomically(workspace.locations.project / INDEX_FILE, index_of(workspace, snapshot))
+        staging.stage(reader.repo, snapshot.path(INDEX_FILE))
+
+
+def resolve(
+    workspace: Workspace,
+    reference: str | None,
+    side: str | None,
+    choices: Mapping[str, str],
+    *,
+    dry_run: bool,
+) -> list[Resolution]:
+    """Write each file whose every conflict has a choice, and mark it resolved in git."""
+    for chosen in (*choices.values(), *([side] if side else [])):
+        require_choice("side", chosen, SIDES)
+    reader, store = StoreReader.of(workspace), workspace.store("project")
+    with store.writing():
+        unmerged = _unmerged(reader)
+        files = _in_conflict(workspace, unmerged)
+        names = _named(reference, list(files)) if reference else list(files)
+        merges = {name: merge_file(name, files[name], choices, side or "ours") for name in names}
+        fields = {conflict.field for merged in merges.values() for conflict in merged.conflicts}
+        for field in choices.keys() - fields:
+            raise InvalidInputError(f"No conflict is in '{field[:80]}'.", nearest(field, fields))
+        results = {}
+        for name, merged in merges.items():
+            held = _content(store.base / name)
+            if held and not _has_markers(held) and held not in (*files[name][:3], merged.data):
+                reason = "It has been edited by hand, so it is left alone. `git add` it to keep that."
+                results[name] = Resolution(id_of(name), store.base / name, False, [], reason)
+                continue
+            left = [] if side else [each for each in merged.conflicts if each.field not in choices]
+            if not left:
+                _require_fit(name, merged)
+            results[name] = Resolution(
+                id_of(name), store.base / name, not (left or dry_run), left, merged.reason
+            )
+        settled = [name for name, result in results.items() if result.resolved]
+        for name in settled:
+            _put(store, name, merges[name].data)
+            if name in unmerged:
+                staging.stage(reader.repo, f"{reader.folder}/{name}")
+        if unmerged and not dry_run and unmerged.keys() <= {*settled, INDEX_FILE}:
+            _settle_index(workspace, reader, was_unmerged=INDEX_FILE in unmerged)
+    return list(results.values())

@@ -1,0 +1,1 @@
+"""This clone's private log of searches."""

@@ -1,0 +1,1 @@
+"""Docs, logs, commits and other stores that are searched beside the memories."""

@@ -1,0 +1,169 @@
+"""Which sources a project has, who declared each, and which of them may be read."""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import get_args
+
+from projmem.git.repo import GitError, Repo
+from projmem.model.errors import NotFoundError, ProjmemError, nearest
+from projmem.model.jsontext import parse_json
+from projmem.model.limits import MEMORY_BYTES
+from projmem.model.options import SourceKind
+from projmem.model.schema import violations
+from projmem.model.text import decode, one_line
+from projmem.store.files import read_limited
+from projmem.store.gate import is_inside, is_linked, is_users_own, real
+from projmem.store.locations import user_folder
+from projmem.store.settings import CONFIG_FILE
+from projmem.workspace.workspace import Workspace
+
+KINDS: tuple[SourceKind, ...] = get_args(SourceKind)
+STORE_PREFIX = "source:"
+_MOST_TEAM_SOURCES = 100
+Declarations = dict[str, dict[str, str]]
+
+
+@dataclass(frozen=True)
+class Source:
+    """`origin` is `team`, `private` (this clone) or `user` (all projects). Only `allowed` ones are read.
+
+    `reads` says which of its files are: those that git has `tracked`, the `unignored` ones, or `all`.
+    """
+
+    name: str
+    kind: str
+    path: Path
+    origin: str
+    allowed: bool = True
+    reads: str = "all"
+
+
+def may_set(path: Path, word: str) -> bool:
+    """Whether a settings file has the word outside its comments. Loading YAML costs more than a search."""
+    try:
+        lines = decode(read_limited(path, MEMORY_BYTES)).split("\n") if path.is_file() else []
+    except (OSError, ProjmemError):
+        return True
+    return any(word in line and not line.lstrip().startswith("#") for line in lines)
+
+
+def team_file(workspace: Workspace) -> Path:
+    return workspace.locations.project / CONFIG_FILE
+
+
+def user_file() -> Path:
+    return user_folder("config") / CONFIG_FILE
+
+
+def private_file(workspace: Workspace) -> Path:
+    return workspace.locations.private / "sources.json"
+
+
+def added_file(workspace: Workspace) -> Path:
+    """Lists the team's sources that the user added in this clone, whose new files may be read."""
+    return workspace.locations.private / "added-sources.json"
+
+
+def read_private(path: Path) -> Declarations:
+    if not path.exists():
+        return {}
+    try:
+        config = parse_json(decode(read_limited(path, MEMORY_BYTES)))
+        for violation in violations("config", config):
+            if not violation.unknown_key:
+                raise ProjmemError(str(violation))
+    except ProjmemError as error:
+        raise ProjmemError(
+            f"{path}: {error.message}",
+            "Correct it, or delete it and add its sources again.",
+            code="INVALID_CONFIG",
+        ) from None
+    sources: Declarations = config.get("sources", {})
+    return sources
+
+
+def resolved(base: Path, path: str) -> Path:
+    return real(base / os.path.expanduser(path.replace("\0", "")))
+
+
+def _private_or_none(workspace: Workspace, path: Path) -> Declarations:
+    try:
+        return read_private(path)
+    except ProjmemError as error:
+        workspace.warn(f"{error} The file is ignored until then.")
+        return {}
+
+
+def _team_declarations(workspace: Workspace) -> Declarations:
+    team = workspace.settings.team.get("sources", {}) if may_set(team_file(workspace), "sources") else {}
+    if len(team) > _MOST_TEAM_SOURCES:
+        workspace.warn(f"{team_file(workspace)}: only the first {_MOST_TEAM_SOURCES} sources are used.")
+    return dict(list(team.items())[:_MOST_TEAM_SOURCES])
+
+
+def _reads(workspace: Workspace, origin: str, item: dict[str, str], added: dict[str, str] | None) -> str:
+    if origin == "private" and os.path.isabs(item["path"]):
+        return "all"
+    # Consent is for the place that the path named then. A later commit can turn the path into a link.
+    path = workspace.root / os.path.expanduser(item["path"].replace("\0", ""))
+    if is_linked(path) or not workspace.locations.gate.contains(path):
+        return "tracked"
+    if origin == "private":
+        return "all"
+    is_added = added and added["kind"] == item["kind"] and real(workspace.root / added["path"]) == real(path)
+    return "unignored" if added and is_added and not is_linked(workspace.root / added["path"]) else "tracked"
+
+
+def _is_allowed(workspace: Workspace, path: Path, kind: str, reads: str) -> bool:
+    gate = workspace.locations.gate
+    if reads == "all" or not is_inside(gate.top, path):
+        return reads == "all"
+    if kind == "commits" and (repo := Repo.discover(path)) and repo.top != gate.top:
+        path = repo.top  # the history of another repository that lies within this one
+    elif kind == "commits" or not os.path.exists(path):
+        return True
+    try:
+        return bool((gate.tracked if reads == "tracked" else gate.unignored)([path]))
+    except GitError:
+        return kind != "commits"  # reading its files asks git again, and reports the failure
+
+
+def declared(workspace: Workspace) -> dict[str, Source]:
+    """By name. A private source hides the team's of the same name, which is how consent is given."""
+    found = {}
+    if may_set(user_file(), "sources"):
+        for name, item in workspace.settings.user.get("sources", {}).items():
+            found[name] = Source(name, item["kind"], resolved(user_file().parent, item["path"]), "user")
+    team = _team_declarations(workspace)
+    is_own = not team or is_users_own(team_file(workspace))
+    added = team if is_own else _private_or_none(workspace, added_file(workspace))
+    for origin, items in (("team", team), ("private", _private_or_none(workspace, private_file(workspace)))):
+        for name, item in items.items():
+            path = resolved(workspace.root, item["path"])
+            reads = _reads(workspace, origin, item, added.get(name))
+            allowed = _is_allowed(workspace, path, item["kind"], reads)
+            if allowed or name not in found:
+                found[name] = Source(name, item["kind"], path, origin, allowed, reads)
+    return dict(sorted(found.items()))
+
+
+def needs_consent(source: Source) -> ProjmemError:
+    path = json.dumps(one_line(str(source.path), 300), ensure_ascii=False)
+    return ProjmemError(
+        f"The source '{source.name}' is not read: it leads to {path}, which is outside the repository "
+        "or not tracked by git.",
+        f"If you trust it, run `projmem source add {source.name} PATH --kind {source.kind}` with that path.",
+        code="CONSENT_REQUIRED",
+    )
+
+
+def named(sources: dict[str, Source], name: str) -> Source:
+    wanted = name.strip().lower().removeprefix(STORE_PREFIX)
+    if wanted not in sources:
+        raise NotFoundError(
+            f"There is no source named '{one_line(name, 80)}'.",
+            nearest(wanted, sources) or "Add one with `projmem source add NAME PATH`.",
+        )
+    return sources[wanted]

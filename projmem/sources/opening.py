@@ -1,0 +1,70 @@
+"""The sources of a project, ready to be searched beside its memories."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from projmem.index.where import id_matches
+from projmem.model import ids
+from projmem.model.payload import listed
+from projmem.sources.declared import Source, declared, named, needs_consent
+from projmem.workspace.collection import Collection
+from projmem.workspace.entry import Entry
+from projmem.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from projmem.sources.collection import SourceCollection
+
+
+def chosen(workspace: Workspace, names: Sequence[str] | None) -> list[Source]:
+    """The named sources (`a,b` is two names), or all of them."""
+    sources = declared(workspace)
+    if names is None:
+        return list(sources.values())
+    words = [word for text in listed(names) for word in str(text).split(",") if word.strip()]
+    return list(dict.fromkeys(named(sources, word) for word in words))
+
+
+def opened(workspace: Workspace, source: Source) -> "SourceCollection":
+    from projmem.sources.collection import SourceCollection
+
+    if not source.allowed:
+        raise needs_consent(source)
+    collection = workspace.project.opened.get(source)
+    if not isinstance(collection, SourceCollection):
+        collection = workspace.project.opened[source] = SourceCollection(workspace, source)
+    return collection
+
+
+def readable(workspace: Workspace, names: Sequence[str] | None) -> "list[SourceCollection]":
+    """A source that lacks consent is an error when it is named, and otherwise a warning."""
+    found = []
+    for source in chosen(workspace, names):
+        if source.allowed or names is not None:
+            found.append(opened(workspace, source))
+        else:
+            workspace.warn(str(needs_consent(source)))
+    return found
+
+
+def collections(workspace: Workspace, names: Sequence[str] | None, *, sync: bool) -> list[Collection]:
+    """Their text is always current. With `sync`, every missing vector is made first."""
+    found = readable(workspace, names)
+    if sync and found:
+        from projmem.sources.syncing import embed_missing
+
+        for collection in found:
+            embed_missing(workspace, collection)
+    return list(found)
+
+
+def find(workspace: Workspace, reference: str) -> Entry | None:
+    """The chunk, commit or other repository's memory with this id, hex part or unique prefix."""
+    wanted = ids.reference(reference)
+    patterns = [wanted, f"{wanted}*", f"*-{wanted}"] if len(wanted) >= ids.MIN_PREFIX else [wanted]
+    sources = readable(workspace, None)
+    for pattern in patterns:
+        found = [entry for source in sources for entry in source.entries(id_matches(pattern))]
+        if found:
+            ids.only_match(wanted, {entry.id for entry in found})
+            return found[0]
+    return None

@@ -1,0 +1,160 @@
+"""Adding and removing sources. A path outside git's view is never written to the team's file."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+from projmem.git.repo import Repo
+from projmem.model.errors import InvalidInputError, NotFoundError, ProjmemError, require_choice
+from projmem.model.jsontext import to_bytes
+from projmem.model.text import counted, one_line
+from projmem.sources.collection import cache_places
+from projmem.sources.config_edit import set_source
+from projmem.sources.declared import (
+    KINDS,
+    Source,
+    added_file,
+    declared,
+    named,
+    private_file,
+    read_private,
+    resolved,
+    team_file,
+    user_file,
+)
+from projmem.sources.feeds.folder import SUFFIXES, walk
+from projmem.sources.feeds.other_store import store_in
+from projmem.store.files import locked, write_atomically
+from projmem.store.locations import SCOPES, STORE_FOLDER
+from projmem.workspace.workspace import Workspace
+
+_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
+
+
+def _detect(workspace: Workspace, path: Path) -> str:
+    if store_in(path) and path != workspace.root:
+        return "store"
+    names = [name for name, _ in walk(path, sum(SUFFIXES.values(), ()))] if path.is_dir() else [path.name]
+    counts = {kind: sum(name.lower().endswith(ends) for name in names) for kind, ends in SUFFIXES.items()}
+    kind, other = sorted(counts, key=lambda each: -counts[each])
+    if not counts[kind] and not path.is_dir():
+        raise InvalidInputError(f"{path} is not named as Markdown or JSONL.", "Say which it is with --kind.")
+    if not counts[kind]:
+        workspace.warn(
+            f"{path} has no Markdown or JSONL files yet, and is taken for Markdown. --kind chooses."
+        )
+    if counts[other]:
+        workspace.warn(
+            f"This source reads {kind} and leaves out {counted(counts[other], f'{other} file')}. "
+            f"Add a second one with --kind {other} for the rest."
+        )
+    return kind
+
+
+def _checked(workspace: Workspace, path: Path, kind: str | None) -> tuple[Path, str]:
+    if not os.path.exists(path):
+        raise NotFoundError(
+            f"{one_line(str(path), 300)} does not exist.", "Give a file or folder on this machine."
+        )
+    if path.name == ".git" and kind in (None, "commits"):
+        path, kind = path.parent, "commits"
+    kind = require_choice("kind", kind, KINDS) if kind else _detect(workspace, path)
+    if kind == "commits" and not Repo.discover(path):
+        raise InvalidInputError(f"{path} is not in a git repository.", "Give a repository's folder.")
+    if kind == "store" and not store_in(path):
+        raise InvalidInputError(f"{path} has no {STORE_FOLDER}/.", "Give another project's folder.")
+    if kind == "store" and store_in(path) == workspace.locations.project:
+        raise InvalidInputError(
+            "This project's own store is always searched.", "Give another project's folder."
+        )
+    return path, kind
+
+
+def _set_private(file: Path, name: str, item: dict[str, str] | None) -> None:
+    sources = {key: value for key, value in read_private(file).items() if key != name}
+    write_atomically(file, to_bytes({"sources": sources | ({name: item} if item else {})}))
+
+
+def _can_be_shared(workspace: Workspace, path: Path, kind: str) -> bool:
+    """False if other clones would find nothing there: it is outside, or git ignores all of it."""
+    gate = workspace.locations.gate
+    if not gate.unignored([path]):
+        return False
+    files = (
+        [path / name for name, _ in walk(path, SUFFIXES[kind])] if kind in SUFFIXES and path.is_dir() else []
+    )
+    ignored = set(filter(gate.contains, files)) - gate.unignored(files)
+    if 0 < len(ignored) < len(files):
+        workspace.warn(
+            f"This leaves out {counted(len(ignored), 'file')} that git ignores. --private reads them too."
+        )
+    return not files or len(ignored) < len(files)
+
+
+def _lock_file(workspace: Workspace) -> Path:
+    workspace.store("project")  # with no store, the error says to run `projmem init`
+    workspace.locations.private.mkdir(parents=True, exist_ok=True)
+    return private_file(workspace).with_suffix(".lock")
+
+
+def add(workspace: Workspace, name: str, location: str, kind: str | None, *, private: bool) -> Source:
+    """Adding a path is the user's consent to read what git does not track there."""
+    name = name.strip().lower()
+    if not _NAME.fullmatch(name):
+        raise InvalidInputError(
+            f"'{one_line(name, 80)}' cannot name a source.",
+            "Use up to 64 letters, digits, hyphens and underscores.",
+        )
+    if name in SCOPES:  # `tunnels bridges` takes either
+        raise InvalidInputError(f"'{name}' names a scope.", f"Choose another name, such as {name}-notes.")
+    with locked(_lock_file(workspace)):
+        existing = declared(workspace).get(name)
+        path = resolved(workspace.root, location)
+        kind = kind.strip().lower() if kind else existing.kind if existing and existing.path == path else None
+        path, kind = _checked(workspace, path, kind)
+        is_same = existing is not None and (existing.path, existing.kind) == (path, kind)
+        if existing and is_same and existing.reads == "all":
+            return existing
+        if existing and existing.allowed and not is_same:
+            raise InvalidInputError(
+                f"The source '{name}' already reads {existing.path} as {existing.kind}.",
+                f"Choose another name, or run `projmem source remove {name}` first.",
+                code="SOURCE_EXISTS",
+            )
+        inside = workspace.locations.gate.contains(path)
+        relative = Path(os.path.relpath(path, workspace.root)).as_posix() if inside else ""
+        item = {"path": ("./" if relative.startswith("~") else "") + (relative or str(path)), "kind": kind}
+        is_teams = not existing or (is_same and existing.origin == "team")
+        if is_shared := is_teams and not private and _can_be_shared(workspace, path, kind):
+            if not existing:
+                set_source(team_file(workspace), name, item)
+                workspace.settings.reload()
+            _set_private(added_file(workspace), name, item)
+        source = declared(workspace).get(name)
+        # The team's path may be a link, which the consent above does not follow.
+        if not (is_shared and source and source.reads != "tracked"):
+            _set_private(private_file(workspace), name, item)
+        return declared(workspace)[name]
+
+
+def remove(workspace: Workspace, name: str) -> Source:
+    """Forgets the source and deletes its caches. Its own files are not touched."""
+    with locked(_lock_file(workspace)):
+        source = named(declared(workspace), name)
+        if source.origin == "user":
+            raise ProjmemError(
+                f"'{source.name}' is a source of all your projects.", f"Remove it from {user_file()}."
+            )
+        if source.origin == "team":
+            set_source(team_file(workspace), source.name, None)
+            _set_private(added_file(workspace), source.name, None)
+        else:
+            _set_private(private_file(workspace), source.name, None)
+    if collection := workspace.project.opened.pop(source, None):
+        collection.close()
+    for folder in cache_places(workspace, source):
+        shutil.rmtree(folder, ignore_errors=True)
+    if (other := declared(workspace).get(source.name)) and other.origin != source.origin:
+        workspace.warn(f"The {other.origin} settings also have a source named '{other.name}', which stays.")
+    return source

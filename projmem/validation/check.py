@@ -1,0 +1,69 @@
+"""Validating every file of every scope. It reads the files themselves, never a cache."""
+
+from projmem.index import index_file
+from projmem.model.errors import ProjmemError
+from projmem.model.record import Record
+from projmem.model.results import Problem, Progress
+from projmem.store.gate import linked_store_file
+from projmem.store.registry import LABELS_FILE
+from projmem.store.settings import read_config
+from projmem.store.store import id_of
+from projmem.validation.files import label_secrets, memory_problems
+from projmem.validation.links import link_problems
+from projmem.workspace.collection import IndexedStore
+from projmem.workspace.workspace import Workspace
+
+
+def _shown(workspace: Workspace, store: IndexedStore, name: str) -> str:
+    path = store.base / name
+    return path.relative_to(workspace.root).as_posix() if store.name == "project" else str(path)
+
+
+def _index_problems(workspace: Workspace, store: IndexedStore, records: list[Record]) -> list[Problem]:
+    if not workspace.settings.get("index", "commit", True):
+        return []
+    path = store.base / index_file.INDEX_FILE
+    if refusal := linked_store_file(path):
+        return [Problem("warning", refusal.code, refusal.message, "`projmem index` replaces it.")]
+    wanted = index_file.render({record["id"]: index_file.entry_line(record) for record in records})
+    difference = index_file.difference(path.read_bytes() if path.is_file() else None, wanted)
+    hint = "The next commit of a memory repairs it, and so does `projmem index`."
+    file = _shown(workspace, store, index_file.INDEX_FILE)
+    return [Problem("warning", "INDEX_OUTDATED", f"{difference}.", hint, file)] if difference else []
+
+
+def _store_problems(workspace: Workspace, store: IndexedStore, progress: Progress) -> list[Problem]:
+    problems = []
+    labels: dict[str, str] | None = None
+    try:
+        labels = workspace.labels(store.name)
+    except ProjmemError as error:
+        problems.append(Problem("error", error.code, error.message, error.hint))
+    problems += label_secrets(_shown(workspace, store, LABELS_FILE), labels)
+    names = sorted(store.files.scan())
+    root = workspace.root.relative_to(workspace.locations.boundary).as_posix()
+    records, active = {}, []
+    for done, name in enumerate(names, 1):
+        if loaded := store.files.load(name):
+            file, parsed = _shown(workspace, store, name), loaded[1]
+            # A global memory's labels may come from any project.
+            problems += memory_problems(file, parsed, None if store.name == "global" else labels, root)
+            if parsed.record:
+                records[file] = parsed.record
+                active += [parsed.record] if name.startswith("active/") else []
+        progress("Checking", done, len(names))
+    ids = {other.name: set(map(id_of, other.files.scan())) for other in workspace.stores()}
+    problems += link_problems(records, ids, store.name)
+    return problems + (_index_problems(workspace, store, active) if store.name == "project" else [])
+
+
+def check(workspace: Workspace, scopes: list[str], progress: Progress) -> list[Problem]:
+    problems = []
+    for path in (workspace.settings.team_path, workspace.settings.user_path):
+        try:
+            read_config(path, lambda message: problems.append(Problem("warning", "UNKNOWN_KEY", message)))
+        except ProjmemError as error:
+            problems.append(Problem("error", error.code, error.message, error.hint))
+    for store in workspace.stores(scopes):
+        problems += _store_problems(workspace, store, progress)
+    return sorted(dict.fromkeys(problems), key=lambda problem: problem.severity)
