@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypedDict, Unpack
+from typing import Any, Literal, TypedDict, Unpack
 
 import projmem
 from projmem.api.base import Area, operation
@@ -35,6 +35,8 @@ class Fields(TypedDict, total=False):
     labels: Words | None
     tags: Words | None
     triggers: Words | None
+    commands: Words | None
+    guard: Literal["block"] | None
     files: Words | None
     anchors: Words | None
     facts: Words | None

@@ -72,6 +72,12 @@ field_options = _all_of(
     _many("--label", "labels", metavar="LABEL", help="A registered label."),
     _many("--tag", "tags", metavar="TAG", help="A free tag."),
     _many("--trigger", "triggers", metavar="TEXT", help="A symptom, as it would be seen."),
+    _many(
+        "--command", "commands", metavar="PATTERN", help="A command that it is about, to warn before it runs."
+    ),
+    click.option(
+        "--block", "guard", flag_value="block", default=None, help="Stop such a command or edit once."
+    ),
     _many("--fact", "remembered_facts", metavar="TEXT", help="A supporting fact."),
     _many("--solution", "solution_pattern", metavar="TEXT", help="A step of the solution."),
     _many("--pitfall", "pitfalls", metavar="TEXT", help="A trap to avoid."),

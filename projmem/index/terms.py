@@ -77,5 +77,9 @@ def record_terms(record: Record) -> tuple[list[str], list[str]]:
     labels = [label.partition(":")[2] for label in record.get("labels", ())]
     # Tags drawn from the text must not count its words a second time.
     seen = {*head, *body}
-    extras = terms("\n".join([*record.get("tags", ()), *labels, *cited_paths(record), *symbols]))
+    extras = terms(
+        "\n".join(
+            [*record.get("tags", ()), *labels, *cited_paths(record), *symbols, *record.get("commands", ())]
+        )
+    )
     return head, body + [term for term in dict.fromkeys(extras) if term not in seen]

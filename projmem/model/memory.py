@@ -37,6 +37,8 @@ class Memory:
     labels = _Field(list[str])
     tags = _Field(list[str])
     triggers = _Field(list[str])
+    commands = _Field(list[str])
+    guard = _Field(str)
     scope = _Field(dict[str, Any])
     anchors = _Field(list[dict[str, Any]])
     triple = _Field(dict[str, str])

@@ -27,7 +27,12 @@ from projmem.model.text import unix_lines
 
 Payload = Mapping[str, Any]
 _TYPE_ALIASES = {"ctx": "context", "pref": "preference"}
-_RENAMED = {"lessons_learned": "remembered_facts", "facts": "remembered_facts", "category": "categories"}
+_RENAMED = {
+    "lessons_learned": "remembered_facts",
+    "facts": "remembered_facts",
+    "category": "categories",
+    "command": "commands",
+}
 _NESTED = {"files": SUBJECT, "supersedes": "relationships", "related": "relationships"}
 _WORD_LISTS = ("tags", "labels", "supersedes", "related")
 # By spelling alone, `text` would be taken for `context` and `title` for `triple`.
@@ -81,7 +86,7 @@ def normalize(payload: Payload) -> Record:
         shaped["type"] = type_name(shaped["type"])
     if shaped.get("labels"):
         shaped["labels"] = [label.lower() if isinstance(label, str) else label for label in shaped["labels"]]
-    for key in ("labels", "tags", "triggers"):
+    for key in ("labels", "tags", "triggers", "commands"):
         if shaped.get(key):
             shaped[key] = list({repr(item): item for item in shaped[key]}.values())
     return shaped

@@ -26,7 +26,18 @@ BODY_FIELDS = (
     *("context", "goal", "remembered_facts", "solution_pattern", "pitfalls", "active_tasks"),
     *("decisions", "entities", "reasoning_chains", "agreements_reached", "disagreements_resolved"),
 )
-_CONTENT_FIELDS = ("description", "labels", "tags", "triggers", SUBJECT, "anchors", "triple", *BODY_FIELDS)
+_CONTENT_FIELDS = (
+    "description",
+    "labels",
+    "tags",
+    "triggers",
+    "commands",
+    "guard",
+    SUBJECT,
+    "anchors",
+    "triple",
+    *BODY_FIELDS,
+)
 EMPTY: tuple[Any, ...] = (None, "", [], {})
 
 

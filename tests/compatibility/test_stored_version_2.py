@@ -11,6 +11,8 @@ from projmem.model.schema import load_schema
 from tests.support import Project, ids
 
 FIXTURE = Path(__file__).with_name("store-v2")
+# Records with the optional fields that later releases added to version 2.
+LATER = [json.loads(path.read_bytes()) for path in FIXTURE.with_name("later-fields").glob("*.json")]
 
 
 @pytest.fixture
@@ -28,7 +30,8 @@ def test_every_record_reads_back_whole_and_nothing_is_rewritten(released):
     memory = ProjectMemory(released.root)
     stored = [json.loads(data) for data in released.memory_files().values()]
     assert [memory.get(record["id"]).to_dict() for record in stored] == stored
-    assert {key for record in stored for key in record} == load_schema("memory")["properties"].keys()
+    keys = {key for record in [*stored, *LATER] for key in record}
+    assert keys == load_schema("memory")["properties"].keys()
     assert memory.check() == [] and released.status() == ""
 
 
@@ -41,3 +44,11 @@ def test_it_means_what_it_meant(released):
     assert "A small shop." in memory.get_context().text
     released.write("retry.py", (FIXTURE / "retry.py.txt").read_text().replace("3", "9"))
     assert [anchor.state for anchor in memory.verify("every-field")[0].anchors] == ["changed"] * 3
+
+
+@pytest.mark.parametrize("record", LATER, ids=lambda record: record["id"])
+def test_a_record_with_later_fields_reads_back_whole(released, record):
+    released.write(f".project-memory/active/{record['id']}.json", json.dumps(record))
+    memory = ProjectMemory(released.root)
+    assert memory.get(record["id"]).to_dict() == record
+    assert [problem.code for problem in memory.check()] == ["INDEX_OUTDATED"]
