@@ -7,6 +7,7 @@ import re
 import unicodedata
 from typing import Any, NamedTuple
 
+from projmem.model.inferred import authored
 from projmem.model.jsontext import compact
 from projmem.model.paths import tidy_path
 from projmem.model.record import BODY_FIELDS, SUBJECT, Record, canonical
@@ -65,7 +66,7 @@ class Lesson(NamedTuple):
     def of(cls, record: Record) -> "Lesson":
         fields = frozenset(
             (field, compact(_comparable(field, value)))
-            for field, value in canonical(record).items()
+            for field, value in canonical(authored(record)).items()
             if field not in FILING_FIELDS and field not in NOTE_FIELDS
         )
         notes = tuple((field, wording(text)) for field in NOTE_FIELDS for text in record.get(field, ()))

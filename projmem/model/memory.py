@@ -41,6 +41,7 @@ class Memory:
     guard = _Field(str)
     scope = _Field(dict[str, Any])
     anchors = _Field(list[dict[str, Any]])
+    inferred = _Field(dict[str, list[str]])
     triple = _Field(dict[str, str])
     context = _Field(str)
     goal = _Field(str)

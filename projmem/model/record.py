@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 from typing import Any, get_args
 
+from projmem.model.inferred import authored
 from projmem.model.jsontext import compact, to_bytes
 from projmem.model.limits import MEMORY_BYTES, require_size
 from projmem.model.options import MemoryType, Status
@@ -117,7 +118,8 @@ def squeezed(value: Any) -> Any:
 
 
 def content_key(record: Record) -> str:
-    """Equal for exact duplicates: what the memory says, without its id, dates, links or importance."""
+    """Equal for exact duplicates: what the author said, without the id, dates, links or importance."""
+    record = authored(record)
     content = squeezed({field: record[field] for field in _CONTENT_FIELDS if field in record})
     for field in ("labels", "tags"):
         content.get(field, []).sort()
