@@ -1,4 +1,4 @@
-"""Dated facts: memories that hold a subject, a predicate, an object and the days on which they are true."""
+"""Dated facts: memories with a subject, a predicate, an object and the period in which they are true."""
 
 import re
 import unicodedata
@@ -30,7 +30,7 @@ _MOST_WARNINGS = 5
 
 @dataclass(frozen=True, kw_only=True)
 class Fact:
-    """Both days are included, and a missing one leaves that end open. `current` is whether it holds today."""
+    """The period includes both dates, and is open where one is missing. `current` means true today."""
 
     id: str
     subject: str
@@ -65,7 +65,7 @@ def _folded(name: str) -> str:
 
 
 def _key(part: str, name: str) -> str:
-    """`works_on`, `works-on` and `Works on` are one predicate."""
+    """Normalise a name, so that `works_on`, `works-on` and `Works on` are the same predicate."""
     return _folded(re.sub("[_-]", " ", name) if part == "predicate" else name)
 
 
@@ -92,7 +92,7 @@ def _fact(entry: Entry) -> Fact:
 
 
 def _load(workspace: Workspace, scope: str | None, status: Literal["all"] | None = None) -> list[Fact]:
-    """In order of time."""
+    """The facts, sorted by period and then by time of creation."""
     where = has_facet("has", ["triple"]) & where_for(Filters(status=status))
     entries = [
         entry for store in workspace.stores([scope] if scope else ()) for entry in store.entries(where)
@@ -148,7 +148,8 @@ def add(
 ) -> Fact:
     triple = _triple(names, valid_from, valid_to)
     period = triple.get("valid_from"), triple.get("valid_to")
-    if not allow_secrets:  # `db password hunter2x` reads as harmless until it is put as an assignment
+    # Scan it as an assignment: `db password hunter2x` does not look like a secret as a sentence.
+    if not allow_secrets:
         refuse_secrets({"The fact": f"{triple['predicate']}: {triple['object']}"})
     store = workspace.store(scope)
     with store.writing():
@@ -175,7 +176,7 @@ def add(
 def query(
     workspace: Workspace, names: dict[str, str | None], as_of: dates.When | None, scope: str | None
 ) -> list[Fact]:
-    """With no day, the facts of every period."""
+    """With `as_of=None`, the facts of every period are returned."""
     day = None if as_of is None else dates.day(as_of)
     found = _matching(_load(workspace, scope), names)
     return [fact for fact in found if _overlaps(fact.valid_from, fact.valid_to, day, day)]
@@ -189,12 +190,12 @@ def timeline(workspace: Workspace, entity: str, scope: str | None) -> list[Fact]
 
 
 def _ending(triple: Record, last_day: dates.When | None) -> Record:
-    """The patch that ends a fact, or an empty one if it is over already."""
+    """The patch that ends a fact, or an empty patch if it has already ended."""
     last = dates.day(last_day or date.today() - timedelta(days=1))
     if last < triple.get("valid_from", _FIRST_DAY):
         if last_day:
             raise _backwards(triple["valid_from"], last)
-        return {"status": "wrong"}  # it never held for a whole day, so no period describes it
+        return {"status": "wrong"}  # it was never true for a whole day, so it has no valid period
     if not last_day and triple.get("valid_to", _LAST_DAY) <= last:
         return {}
     return {"triple": triple | {"valid_to": last}}

@@ -1,4 +1,4 @@
-"""`ProjectMemory.analytics`."""
+"""`ProjectMemory.analytics`: reading and clearing the search log."""
 
 from projmem.api.base import Area, operation
 from projmem.search_log import reading
@@ -13,10 +13,10 @@ class Analytics(Area):
 
     @operation
     def stats(self) -> SearchStats:
-        """Totals, the commonest queries, and those that found nothing."""
+        """Totals, the most common queries, and the queries that found nothing."""
         return reading.stats(self._workspace)
 
     @operation
     def clear(self) -> int:
-        """Delete the log. Returns the number of searches that it held."""
+        """Delete the log. Returns the number of searches deleted."""
         return reading.clear(self._workspace)

@@ -1,4 +1,4 @@
-"""The page for browsing."""
+"""The API method that returns the data of the browse page."""
 
 from typing import Any
 

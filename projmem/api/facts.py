@@ -1,4 +1,4 @@
-"""`ProjectMemory.facts`."""
+"""`ProjectMemory.facts`: adding, querying and ending dated facts."""
 
 from projmem import facts
 from projmem.api.base import Area, operation
@@ -24,7 +24,10 @@ class Facts(Area):
         scope: Scope = "project",
         allow_secrets: bool = False,
     ) -> Fact:
-        """Save a fact as a memory. Both days are included. Warns of a fact that it may contradict."""
+        """Save a fact as a memory, and warn if it may contradict another.
+
+        The period includes both `valid_from` and `valid_to`.
+        """
         names = {"subject": subject, "predicate": predicate, "object": object}
         types = {"subject_type": subject_type, "object_type": object_type}
         return facts.add(
@@ -41,13 +44,13 @@ class Facts(Area):
         as_of: When | None = "today",
         scope: Scope | None = None,
     ) -> list[Fact]:
-        """The facts that hold on a day. `as_of=None` gives those of every period."""
+        """The facts that are true on a day. `as_of=None` gives those of every period."""
         names = {"subject": subject, "predicate": predicate, "object": object}
         return facts.query(self._workspace, names, as_of, scope)
 
     @operation
     def invalidate(self, fact_id: str, *, valid_to: When | None = None) -> Fact:
-        """End a fact, yesterday by default. One that has not held for a whole day is marked wrong."""
+        """End a fact, yesterday by default. One that was never true for a whole day is marked wrong."""
         return facts.invalidate(self._workspace, fact_id, valid_to)
 
     @operation

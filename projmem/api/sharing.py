@@ -49,7 +49,7 @@ class Sharing(Area):
 
     @operation
     def review(self, base: str | None = None, *, head: str = "HEAD") -> projmem.types.Review:
-        """What merging `head` into `base`, by default the default branch, would do to the memory."""
+        """What merging `head` into `base` would do to the memory. `base` defaults to the default branch."""
         from projmem.review.branch import review
 
         return review(self._workspace, base, head)
@@ -63,7 +63,7 @@ class Sharing(Area):
         choices: Mapping[str, Side] | None = None,
         dry_run: bool = False,
     ) -> list[projmem.types.Resolution]:
-        """Settle merge conflicts. `choices` gives `ours` or `theirs` by field, and `side` for the rest."""
+        """Resolve merge conflicts. `choices` gives `ours` or `theirs` by field, and `side` for the rest."""
         from projmem.merging.resolve import resolve
 
         return resolve(self._workspace, memory_id, side, choices or {}, dry_run=dry_run)
@@ -85,7 +85,7 @@ class Sharing(Area):
         return promote(self._workspace, memory_id, scope, allow_secrets=allow_secrets)
 
 
-# Git calls the two below for a whole repository, which may hold any number of stores.
+# These two are not methods, because git runs them for a whole repository, which may have several stores.
 
 
 def run_git_hook(

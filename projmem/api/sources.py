@@ -1,4 +1,4 @@
-"""`ProjectMemory.sources`."""
+"""`ProjectMemory.sources`: adding, listing and syncing the sources that are searched beside the memories."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ _LONGEST_INTERVAL = 86_400
 
 
 class Sources(Area):
-    """Where a method takes `names`, that is one source, several, or by default all."""
+    """A `names` argument is one source's name or several. It defaults to all sources."""
 
     @operation
     def add(
@@ -33,7 +33,10 @@ class Sources(Area):
         kind: SourceKind | None = None,
         private: bool = False,
     ) -> Source:
-        """A relative path starts at the project's root. One outside the repository is always private."""
+        """Add a source. A relative path starts at the project's root.
+
+        A source outside the repository is always private.
+        """
         return registry.add(self._workspace, name, os.fspath(path), kind, private=private)
 
     @operation
@@ -52,7 +55,7 @@ class Sources(Area):
 
     @operation
     def status(self, names: Words | None = None) -> builtins.list[SourceStatus]:
-        """What each source's cache holds, and how far behind it is."""
+        """What each source's cache contains, and how far out of date it is."""
         workspace = self._workspace
         return [
             syncing.status(workspace, opening.opened(workspace, source))

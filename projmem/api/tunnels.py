@@ -1,4 +1,4 @@
-"""`ProjectMemory.tunnels`."""
+"""`ProjectMemory.tunnels`: finding topics that appear in more than one scope or source."""
 
 from projmem.api.base import Area, operation
 from projmem.tunnels import explore
@@ -10,7 +10,7 @@ class Tunnels(Area):
 
     @operation
     def discover(self, topic: str, *, limit: int = 3) -> list[Tunnel]:
-        """The topic's tunnel with `limit` passages of each store, or none if it is not in two stores."""
+        """The topic's tunnel, with `limit` passages from each store. Empty unless two stores have it."""
         return explore.discover(self._workspace, topic, limit)
 
     @operation

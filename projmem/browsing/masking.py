@@ -1,4 +1,4 @@
-"""Making text fit to publish: no credentials, mail addresses, or folders of someone's machine."""
+"""Masking credentials, mail addresses and local folder paths in text that will be published."""
 
 import os
 import re
@@ -23,7 +23,7 @@ def without_secrets(text: str) -> str:
 
 
 def public_mask(root: Path, top: Path) -> Mask:
-    """Paths in the project become relative to its `root`, and home folders become `~`."""
+    """A mask that also makes the project's paths relative to `root`, and turns home folders into `~`."""
     names = {Path(os.path.expanduser("~")): "~", top: os.path.relpath(top, root), root: "."}
     short = {
         spelling: name

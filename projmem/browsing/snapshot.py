@@ -1,4 +1,7 @@
-"""All that the browse page shows, as JSON data. Private data is left out, so the page never holds it."""
+"""Everything that the browse page shows, as JSON data.
+
+Private data is left out here unless it is asked for, so it never reaches the page's file.
+"""
 
 import posixpath
 import re
@@ -26,9 +29,9 @@ from projmem.workspace.collection import IndexedStore
 from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
 
-# The page has no use for these, or gets them in another form.
+# Record fields that the page does not use, or gets in another form.
 _LEFT_OUT = ("schema_version", "status", "anchors", "allowed_secrets")
-# An absolute folder, perhaps after the name of a format. A web address is not one.
+# Matches the folder part of an absolute path, with an optional `format:` prefix. It does not match a URL.
 _FOLDER_OF_SOURCE = re.compile(r"^([\w-]{2,}:|)(?:/(?!/)|~|[A-Za-z]:(?=[\\/]))(?:.*[\\/])?")
 
 
@@ -44,7 +47,7 @@ def take(workspace: Workspace, progress: Progress, *, include_private: bool) -> 
             key = _key(store.name, shown["record"]["id"])
             memories.setdefault(key, {"key": key, **masked(shown, mask)})
         for item in tidy(workspace, store.name, apply=False, progress=progress):
-            # Every scope's queue also lists old session notes, which are private.
+            # The tidy queue of every scope also lists old session notes, which are private.
             if item.kind != "session" and (key := _key(store.name, item.id)) in memories:
                 queue.append({"key": key, **masked(_chore(item), mask)})
     return {
@@ -63,7 +66,7 @@ def _memories(workspace: Workspace, store: IndexedStore, progress: Progress) -> 
     authors = last_authors(repo, repo.relative(store.base)) if repo else {}
     shown_fields = load_schema("memory")["properties"].keys() - _LEFT_OUT
     current = set(queries.entry_ids(store.catalog, where_for({})))
-    # The archive comes last, so that a copy left there does not displace the live memory.
+    # Archived entries come last, so the active copy wins when an id is in both folders.
     entries = sorted(store.entries(~CAPTURED), key=lambda entry: entry.archived)
     for entry, freshness in check_all(Checker(workspace, thorough=True), entries, progress).items():
         record = entry.memory.to_dict()
@@ -78,13 +81,13 @@ def _memories(workspace: Workspace, store: IndexedStore, progress: Progress) -> 
 
 
 def _chore(item: TidyItem) -> dict[str, Any]:
-    # A word that was cut short could be part of an address or a key, which the masks would not recognise.
+    # Drop a truncated last word: it could be part of an address or a key that the mask would miss.
     detail = re.sub(r"(?<!\S)\S*…$", "…", item.detail)
     return {"kind": item.kind, "detail": detail, "author": item.author, "command": item.command}
 
 
 def _key(store: str, memory_id: str) -> str:
-    """An id is only unique within its scope."""
+    """Prefix the id with its scope, because an id is unique only within one scope."""
     return memory_id if store == "project" else f"{store}:{memory_id}"
 
 
@@ -117,7 +120,7 @@ def _cited_code(freshness: Freshness) -> dict[str, Any]:
 
 
 def _public_source(source: str) -> str:
-    """Only the name of a file outside the project is shown."""
+    """Reduce the path of a file outside the project to its name."""
     return _FOLDER_OF_SOURCE.sub(r"\1", source)
 
 

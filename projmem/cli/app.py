@@ -1,4 +1,4 @@
-"""One run of the command line: its common options, its memory and its output."""
+"""The state of one command-line run: its common options, its `ProjectMemory` and its output."""
 
 import io
 import json
@@ -31,7 +31,7 @@ class App:
         self.lists_all_commands = False
         self.warnings: list[str] = []
         self.status = 0
-        # A reader that expects another encoding still reads escaped JSON right.
+        # If stdout was not UTF-8, escape non-ASCII characters so that the reader still decodes the JSON.
         self._escape_json = (sys.stdout.encoding or "").lower().replace("-", "") != "utf8"
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
@@ -52,7 +52,7 @@ class App:
                 self.note(f"{click.style('warning:', fg='yellow')} {printable(message)}")
 
     def note(self, line: str) -> None:
-        """A line for the person, on stderr, so that a pipe gets results only."""
+        """Print a line on stderr, so that stdout carries only results."""
         if not self.as_json:
             click.echo(line, err=True, color=_color())
 
@@ -61,7 +61,7 @@ class App:
         return printable(text) if CONTROLS.search(text) else text
 
     def finish(self, result: Any, lines: Iterable[str] | str = (), *, failed: bool = False) -> None:
-        """Print `result` as JSON, or else the lines, in which users' text must already be printable."""
+        """Print `result` with --json, and otherwise `lines`, which the caller must have made printable."""
         self.status = int(failed)
         if self.as_json:
             click.echo(self._json({"ok": True, "result": plain(result), "warnings": self.warnings}))
@@ -83,7 +83,7 @@ class App:
         return error.exit_code
 
     def confirm(self, question: str) -> None:
-        """Only a yes goes on. An empty stdin, as in a script, is a no."""
+        """Raise unless the user answers yes. An empty stdin, as in a script, counts as no."""
         answer = ""
         if not self.as_json:
             click.echo(f"{question} [y/N] ", err=True, nl=False)
@@ -96,12 +96,12 @@ class App:
             )
 
     def project_path(self, text: str) -> str:
-        """A path, glob or anchor typed in a subfolder, as the API wants it: from the project's root."""
+        """Make a path, glob or anchor that was typed in a subfolder relative to the project's root."""
         here, root = Path.cwd(), self.memory.root
         if os.path.isabs(text) or not here.is_relative_to(root) or here == root or not text.strip():
             return text
         path = text.partition(":")[0].replace("\\", "/")
-        # From here, unless it or its first folder exists only from the root.
+        # Treat it as relative to the current folder, unless it or its first folder exists only in the root.
         for known in filter(None, (path, path.partition("/")[0])):
             if os.path.lexists(known):
                 break
@@ -111,7 +111,7 @@ class App:
 
     @contextmanager
     def progress(self) -> Iterator[Progress]:
-        """A bar on stderr when that is a terminal."""
+        """Show a progress bar on stderr if that is a terminal."""
         if self.as_json or not sys.stderr.isatty():
             yield no_progress
             return

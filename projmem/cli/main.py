@@ -60,7 +60,10 @@ def projmem(ctx: click.Context) -> None:
 
 
 def _as_text(argument: str) -> str:
-    """An option's name holds no space, so `--force is unsafe` is text. The leading space is dropped later."""
+    """Prefix a space to text such as `--force is unsafe`, so that click does not read it as an option.
+
+    An option's name never contains a space. The added space is stripped later.
+    """
     name = argument.partition("=")[0]
     return f" {argument}" if argument.startswith("-") and any(map(str.isspace, name)) else argument
 

@@ -10,14 +10,14 @@ from projmem.model.limits import MEMORY_BYTES, require_size
 from projmem.model.stored import FILE_BYTES
 from projmem.model.text import decode
 
-# `{a, b} is a set` and `[WIP] note` are prose; anything that opens like JSON must be JSON.
+# Text that starts like JSON must parse as JSON. `{a, b} is a set` and `[WIP] note` count as prose.
 _LOOKS_LIKE_JSON = re.compile(r"""\s*(?:\{\s*(?:["'}]|\w+\s*:|$)|\[\s*[\[{"\]])""")
 _FENCED_OBJECT = re.compile(r"```(?:json)?[ \t]*\n(\s*\{.*)```", re.DOTALL | re.IGNORECASE)
 
 
 def read_stdin(what: str, limit: int) -> str:
     most = limit * FILE_BYTES // MEMORY_BYTES
-    data = sys.stdin.buffer.read(most + 1) if sys.stdin else b""  # None when it is closed
+    data = sys.stdin.buffer.read(most + 1) if sys.stdin else b""  # sys.stdin is None when it is closed
     require_size(what, len(data) if len(data) > most else 0, limit)
     return decode(data)
 

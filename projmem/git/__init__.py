@@ -1,1 +1,1 @@
-"""The only caller of git."""
+"""Running git. No other package starts a git process."""

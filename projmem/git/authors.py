@@ -4,7 +4,7 @@ from projmem.git.repo import GitError, Repo, literal
 
 
 def last_authors(repo: Repo, folder: str) -> dict[str, str]:
-    """The author's name for each committed file under the folder. Paths are from the top."""
+    """The last author of each committed file under the folder, by path from the repository's root."""
     options = ("-z", "--raw", "--root", "--no-renames", "--no-follow", "--format=%x01%aN")
     try:
         fields = iter(repo.fields("log", *options, "--", literal(folder)))

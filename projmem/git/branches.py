@@ -9,7 +9,7 @@ _USUAL_NAMES = ("main", "master", "trunk")
 
 
 def default_candidates(repo: Repo, configured: str | None) -> list[list[str]]:
-    """For each name that the default branch may have, likeliest first, its remote and local refs."""
+    """The remote and local refs for each possible name of the default branch, most likely name first."""
     remotes = sorted((repo.ask("remote") or "").split(), key=lambda remote: remote != "origin")
     names = [configured] if configured else []
     for remote in () if configured else remotes:
@@ -19,7 +19,7 @@ def default_candidates(repo: Repo, configured: str | None) -> list[list[str]]:
     return [
         [*(f"refs/remotes/{remote}/{name}" for remote in remotes), f"refs/heads/{name}"]
         for name in dict.fromkeys(names)
-        if ".." not in name  # refs are also read as file paths, and no branch name has ".."
+        if ".." not in name  # refs are also read as file paths, and ".." is never valid in a branch name
     ]
 
 

@@ -23,7 +23,7 @@ class FileChange(NamedTuple):
 
 
 class Hunk(NamedTuple):
-    """First and last lines. Where a side has none, both name the line before the gap."""
+    """The first and last line on each side. For an empty side, both are the line before the gap."""
 
     old: tuple[int, int]
     new: tuple[int, int]
@@ -38,7 +38,7 @@ class Commit(NamedTuple):
 
 
 def changed_files(repo: Repo, old: str, new: str, folder: str = "") -> list[FileChange]:
-    """With renames as git's merge would guess them."""
+    """The files that differ between two commits. Renames are detected as git's merge detects them."""
     fields = iter(repo.fields("diff-tree", "-r", "-z", "-M", old, new, "--", literal(folder)))
     found = []
     for header in fields:
@@ -63,7 +63,7 @@ def hunks(repo: Repo, old_blob: str, new_blob: str) -> list[Hunk]:
 
 
 def commits(repo: Repo, *selection: str, paths: Sequence[str] = ()) -> list[Commit]:
-    """Newest first. No side of a merge is pruned, and no rename is followed."""
+    """Newest first, including both sides of each merge. Renames are not followed."""
     options = ("--full-history", "--date-order", "--no-follow", "--no-patch", "--encoding=UTF-8", "-z")
     shape = "--format=%H%x00%P%x00%aN%x00%aI%x00%s"
     fields = repo.fields("log", *options, shape, *selection, "--", *map(literal, paths))
@@ -79,7 +79,7 @@ def written_blobs(repo: Repo, selection: str, folder: str) -> list[tuple[str, st
 
 
 def union_merge(repo: Repo, base: bytes, ours: bytes, theirs: bytes) -> bytes:
-    """What `merge=union` makes of three versions of a text file."""
+    """Merge three versions of a text file as git's `merge=union` does."""
     with tempfile.TemporaryDirectory() as folder:
         paths = [Path(folder, name) for name in ("ours", "base", "theirs")]
         for path, data in zip(paths, (ours, base, theirs), strict=True):

@@ -16,7 +16,7 @@ class GitError(ProjmemError):
 
 
 class GitUnusableError(GitError):
-    """No git command can be relied on here, so a failed one says nothing about the repository."""
+    """Git cannot be used here at all, so a failed command says nothing about the repository."""
 
 
 def missing(error: OSError) -> GitUnusableError:
@@ -36,7 +36,7 @@ def too_old(version_output: bytes) -> GitUnusableError | None:
 
 
 def distrusted(top: Path, errors: bytes) -> GitUnusableError | None:
-    """Git names the setting in every language."""
+    """The error for dubious ownership, detected by the setting's name, which git never translates."""
     if b"safe.directory" not in errors:
         return None
     return GitUnusableError(

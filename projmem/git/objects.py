@@ -1,4 +1,4 @@
-"""Files as git holds them: in a tree, in the index, as blobs."""
+"""Reading files from git's trees, index and blobs."""
 
 import hashlib
 from collections.abc import Iterable
@@ -15,7 +15,7 @@ class Blob(NamedTuple):
 
 
 def tree_files(repo: Repo, tree: str, folder: str) -> dict[str, Blob]:
-    """Each file under the folder in a commit or tree, by its path from the top."""
+    """Each file under the folder in a commit or tree, by its path from the repository's root."""
     found = {}
     for line in repo.fields("ls-tree", "-r", "-z", "--full-tree", tree, "--", literal(folder)):
         details, _, path = line.partition("\t")

@@ -1,4 +1,4 @@
-"""Renames and edits in history, and renames that git has not been told of."""
+"""Finding renames and edits in history, and renames that git has not recorded."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -7,12 +7,12 @@ from projmem.git.repo import GitError, Repo, literal
 from projmem.git.worktree import all_but
 
 Rename = tuple[str, str]
-_ALIKE = 0.5  # git's own threshold
+_ALIKE = 0.5  # git's default similarity threshold for renames
 _MOST_COMPARISONS = 40_000
 
 
 class Edit(NamedTuple):
-    """One step of history. `before` names the old blob of each file in it, None for a new file."""
+    """One change in history. `before` maps each file in it to its old blob, or None for a new file."""
 
     commit: str | None
     before: dict[str, str | None]
@@ -50,7 +50,7 @@ def edits_of(repo: Repo, path: str, most: int) -> list[Edit]:
 
 
 def pair_by_content(gone: Mapping[str, str], new: Mapping[str, str]) -> list[Rename]:
-    """Which new file each gone one became, given their texts: the one that shares most of its lines."""
+    """Pair each deleted file with the new file that shares most of its lines. Both map path to text."""
 
     def lines(text: str) -> frozenset[str]:
         return frozenset(filter(None, map(str.strip, text.split("\n"))))

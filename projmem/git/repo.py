@@ -22,14 +22,14 @@ class Repo:
         self.git_dir = git_dir
         self._in_hook = in_hook
         self._is_usable = False
-        # Told when git cannot be used, since many callers carry on without its answer.
+        # Called when git cannot be used, because many callers catch the error and continue.
         self.warn: Warn | None = None
         pointer = git_dir / "commondir"
         self.common_dir = (git_dir / _first_line(pointer)).resolve() if pointer.is_file() else git_dir
 
     @classmethod
     def discover(cls, start: Path, *, in_hook: bool = False) -> "Repo | None":
-        """Reads `.git` itself, so that a search need not start a process."""
+        """Find the repository by reading `.git` directly, so that a search need not start a process."""
         for folder in (start, *start.parents):
             git_dir = folder / ".git"
             if os.path.isfile(git_dir):
@@ -42,7 +42,7 @@ class Repo:
         """The exit status, output and errors. Raises only if git cannot be used here at all."""
         try:
             status, output, errors = self._start(*args, stdin=stdin)
-            # Status 1 is a plain "no", except that an old rev-parse gives it for an unknown option.
+            # Status 1 normally means "no", but an old rev-parse also returns it for an unknown option.
             if status > 1 or (status and args[0] == "rev-parse"):
                 self.require_usable()
         except health.GitUnusableError as error:
@@ -82,7 +82,7 @@ class Repo:
         return output
 
     def ask(self, *args: str) -> str | None:
-        """Git's one-line answer, or None when it has none."""
+        """The command's one-line output, or None if the command failed."""
         status, output, _ = self.call(*args)
         return None if status else os.fsdecode(output).strip("\r\n")
 
@@ -99,7 +99,7 @@ class Repo:
 
 
 def literal(path: str) -> str:
-    """A pathspec that matches this path, whatever characters it holds."""
+    """A pathspec that matches exactly this path, even if it contains wildcards."""
     return f":(literal){path}"
 
 

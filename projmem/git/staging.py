@@ -42,7 +42,7 @@ def unmerged_files(repo: Repo, folder: str) -> dict[str, list[Blob | None]]:
 
 
 def stage(repo: Repo, path: str) -> None:
-    """Stage the file as it is in the work tree, or its absence."""
+    """Stage the file as it is in the work tree, or stage its deletion."""
     repo.run("update-index", "--add", "--remove", "--", path)
 
 
@@ -57,10 +57,10 @@ def _using_index(path: Path) -> Iterator[None]:
 
 
 def stage_for_commit(repo: Repo, path: str) -> None:
-    """From a pre-commit hook: put the file in the commit, and in the index that outlives it.
+    """From a pre-commit hook, add the file to the commit and to the index that remains afterwards.
 
-    `git commit PATH` commits a throwaway index, while the next real one waits in index.lock. Git
-    installs that only if the commit succeeds, exactly as it does for `git commit -a`.
+    `git commit PATH` commits a temporary index and keeps the next real one in index.lock. Git installs that
+    one only if the commit succeeds, as it does for `git commit -a`.
     """
     stage(repo, path)
     waiting = repo.git_dir / "index.lock"

@@ -1,4 +1,7 @@
-"""Which paths git tracks, ignores or leaves out of a sparse checkout. Paths are from the top."""
+"""Which paths git tracks, ignores or leaves out of a sparse checkout.
+
+Paths are relative to the repository's root.
+"""
 
 import os
 import posixpath
@@ -24,12 +27,12 @@ def tracked(repo: Repo, paths: list[str]) -> set[str]:
 
 
 def is_tracked_in_any_case(repo: Repo, path: str) -> bool:
-    """On some file systems a name in another case opens the same file."""
+    """Ignores letter case, because on some file systems both spellings open the same file."""
     return bool(repo.run("ls-files", "-z", "--", f":(literal,icase){path}"))
 
 
 def unignored(repo: Repo, paths: list[str]) -> set[str]:
-    """A tracked file never counts as ignored."""
+    """The paths that git does not ignore. A tracked file never counts as ignored."""
     stdin = b"".join(os.fsencode(f"./{path}\0") for path in paths)
     status, output, errors = repo.call("check-ignore", "-z", "--stdin", stdin=stdin)
     if status > 1:
@@ -39,7 +42,7 @@ def unignored(repo: Repo, paths: list[str]) -> set[str]:
 
 
 def may_be_sparse(repo: Repo) -> bool:
-    """Starts no process. The file stays after `git sparse-checkout disable`."""
+    """A check that starts no process. It stays true after `git sparse-checkout disable`."""
     return (repo.git_dir / "info" / "sparse-checkout").exists()
 
 

@@ -1,4 +1,4 @@
-"""What the work tree holds, and how it differs from the last commit."""
+"""The files in the work tree, and how they differ from the last commit."""
 
 from contextlib import suppress
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from projmem.git.tracking import may_be_sparse
 
 
 class Status(NamedTuple):
-    """Paths from the top. `added` includes untracked files; `renamed` holds staged renames only."""
+    """Paths from the repository's root. `added` includes untracked files; `renamed` only staged renames."""
 
     added: list[str]
     deleted: list[str]
@@ -21,7 +21,7 @@ def all_but(folder: str) -> tuple[str, ...]:
 
 
 def head_id(repo: Repo) -> str | None:
-    """Read from git's files where they are plain, so that a search need not start a process."""
+    """HEAD's commit, read from git's files if possible, so that a search need not start a process."""
     with suppress(OSError, ValueError):
         head = (repo.git_dir / "HEAD").read_text("utf-8").strip()
         if head.startswith("ref: refs/"):

@@ -1,4 +1,4 @@
-"""New memories that `git commit -a` does not take, because git does not track them yet."""
+"""Warning about new memories that `git commit -a` leaves out because they are untracked."""
 
 import os
 import shlex
@@ -11,8 +11,8 @@ from projmem.store.locations import STORE_FOLDER
 
 
 def left_behind(repo: Repo) -> list[Problem]:
-    """Other commits name their files, so what they leave out is no surprise."""
-    # Git stages into index.lock for `commit -a` and `commit -i` alone.
+    """Warn only for `commit -a` and `commit -i`. In other commits the user picked the files."""
+    # Git uses index.lock as the index only for those two.
     if Path(os.environ.get("GIT_INDEX_FILE", "")).name != "index.lock":
         return []
     pattern = f":(glob)**/{STORE_FOLDER}/active/*.json"

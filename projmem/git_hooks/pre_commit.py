@@ -1,4 +1,4 @@
-"""The pre-commit hook. It judges staged blobs only, and writes no file but INDEX.json."""
+"""The pre-commit hook. It checks only staged content, and writes no file except INDEX.json."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -24,14 +24,14 @@ from projmem.workspace.workspace import Workspace
 
 
 class Changes(NamedTuple):
-    """Names within one store. `merged` holds what a merge brings in unchanged from the other branch."""
+    """Changed files in one store. `merged` has those that a merge takes unchanged from the other branch."""
 
     own: set[str]
     merged: set[str]
 
 
 def by_store(paths: Iterable[str]) -> dict[str, set[str]]:
-    """Names within each store, by the store's folder."""
+    """Group paths by their store's folder, and make each relative to that folder."""
     found: dict[str, set[str]] = {}
     for path in paths:
         above, marker, name = f"/{path}".rpartition(f"/{STORE_FOLDER}/")
@@ -41,12 +41,12 @@ def by_store(paths: Iterable[str]) -> dict[str, set[str]]:
 
 
 def _problems(snapshot: Snapshot, changes: Changes, folder: Path) -> Iterator[Problem]:
-    """Only a fault in a memory that this commit itself changes is an error."""
+    """Only a problem in a memory that this commit itself changes is an error."""
     labels, problems = checked_labels(snapshot)
     yield from (replace(problem, severity="warning") for problem in problems)
     changed = changes.own | changes.merged
     names = sorted(filter(is_memory_name, changed))
-    # A label that leaves the registry may be in use in any memory.
+    # If the registry changed, read every memory: any of them may use a removed label.
     read = snapshot.memory_names() if LABELS_FILE in changed else names
     for name, parsed in snapshot.parsed(read).items():
         for problem in memory_problems(name, parsed, labels, snapshot.reader.root):
@@ -62,7 +62,7 @@ def _update_index(workspace: Workspace, snapshot: Snapshot, *, write: bool) -> I
     wanted = index_of(workspace, snapshot)
     if INDEX_FILE in snapshot.files and snapshot.files[INDEX_FILE].id in blob_ids(wanted):
         return
-    # The pre-commit framework has stashed unstaged edits, and loses them if a hook stages over them.
+    # The pre-commit framework stashes unstaged edits, and loses them if a hook stages the same file.
     stages = write and not os.environ.get("PRE_COMMIT")
     how = None if stages else difference(snapshot.data(INDEX_FILE), wanted)
     if stages or (write and how):
@@ -75,7 +75,7 @@ def _update_index(workspace: Workspace, snapshot: Snapshot, *, write: bool) -> I
 
 
 def changes_to_check(repo: Repo, also: Iterable[str]) -> dict[str, Changes]:
-    """By the store's folder."""
+    """The staged changes and the paths in `also`, grouped by their store's folder."""
     paths = own = staging.staged_paths(repo, STORE_FOLDER)
     if (repo.git_dir / "MERGE_HEAD").exists():
         own = paths & staging.staged_paths(repo, STORE_FOLDER, "MERGE_HEAD")

@@ -13,7 +13,7 @@ from projmem.store.locations import STORE_FOLDER
 from projmem.workspace.request import EmbeddingPolicy, Request
 from projmem.workspace.workspace import Workspace
 
-# Git waits for the hook, so it embeds a little at most. A search does the rest.
+# Git waits for the hook, so it embeds only a few passages. A later search embeds the rest.
 _POLICY = EmbeddingPolicy(seconds=5.0, download=False, backlog=64)
 
 
@@ -34,7 +34,7 @@ def before_commit(repo: Repo, also: Sequence[str], warn: Warn, *, write: bool) -
 def _catch_up(workspace: Workspace) -> None:
     store = workspace.store("project")
     store.refresh()
-    # Only where vectors are in use already, and never through a hosted service.
+    # Embed only if the store already has vectors, and never through a hosted service.
     has_vectors = store.cache is not None and any(store.cache.glob("*.faiss"))
     if has_vectors and workspace.settings.embedding()["provider"] == "local" and workspace.embedder:
         index = store.vectors(workspace.embedder.identity)
@@ -42,7 +42,7 @@ def _catch_up(workspace: Workspace) -> None:
 
 
 def after_update(repo: Repo) -> None:
-    """Failures are not reported here, because the next search meets and reports them."""
+    """Refresh each store's caches. Failures are ignored, because the next search reports them."""
     for folder in by_store(tracked_paths(repo, STORE_FOLDER)):
         with suppress(ProjmemError, OSError), _opened(repo, folder, lambda _: None) as workspace:
             _catch_up(workspace)

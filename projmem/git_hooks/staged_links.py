@@ -10,7 +10,7 @@ from projmem.model.results import Problem
 from projmem.store.store import file_name, id_of, is_archived
 from projmem.validation.links import bad_links, broken_supersessions
 
-# Each step along the links is a call to git, so a longer chain is read with the whole store in one call.
+# Each step along the links costs a git call. After this many, the whole store is read in one call.
 _MOST_STEPS = 8
 
 
@@ -52,7 +52,7 @@ def _chained_ids(records: dict[str, Record]) -> set[str]:
 
 
 def _chains(snapshot: Snapshot, ids: set[str]) -> dict[str, Record]:
-    """These memories, and all that `supersedes` and `superseded_by` lead to from them."""
+    """These memories, and every memory reachable from them by `supersedes` or `superseded_by`."""
     records: dict[str, Record] = {}
     seen: set[str] = set()
     for _ in range(_MOST_STEPS):
@@ -66,7 +66,7 @@ def _chains(snapshot: Snapshot, ids: set[str]) -> dict[str, Record]:
 
 def staged_link_problems(snapshot: Snapshot, names: Sequence[str], folder: Path) -> list[Problem]:
     staged = snapshot.records(names)
-    # The commit may remove a link, or the file that held it, and so leave a memory without its successor.
+    # Follow HEAD's links too: removing a link or its file can leave a memory without its successor.
     linked_before = _chained_ids(snapshot.reader.committed_records(names))
     records = _chains(snapshot, set(map(id_of, names)) | linked_before)
     halves = [each for each in _half_supersedes(snapshot, records, folder) if each.file in staged]

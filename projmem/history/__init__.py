@@ -1,1 +1,1 @@
-"""A store as git has it: at a commit, in the index, and over time."""
+"""Reading a store from git: at a commit, in the index, and over time."""

@@ -15,7 +15,7 @@ _GROUPS = (SUBJECT, "relationships", "evidence", "triple")
 
 @dataclass(frozen=True)
 class FieldChange:
-    """None stands for no value. Anything that looks like a secret is redacted."""
+    """None means that the field has no value. Anything that looks like a secret is redacted."""
 
     field: str
     before: Any
@@ -23,7 +23,7 @@ class FieldChange:
 
 
 class Version(NamedTuple):
-    """A file that exists. Its record is None if it cannot be read."""
+    """One version of a memory's file. `record` is None if the file cannot be read."""
 
     archived: bool
     record: Record | None

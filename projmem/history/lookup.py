@@ -1,4 +1,4 @@
-"""Finding an id among memories that no catalog holds: deleted ones, or those in conflict."""
+"""Finding an id among memories that are not in the catalog: deleted ones, or those in conflict."""
 
 from collections.abc import Iterable
 

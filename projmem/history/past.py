@@ -1,4 +1,4 @@
-"""Searching what the project knew at a commit."""
+"""Searching the project's memories as they were at a commit."""
 
 from projmem.git.branches import require_commit
 from projmem.history.snapshot import Snapshot, StoreReader
@@ -24,7 +24,10 @@ class _SnapshotFeed:
 
 
 class SnapshotCollection(Collection):
-    """Its catalog lives in memory. Vectors are keyed by content, so it shares the project's."""
+    """The memories at a commit, with a catalog in RAM.
+
+    It shares the project's vectors, because they are keyed by content.
+    """
 
     def __init__(self, workspace: Workspace, snapshot: Snapshot, warn: Warn) -> None:
         folder = workspace.locations.project
@@ -35,7 +38,7 @@ class SnapshotCollection(Collection):
 
 
 def collection_at(workspace: Workspace, revision: str) -> Collection:
-    """The workspace keeps the latest one open, and closes it."""
+    """The memories at a revision. The workspace caches the latest collection and closes it later."""
     reader = StoreReader.of(workspace)
     snapshot = reader.at(require_commit(reader.repo, revision))
     if not snapshot.files:

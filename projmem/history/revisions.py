@@ -1,4 +1,4 @@
-"""One memory's history. It follows the id, since git's guess at renames mixes up similar memories."""
+"""One memory's history. It is traced by id, because git's rename detection confuses similar memories."""
 
 from dataclasses import dataclass
 

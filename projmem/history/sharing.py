@@ -26,7 +26,7 @@ def default_branch_setting(workspace: Workspace) -> str | None:
 
 
 def sharing_of(workspace: Workspace, entries: Sequence[Entry]) -> list[str | None]:
-    """None outside git and outside the project scope. Git runs only after a ref has moved."""
+    """Each entry's state, or None outside git or the project scope. Git runs only if a ref has moved."""
     repo = workspace.repo
     if repo is None or not any(entry.store == "project" for entry in entries):
         return [None] * len(entries)
@@ -38,7 +38,11 @@ def sharing_of(workspace: Workspace, entries: Sequence[Entry]) -> list[str | Non
 
 
 def _mark(path: str) -> str:
-    """A ref's content, since it can change twice in one clock tick; for a large file, its stamp."""
+    """A value that changes when the file does.
+
+    A small file gives its content, because a ref can change twice in one clock tick. A large file gives its
+    change stamp.
+    """
     try:
         status = os.stat(path)
         if status.st_size > _SMALL_FILE:
@@ -58,7 +62,7 @@ def _token(blob_id: str, archived: bool) -> str:
 
 
 class _Table:
-    """The committed blobs, cached in 256 rows by the start of their ids, so a lookup reads one short row."""
+    """The state of each committed blob, cached in 256 rows by id prefix so that a lookup reads little."""
 
     def __init__(self, workspace: Workspace, repo: Repo) -> None:
         self._workspace = workspace
@@ -69,12 +73,12 @@ class _Table:
         if not known or _marks(known["marks"]) != known["marks"]:
             known = self._survey()
             workspace.memo.put(key, known)
-        # The store's tree in each commit that counts, and the state that it gives. Later ones win.
+        # Pairs of a store's tree id and the state of the blobs in it. A later pair overrides an earlier.
         self._trees: list[list[str]] = known["trees"]
 
     def _survey(self) -> dict[str, Any]:
         repo, project = self._repo, self._workspace.locations.project
-        # Each file is marked before git reads it, so that a change in between is seen next time.
+        # Take each fingerprint before git reads the file, so that a change in between is seen next time.
         marks = _marks(
             [
                 *(repo.git_dir / name for name in ("HEAD", "reftable/tables.list")),

@@ -1,4 +1,4 @@
-"""A store as git holds it, in a commit or in the index."""
+"""Reading a store's files from a commit or from git's index."""
 
 import posixpath
 from collections.abc import Iterable, Mapping
@@ -45,7 +45,7 @@ class StoreReader:
         return Snapshot(self, within(self.folder, tree_files(self.repo, commit, self.folder)))
 
     def committed_records(self, names: Iterable[str]) -> dict[str, Record]:
-        """The valid memories among these files as HEAD holds them, without listing the whole store."""
+        """The valid memories among these files at HEAD, read without listing the whole store."""
         wanted = {f"HEAD:{self.folder}/{name}": name for name in names if name.isprintable()}
         parsed = {wanted[key]: parse_stored(data) for key, data in read_blobs(self.repo, wanted).items()}
         return {name: each.record for name, each in parsed.items() if each.record}
@@ -65,7 +65,7 @@ class StoreReader:
 
 
 class Snapshot:
-    """`files` is keyed by name within the store."""
+    """A store's files in one commit or in git's index. `files` is keyed by path within the store."""
 
     def __init__(self, reader: StoreReader, files: dict[str, Blob]) -> None:
         self.reader = reader

@@ -1,4 +1,4 @@
-"""The SQLite catalog. It is compared with its feed before each use, and rebuilds itself when damaged."""
+"""The SQLite catalog. It is checked against its feed before each use, and rebuilt when damaged."""
 
 import sqlite3
 from collections.abc import Iterable, Sequence
@@ -25,7 +25,7 @@ def _require_full_text_search(error: sqlite3.DatabaseError) -> None:
 
 
 class Catalog:
-    """With no path, or one that is busy or cannot be written, it works in memory."""
+    """Falls back to an in-memory database if there is no path, or the file is busy or not writable."""
 
     def __init__(self, path: Path | None, feed: Feed, warn: Warn) -> None:
         self.path = path
@@ -47,7 +47,7 @@ class Catalog:
         return database
 
     def refresh(self, only: Iterable[str] | None = None, progress: Progress = no_progress) -> None:
-        """Catch up with the feed. `only` names the units that may have changed since the last time."""
+        """Update the catalog from its feed. `only` limits this to the units that may have changed."""
         try:
             database = self._database
             if database is None or database.is_replaced:
@@ -105,7 +105,7 @@ class Catalog:
                 tables.create(db)
             if is_new:
                 names = self._stale_names(db)
-            # Each unit is loaded under the write lock, so an older scan cannot undo a newer one.
+            # Load each unit under the write lock, so that older content cannot overwrite newer.
             changes = []
             for done, name in enumerate(names, 1):
                 if name.isprintable() and (change := tables.put(db, name, self.feed.load(name))):
@@ -135,5 +135,5 @@ class Catalog:
 
     @property
     def generation(self) -> str:
-        """Changes whenever an entry does."""
+        """A value that changes whenever any entry changes."""
         return str(self.column("SELECT generation FROM meta")[0])

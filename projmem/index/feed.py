@@ -1,4 +1,4 @@
-"""What a catalog is filled from: units that change as a whole, each holding records."""
+"""A feed supplies a catalog with units. A unit, such as a file, has records and is reloaded whole."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol

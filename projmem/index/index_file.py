@@ -1,4 +1,4 @@
-"""INDEX.json: the light fields of each memory, laid out so that git merges it with no driver."""
+"""INDEX.json: a summary of each memory, laid out so that git can merge it without a merge driver."""
 
 import json
 import zlib
@@ -10,7 +10,7 @@ from projmem.model.record import SUBJECT, Record
 from projmem.model.text import clip, decode
 
 INDEX_FILE = "INDEX.json"
-# Raise it with any change to `entry_line`, whose results are cached.
+# Increase this whenever `entry_line` changes, because its results are cached.
 LINE_VERSION = 2
 _SLOTS = 512
 _FIELDS = ("id", "status", "description", "labels", "tags", SUBJECT, "triggers", "commands")
@@ -27,7 +27,7 @@ def entry_line(record: Record) -> str:
 
 
 def render(lines: Mapping[str, str]) -> bytes:
-    """The file, from each id's line. Every line stands alone, so a union merge is valid JSON too."""
+    """Build the file from each id's line. Lines are independent, so a union merge is still valid JSON."""
     slots: list[list[str]] = [[] for _ in range(_SLOTS)]
     for spread, memory_id in sorted((zlib.crc32(memory_id.encode()), memory_id) for memory_id in lines):
         slots[spread * _SLOTS >> 32].append(f"{lines[memory_id]}\n\n")

@@ -1,4 +1,4 @@
-"""A small disposable key-value cache, for answers that are slow to work out."""
+"""A small disposable key-value cache for results that are slow to compute."""
 
 import json
 import sqlite3
@@ -14,7 +14,7 @@ _BUSY_SECONDS = 0.25
 
 
 class Memo:
-    """Any failure reads as a miss. Keys must name everything that the value depends on."""
+    """Any failure counts as a cache miss. A key must include everything that its value depends on."""
 
     def __init__(self, path: Path | None) -> None:
         self._path = path
@@ -79,7 +79,10 @@ class Memo:
             self._run(write, None)
 
     def remember(self, key: str, work_out: Callable[[], T]) -> T:
-        """The value must survive a trip through JSON."""
+        """Return the cached value, or compute and cache it.
+
+        The value must be unchanged by a JSON round trip.
+        """
         known = self.get(key)
         if known is None:
             known = [work_out()]

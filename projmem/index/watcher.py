@@ -1,4 +1,4 @@
-"""Sparing a long-lived process the scan of a large store, without ever missing an edit."""
+"""Watching a store for edits, so that a long-running process need not rescan it and misses none."""
 
 import os
 import sys
@@ -16,10 +16,10 @@ _Events = Generator[set[tuple[Any, str]], None, None]
 
 
 class FolderWatcher:
-    """Each question writes a marker file and waits for its event.
+    """Each call to `changes` writes a marker file and waits for that file's event.
 
-    Linux delivers one watcher's events in order, so every earlier edit has arrived by then. Other
-    systems do not promise that, and there the answer is always to scan.
+    Linux delivers one watcher's events in order, so the events of all earlier edits have arrived by then.
+    Other systems do not guarantee the order, so there the caller must always scan.
     """
 
     def __init__(self, store: Path) -> None:
@@ -41,7 +41,7 @@ class FolderWatcher:
         return [folder.lstat().st_ino if folder.exists() else None for folder in self._folders()]
 
     def changes(self) -> set[str] | None:
-        """The memory files changed since the last call, or None when only a scan can tell."""
+        """The memory files changed since the last call, or None if the caller must scan the store."""
         if not self._usable:
             return None
         try:
@@ -89,7 +89,8 @@ class FolderWatcher:
         finally:
             with suppress(OSError):
                 marker.unlink()
-        # After a flood the kernel may have dropped events; a replaced folder may have kept its inode number.
+        # Ask for a scan after very many events, because the kernel may have dropped some, and after an event
+        # on a watched folder, because a replaced folder can keep its inode number.
         if len(seen) > _MOST_EVENTS or not seen.isdisjoint(map(str, self._folders())):
             return None
         names = (path.removeprefix(f"{self._store}/") for path in seen)

@@ -1,4 +1,4 @@
-"""What is wrong with this machine's setup, each with its remedy."""
+"""Finding problems in this machine's setup, each with its remedy."""
 
 from collections.abc import Iterator
 

@@ -29,20 +29,25 @@ def has_block(script: Path) -> bool:
 
 
 def _takes_block(script: Path) -> bool:
-    """Git gives a script with no shebang to sh. The target of a link may serve other hooks too."""
+    """Whether the block can be inserted into the script.
+
+    A script with no shebang qualifies, because git runs it with sh. A symbolic link does not, because other
+    hooks may share its target.
+    """
     text = content(script)
     is_shell = bool(_SHELL.match(text)) or not (text.startswith(b"#!") or b"\0" in text)
-    is_python_launcher = text.partition(b"\n")[2].startswith((b"'''", b'"""'))  # valid in both languages
+    # A file that is valid as both shell and Python.
+    is_python_launcher = text.partition(b"\n")[2].startswith((b"'''", b'"""'))
     return is_shell and not (is_python_launcher or script.is_symlink())
 
 
 def obstacle(script: Path, *, may_rename: bool) -> str | None:
-    """Why the script can neither take the block nor be called from a shim."""
+    """Why projmem can neither insert its block into the script nor rename and wrap it; None if it can."""
     if not os.path.lexists(script) or _takes_block(script):
         return None
     if not may_rename or not script.is_file() or os.path.lexists(f"{script}{_CHAINED}"):
         return "is not a plain shell script"
-    # A renamed script stays in its folder, so finding its siblings still works.
+    # A renamed script stays in its folder, so using $0 to find that folder is harmless.
     if _READS_OWN_NAME.search(_FINDS_ITSELF.sub(b"", content(script))):
         return "is not a plain shell script, and may depend on its own name"
     return None

@@ -1,4 +1,4 @@
-"""The files that make a folder a store."""
+"""Creating the files that a new store needs."""
 
 from pathlib import Path
 
@@ -32,7 +32,10 @@ _IGNORED = (".cache/", ".*.tmp")
 
 
 def _keep_lines(path: Path, wanted: tuple[str, ...], unwanted: tuple[str, ...] = ()) -> None:
-    """A link is replaced without being read. Git does not follow one in these files either."""
+    """Add the wanted lines to a file and remove the unwanted ones.
+
+    A symbolic link is replaced without being read. Git does not follow links for these files either.
+    """
     lines = decode(path.read_bytes()).splitlines() if path.exists() and not path.is_symlink() else []
     updated = [line for line in lines if line not in unwanted] + [
         line for line in wanted if line not in lines
@@ -68,7 +71,7 @@ def _create_missing(workspace: Workspace) -> None:
 
 
 def initialize(workspace: Workspace, *, hooks: bool) -> None:
-    """Write what the project's store lacks, leave the rest alone, and install this clone's hooks."""
+    """Create the store's missing files, keep the existing ones, and install this clone's hooks."""
     _create_missing(workspace)
     if hooks and workspace.repo is None:
         workspace.warn("This is not a git repository. After `git init`, run `projmem init` again.")

@@ -1,1 +1,1 @@
-"""Merging two versions of a store, and settling conflicts."""
+"""Merging two versions of a store, and resolving conflicts."""

@@ -10,7 +10,7 @@ Match = tuple[int, int]
 
 
 def _longest_rising(matches: list[Match]) -> list[Match]:
-    """The most matches that keep their order on both sides. They come sorted by the left position."""
+    """The largest set of matches that is in order on both sides. The input is sorted by left position."""
     ends: list[int] = []
     last: list[int] = []
     previous = []
@@ -26,7 +26,7 @@ def _longest_rising(matches: list[Match]) -> list[Match]:
 
 
 def _by_occurrence(left: Sequence[Hashable], right: Sequence[Hashable]) -> list[Match]:
-    """An item's first occurrence goes with its first on the other side, its second with the second."""
+    """Match the nth occurrence of an item on the left with its nth occurrence on the right."""
     places: dict[Hashable, deque[int]] = defaultdict(deque)
     for position, item in enumerate(right):
         places[item].append(position)
@@ -39,7 +39,7 @@ def _closely(left: Sequence[Hashable], right: Sequence[Hashable]) -> list[Match]
 
 
 def matches(left: Sequence[Hashable], right: Sequence[Hashable]) -> list[Match]:
-    """The positions of equal items, rising on both sides."""
+    """Pairs of positions of equal items, in increasing order on both sides."""
     if len(left) * len(right) <= _MOST_COMPARISONS:
         return _closely(left, right)
     shorter = min(len(left), len(right))

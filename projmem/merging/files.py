@@ -21,7 +21,7 @@ from projmem.store.registry import LABELS_FILE, parse_registry, registry_bytes
 
 
 class Versions(NamedTuple):
-    """None where the file does not exist. With `base_is_lost`, every difference is a conflict."""
+    """A version is None if the file does not exist. With `base_is_lost`, every difference is a conflict."""
 
     base: bytes | None
     ours: bytes | None
@@ -30,7 +30,7 @@ class Versions(NamedTuple):
 
 
 class Merged(NamedTuple):
-    """`reason` says why the file can only be taken whole, when that is so."""
+    """`reason` is set if the file cannot be merged field by field, and says why."""
 
     data: bytes | None
     conflicts: list[Conflict]
@@ -74,7 +74,7 @@ def _why_whole(name: str, versions: Versions, documents: list[Record | None]) ->
 
 
 def _with_status_in_step(merged: Record, *sides: Record) -> Record:
-    """If each side removed one of two successors, none is left to keep the memory superseded."""
+    """Make a superseded memory active if the merge removed all the successors that each side had."""
     lost_all = all(map(successor_ids, sides)) and not successor_ids(merged)
     return merged | {"status": "active"} if lost_all and merged["status"] == "superseded" else merged
 
@@ -128,7 +128,7 @@ def with_markers(ours: bytes | None, theirs: bytes | None) -> bytes:
 
 
 def without_markers(data: bytes) -> Versions:
-    """The two sides of a file that holds conflict markers."""
+    """Split a file with conflict markers into its two sides."""
     sides: dict[str, list[str]] = {side: [] for side in SIDES}
     into: tuple[str, ...] = SIDES
     for line in _text(data).split("\n"):
@@ -143,7 +143,10 @@ def without_markers(data: bytes) -> Versions:
 
 
 def _merge_index(versions: Versions) -> bytes:
-    """The index never conflicts. If two entries do, so do their memories, and `resolve` rewrites it."""
+    """Merge INDEX.json without ever reporting a conflict.
+
+    If two entries conflict then their memories do too, and `resolve` rewrites the index afterwards.
+    """
     base, ours, theirs = (read_entries(data or b"") for data in versions[:3])
     if ours is None or theirs is None:
         return (versions.theirs if ours is None else versions.ours) or b""

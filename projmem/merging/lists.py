@@ -8,18 +8,18 @@ from typing import Any
 
 from projmem.merging.alignment import gaps, matches
 
-# What an item is, and which repeat of it.
+# An item's identity as JSON, and a number that tells duplicates apart.
 Key = tuple[str, int]
 _MOST_COMPARISONS = 2500
 
 
 def keyed(items: Sequence[Any], identity: str | None, base: Sequence[Key] = ()) -> dict[Key, Any]:
-    """An object is known by its `identity` field, and anything else by its value."""
+    """Give each item a key: an object's `identity` field, or any other item's value."""
     names = [
         json.dumps(item[identity] if isinstance(item, dict) and identity in item else item, sort_keys=True)
         for item in items
     ]
-    # Where an item repeats, its neighbours tell which of the base's repeats it is.
+    # Align with the base first, so that each duplicate gets the key of the matching one there.
     keys = {at: base[was] for was, at in matches([name for name, _ in base], names)}
     taken = set(keys.values())
     repeats: dict[str, Iterator[int]] = defaultdict(count)
@@ -51,18 +51,18 @@ def _pairs(gone: list[Key], new: list[Key]) -> dict[Key, Key]:
 
 
 def following_rewrites(base: dict[Key, Any], side: dict[Key, Any], other: dict[Key, Any]) -> dict[Key, Any]:
-    """The side's items, where a new one that stands in an old one's place takes the old one's key."""
+    """The side's items, where an item that replaces one of the base takes that item's key."""
     old, new = list(base), list(side)
     originals: dict[Key, Key] = {}
     for removed, added in gaps(old, new):
         gone = [key for key in old[removed] if key not in side]
         originals |= _pairs(gone, [key for key in new[added] if key not in base])
-    # What both sides wrote keeps its own key, so that it is kept once.
+    # An item that both sides have keeps its own key, so that it appears once in the result.
     return {key if key in other else originals.get(key, key): item for key, item in side.items()}
 
 
 def merged_order(base: list[Key], ours: list[Key], theirs: list[Key]) -> list[Key] | None:
-    """Every key of either side, in an order true to both. None if they reordered in different ways."""
+    """All keys in an order consistent with both sides, or None if the sides reordered differently."""
     in_base = set(base)
     common = in_base & set(ours) & set(theirs)
     was, our_order, their_order = ([key for key in keys if key in common] for keys in (base, ours, theirs))
@@ -74,7 +74,7 @@ def merged_order(base: list[Key], ours: list[Key], theirs: list[Key]) -> list[Ke
 
 
 def _interleaved(in_base: set[Key], ours: list[Key], theirs: list[Key]) -> list[Key]:
-    """Our keys, with each key that only they have placed after the shared key that it follows for them."""
+    """Our keys, with each key that only theirs has inserted after the shared key that precedes it there."""
     places, in_theirs = {key: place for place, key in enumerate(ours)}, set(theirs)
     inserted: dict[int, list[Key]] = defaultdict(list)
     position = 0

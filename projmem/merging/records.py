@@ -14,12 +14,12 @@ SIDES = ("ours", "theirs")
 WHOLE_FILE = "file"
 Path = tuple[str | int, ...]
 
-# These are left out of a file when empty, so their absence is not a removal in itself.
+# These objects are omitted from a file when empty, so a missing one is merged as an empty one.
 _CONTAINERS = ((SUBJECT,), ("relationships",), ("evidence",))
 # In these lists a changed item counts as one removed and one added, and order does not matter.
 _SETS = ("labels", "tags", "files", "applies_to", "related", "supersedes", "superseded_by", "allowed_secrets")
 _IDENTITIES = {"related": "id", "active_tasks": "task", "decisions": "decision", "entities": "name"}
-# Any two edits give these different values, so a rule picks one. Content is never chosen by time.
+# Any two edits differ in these dates, so the later or earlier one wins. Content is never chosen by time.
 _DATES: dict[Path, Callable[..., str]] = {
     ("updated_at",): max,
     ("evidence", "last_validated"): max,
@@ -38,7 +38,7 @@ class Conflict:
 
 
 class Merger:
-    """`choices` gives a side by field; a conflict with no choice is recorded and takes `fallback`."""
+    """`choices` names a side for each field. Each conflict is recorded; `fallback` decides the rest."""
 
     def __init__(self, choices: Mapping[str, str] | None = None, fallback: str = "ours") -> None:
         self._choices = choices or {}
@@ -57,7 +57,7 @@ class Merger:
             return theirs
         kinds = {type(value) for value in (base, ours, theirs) if value is not ABSENT}
         both_have = ours is not ABSENT and theirs is not ABSENT
-        # An anchor's lines and fingerprint only make sense together.
+        # An anchor is merged whole, because its lines and fingerprint are valid only together.
         is_anchor = path[:1] == ("anchors",) and len(path) > 1
         if kinds == {list} and path:
             return self._lists(*([] if v is ABSENT else v for v in (base, ours, theirs)), path=path)

@@ -1,4 +1,4 @@
-"""Settling the conflicts that a merge, rebase or pull left in the store."""
+"""Resolving the conflicts that a merge, rebase or pull left in the store."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -81,7 +81,7 @@ def _require_fit(name: str, merged: Merged) -> None:
 
 
 def _put(store: IndexedStore, name: str, data: bytes | None) -> None:
-    """The registry and misnamed files are written directly, because the store writes by id only."""
+    """Write or delete a file. The registry and misnamed files bypass the store, which writes by id only."""
     archived = is_archived(name)
     if not (is_memory_name(name) and is_id(id_of(name))):
         if data is None:
@@ -95,7 +95,7 @@ def _put(store: IndexedStore, name: str, data: bytes | None) -> None:
 
 
 def _settle_index(workspace: Workspace, reader: StoreReader, *, was_unmerged: bool) -> None:
-    """`git rebase --continue` runs no pre-commit hook, so the index is put right here."""
+    """Rewrite and stage INDEX.json here, because `git rebase --continue` runs no pre-commit hook."""
     snapshot = staged_snapshot(reader.repo, reader.folder)
     if was_unmerged or commits_index(workspace, snapshot):
         write_atomically(workspace.locations.project / INDEX_FILE, index_of(workspace, snapshot))
@@ -110,7 +110,7 @@ def resolve(
     *,
     dry_run: bool,
 ) -> list[Resolution]:
-    """Write each file whose every conflict has a choice, and mark it resolved in git."""
+    """Write each file whose conflicts all have a choice, and mark it as resolved in git."""
     for chosen in (*choices.values(), *([side] if side else [])):
         require_choice("side", chosen, SIDES)
     reader, store = StoreReader.of(workspace), workspace.store("project")

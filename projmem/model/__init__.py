@@ -1,1 +1,1 @@
-"""The record and its rules. Nothing here knows where memories are kept."""
+"""The memory record and its rules, independent of where memories are stored."""

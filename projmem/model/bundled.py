@@ -1,4 +1,4 @@
-"""Data folders that sit at the top of a checkout and inside the package in a wheel."""
+"""Finding data folders, which are at the root of a checkout but inside the package in a wheel."""
 
 from pathlib import Path
 

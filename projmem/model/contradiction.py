@@ -1,4 +1,4 @@
-"""Telling when two similar texts may disagree. Embeddings cannot: "always" and "never" score alike."""
+"""Detecting that two similar texts may disagree. Embeddings cannot: "always" and "never" score alike."""
 
 import re
 from functools import lru_cache
@@ -58,7 +58,7 @@ def _precedence(text: str) -> set[tuple[str, str]]:
 
 
 def _negated(text: str) -> set[str]:
-    """The words that stand in a clause with a negation, after it."""
+    """The words that follow a negation within the same clause."""
     clauses = re.split(r"[.;,:\n]\s|\bbut\b", text)
     return {word for c in clauses if (found := _NEGATION.search(c)) for word in _words(c[found.end() :])}
 
@@ -69,10 +69,10 @@ class _Claim(NamedTuple):
     is_negative: bool
     words: set[str]
     negated: set[str]
-    sides: dict[int, set[str]]  # of each pair of opposites
+    sides: dict[int, set[str]]  # for each pair in _OPPOSITES, which of the two the text uses
     switches: set[str]
     numbers: list[str]
-    wording: list[str]  # without the numbers
+    wording: list[str]  # the words, without the numbers
     units: set[str]
     precedence: set[tuple[str, str]]
     steps: list[tuple[str, ...]]
@@ -115,7 +115,7 @@ def _reordered(ours: _Claim, theirs: _Claim) -> bool:
 
 
 def contradiction(first: str, second: str) -> str | None:
-    """`negation`, `number`, `version` or `order`, for two texts that are already known to be alike."""
+    """How two similar texts disagree: `negation`, `number`, `version`, `order`, or None."""
     ours, theirs = _claim(first.lower()), _claim(second.lower())
     if _opposed(ours, theirs):
         return "negation"

@@ -41,7 +41,7 @@ def _parse(value: When) -> date | datetime:
 
 
 def period(value: When) -> tuple[datetime, datetime]:
-    """The first moment that the value covers, and the first one after it."""
+    """The start and the exclusive end of the day or second that the value names."""
     try:
         parsed = _parse(value)
         if isinstance(parsed, datetime):
@@ -69,6 +69,6 @@ def day(value: When) -> str:
 
 
 def epoch(stored: str) -> float:
-    """Seconds for a time in a stored file, where no zone means UTC so that all clones agree."""
+    """A stored time as seconds since the epoch. A missing zone means UTC, so that all clones agree."""
     parsed = datetime.fromisoformat(stored)
     return (parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)).timestamp()

@@ -8,7 +8,7 @@ Choice = TypeVar("Choice", bound=str)
 
 
 class ProjmemWarning(UserWarning):
-    """Something was skipped or degraded, and the operation went on."""
+    """Something was skipped or degraded, but the operation continued."""
 
 
 class ProjmemError(Exception):
@@ -36,7 +36,7 @@ class InvalidInputError(ProjmemError):
 
 
 class SecretError(InvalidInputError):
-    """The text holds something that looks like a credential."""
+    """The text contains something that looks like a credential."""
 
     code = "SECRET_DETECTED"
 

@@ -13,11 +13,11 @@ from typing import NamedTuple
 
 from projmem.model.glob_syntax import Kind, Token, class_members
 
-_END = "\0"  # no path can hold it
+_END = "\0"  # cannot occur in a path
 
 
 class _Positions(NamedTuple):
-    """Where the glob read so far can end, by what was read last, which decides what `*` and `/` mean."""
+    """Where the glob read so far can end, grouped by its last token, which decides what `*` and `/` mean."""
 
     at_start: int = 0
     after_slash: int = 0
@@ -35,7 +35,7 @@ def _union(ours: _Positions, theirs: _Positions) -> _Positions:
 
 
 def _skip(positions: int, over: int) -> int:
-    """Adds each position that is reached across a run of `over`. The addition's carry crosses the run."""
+    """Add each position that is reachable across a run of `over` bits, using the carry of an addition."""
     return positions and (((positions & over) + over) ^ over) | positions
 
 
@@ -104,7 +104,8 @@ class PathBatch:
 
     def _match_ends(self, tokens: Sequence[Token]) -> int:
         now = _Positions(at_start=self._path_starts, any_depth=self._name_starts)
-        groups: list[tuple[_Positions, _Positions]] = []  # before each open brace, and after its choices
+        # For each open brace: the positions before it, and after its alternatives so far.
+        groups: list[tuple[_Positions, _Positions]] = []
         for token in tokens:
             if token.kind is Kind.OPEN:
                 groups.append((now, _Positions()))

@@ -46,7 +46,7 @@ _NAMED_CLASSES = {
 
 
 def class_members(members: str, alphabet: frozenset[str]) -> frozenset[str]:
-    """The characters of `alphabet` that the class `[members]` stands for."""
+    """The characters of `alphabet` that the class `[members]` matches."""
     is_negated = members.startswith(("!", "^"))
     found: set[str] = set()
     for name, first, last in set(_MEMBER.findall(members[is_negated:])):

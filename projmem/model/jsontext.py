@@ -1,4 +1,4 @@
-"""Strict JSON in, stable JSON out."""
+"""Parsing JSON strictly, and writing it in one stable format."""
 
 import json
 import math

@@ -1,4 +1,4 @@
-"""The default labels, and label queries in their two spellings."""
+"""The default labels, and parsing label queries written as an expression or as JSON."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -52,7 +52,7 @@ def parse_label_query(query: LabelQuery) -> Condition:
 
 
 def _size(condition: Condition | str) -> int:
-    """An empty group counts as a label does, because it also becomes a term of the SQL."""
+    """The number of labels. An empty group counts as one, because it also becomes a term in the SQL."""
     return 1 if isinstance(condition, str) else max(1, sum(map(_size, condition.operands)))
 
 

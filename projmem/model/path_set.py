@@ -1,4 +1,4 @@
-"""Finding the files that a cited path or glob is about, without trying each file in turn."""
+"""Finding the files that a cited path or glob covers, without testing every file."""
 
 import re
 from bisect import bisect_left
@@ -30,7 +30,7 @@ def _set_bits(bits: int) -> Iterator[int]:
 
 
 class PathSet:
-    """Build it once, then ask it about each pattern."""
+    """A set of paths, indexed once so that many patterns can be matched against it."""
 
     def __init__(self, paths: Iterable[str]) -> None:
         self._paths = sorted(set(paths))
@@ -38,7 +38,7 @@ class PathSet:
         self._holder_bits: dict[str, int] = {}
 
     def covered_by(self, pattern: str) -> Iterator[str]:
-        """In sorted order, and lazily: taking the first few of a broad pattern is cheap."""
+        """The covered paths in sorted order. It is lazy, so taking the first few is cheap."""
         pattern = tidy_path(pattern)
         return self._matching(pattern.rstrip(" ")) if is_glob(pattern) else self._at_or_under(pattern)
 
@@ -46,7 +46,7 @@ class PathSet:
         return next(self.covered_by(pattern), None) is not None
 
     def _at_or_under(self, path: str) -> Iterator[str]:
-        # These are the ranges of sorted texts that equal the path, and that start with it and a slash.
+        # Two ranges of the sorted list: the path itself, and all that starts with `path/` ("0" follows "/").
         for low, high in ((path, f"{path}\0"), (f"{path}/", f"{path}0")):
             for number in range(bisect_left(self._paths, low), bisect_left(self._paths, high)):
                 yield self._paths[number]
@@ -79,7 +79,7 @@ class PathSet:
         return [PathBatch(self._paths[start : start + _BATCH]) for start in starts]
 
     def _index(self, length: int) -> dict[str, list[int]]:
-        """For each run of this many characters, the numbers of the paths that hold it."""
+        """For each substring of this length, the positions of the paths that contain it."""
         if length not in self._indexes:
             index = self._indexes[length] = defaultdict(list)
             for number, path in enumerate(self._paths):
@@ -96,9 +96,10 @@ class PathSet:
         return self._holder_bits[run]
 
     def _candidates(self, tokens: Sequence[Token]) -> int:
-        """One bit for each path that holds every short run of characters that the glob spells out."""
+        """A bit set of the paths that contain every short substring of the glob's literal text."""
         now = (1 << len(self._paths)) - 1
-        groups: list[tuple[int, int]] = []  # before each open brace, and after its choices
+        # For each open brace: the candidates before it, and after its alternatives so far.
+        groups: list[tuple[int, int]] = []
         for token in tokens:
             if token.kind is Kind.TEXT:
                 for run in _runs(token.text, min(len(token.text), _LONGEST_RUN)):

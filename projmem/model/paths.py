@@ -2,7 +2,7 @@
 
 import re
 
-# Brackets that cannot be a route's parameter, as `[id]` is in `app/[id]/page.tsx`.
+# Brackets that must be a character class, and not a route parameter like `[id]` in `app/[id]/page.tsx`.
 _CLASS = re.compile(
     r"""\[[!^][^\[\]/]++\]                  # [!a]
       | \[\[:[a-z]++:\]                     # [[:digit:]]
@@ -29,7 +29,7 @@ def with_parents(path: str) -> list[str]:
 
 
 def covers(pattern: str, path: str) -> bool:
-    """Whether a cited path or glob is about this file. For many patterns or files, use a `PathSet`."""
+    """Whether a cited path or glob covers this file. For many patterns or files, use a `PathSet`."""
     from projmem.model.path_set import PathSet
 
     return PathSet([path]).any_covered_by(pattern)

@@ -1,4 +1,4 @@
-"""Cited paths that leave the repository, judged by their text alone."""
+"""Finding cited paths that lead outside the repository, without reading the file system."""
 
 import posixpath
 import re
@@ -9,7 +9,7 @@ _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 
 
 def outside_paths(record: Record, root: str) -> list[str]:
-    """`root` is the project's folder, counted from the repository's top."""
+    """`root` is the project's folder, relative to the repository's root."""
 
     def is_outside(path: str) -> bool:
         first = posixpath.normpath(posixpath.join(root, path)).partition("/")[0]

@@ -5,17 +5,17 @@ from dataclasses import dataclass, fields, is_dataclass
 from pathlib import PurePath
 from typing import Any, Literal
 
-# Called with the name of the work, the steps done and the steps in all.
+# Called with the task's name, the number of steps done and the total number of steps.
 Progress = Callable[[str, int, int], None]
 
 
 def no_progress(work: str, done: int, total: int) -> None:
-    """The progress callback for callers who show none."""
+    """A progress callback that does nothing."""
 
 
 @dataclass(frozen=True)
 class Problem:
-    """Something wrong with a store or its setup, and how to mend it."""
+    """Something wrong with a store or its setup, and how to fix it."""
 
     severity: Literal["error", "warning"]
     code: str
@@ -29,7 +29,7 @@ class Problem:
 
 
 def plain(value: Any) -> Any:
-    """Any result as JSON data."""
+    """Convert any result to JSON data."""
     if hasattr(value, "to_dict"):
         return value.to_dict()
     if is_dataclass(value):

@@ -47,12 +47,12 @@ def _fast_validator(name: str) -> Any:
 def is_valid(name: str, value: Any) -> bool:
     try:
         return bool(_fast_validator(name).is_valid(value))
-    except ValueError:  # a Python value that JSON cannot hold
+    except ValueError:  # a Python value that JSON cannot represent
         return False
 
 
 def violations(name: str, value: Any) -> list[Violation]:
-    """Nothing for a valid value. Only an invalid one pays for importing jsonschema."""
+    """Empty for a valid value. The slow import of jsonschema happens only for an invalid one."""
     return [] if is_valid(name, value) else explain(name, value)
 
 

@@ -1,4 +1,4 @@
-"""Reading the bytes of a stored memory, whoever or whatever wrote them."""
+"""Parsing and validating the bytes of a memory file, which may not have been written by projmem."""
 
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -16,7 +16,7 @@ FILE_BYTES = 4 * MEMORY_BYTES
 
 
 class Parsed(NamedTuple):
-    """A usable record, or none. Errors fail `check`; warnings do not."""
+    """`record` is None if the file is unusable. Errors fail `check`; warnings do not."""
 
     record: Record | None
     errors: tuple[Violation, ...] = ()

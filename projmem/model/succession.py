@@ -15,7 +15,7 @@ NO_SUCCESSOR = "NO_SUCCESSOR"
 
 
 def successor_ids(record: Record) -> list[str]:
-    """The successors that a memory marked superseded names."""
+    """The ids in `superseded_by`, if the memory's status is superseded."""
     named = record.get("relationships", {}).get("superseded_by", ())
     return list(named) if record["status"] == "superseded" else []
 
@@ -38,7 +38,7 @@ class Node(NamedTuple):
         )
 
     def withdrawal(self, now: float) -> str:
-        """Why it is hidden whether or not anything replaces it; empty if it is not."""
+        """Why the memory is hidden for a reason other than supersession, or an empty string."""
         if self.archived:
             return "is archived"
         if self.status == "wrong":
@@ -53,9 +53,10 @@ class Fault(NamedTuple):
 
 
 class Succession(NamedTuple):
-    """`shown` holds the memories that are shown although a link or their status says superseded.
+    """Which memories are replaced, and which have inconsistent links.
 
-    `unexplained` holds those that are hidden by their status alone, with no link in either direction.
+    `shown` has those that are shown although a link or their status says superseded. `unexplained` has those
+    that are hidden by their status alone, with no link in either direction.
     """
 
     replaced: set[str]

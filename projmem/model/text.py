@@ -1,4 +1,4 @@
-"""Decoding files as people save them, and making text safe to show."""
+"""Decoding files in common encodings, and making text safe to display."""
 
 import codecs
 import re
@@ -46,7 +46,7 @@ def unix_lines(text: str) -> str:
 
 
 def printable(text: str) -> str:
-    """The text with every control character but tab and newline spelled out."""
+    """The text with every control character except tab and newline escaped."""
     return CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 

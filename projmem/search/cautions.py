@@ -1,4 +1,4 @@
-"""Warnings about returned memories that a write would have refused, but a merge or a hand edit let in."""
+"""Warnings about search results that break a write rule, as can happen after a merge or a hand edit."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -23,7 +23,7 @@ def _causes(record: Record, labels: dict[str, str] | None, root: str) -> Iterato
 
 
 def warn_of_broken_rules(workspace: Workspace, entries: Sequence[Entry]) -> None:
-    """Only the project's memories are merged. The catalog warns of faults in supersession."""
+    """Checks only project memories, since only they are merged. The catalog reports supersession faults."""
     shared = [entry for entry in entries if entry.store == "project"]
     labels = None
     if any(entry.memory.labels for entry in shared):

@@ -16,7 +16,7 @@ Words = str | Sequence[str]
 
 
 class Filters(TypedDict, total=False):
-    """All given filters must hold. Dates are compared with the time of creation."""
+    """A memory must match every given filter. Dates are compared with its time of creation."""
 
     scope: Scope | Sequence[Scope] | None  # any of these; every scope by default
     type: MemoryType | Sequence[MemoryType] | None  # any of these
@@ -63,7 +63,7 @@ def _status_clause(wanted: list[str]) -> Where:
 
 
 def _tag_clause(text: str) -> Where:
-    """`a,b` asks for both tags. A stored file may also hold it as a single tag."""
+    """`a,b` matches a memory with both tags, or one whose file has `a,b` as a single tag."""
     whole = str(text).strip().casefold()
     each = joined("AND", (has_facet("tag", [tag]) for tag in words_in(whole)))
     return joined("OR", [each, has_facet("tag", [whole])]) if "," in whole else each
@@ -120,5 +120,5 @@ def where_for(filters: Filters) -> Where:
 
 
 def narrows(filters: Filters) -> bool:
-    """Whether any filter picks memories out, rather than letting more in."""
+    """Whether any filter restricts the results. The `include_` filters only widen them."""
     return any(value for key, value in filters.items() if not key.startswith("include_"))

@@ -15,7 +15,7 @@ _Checked = dict[Candidate, tuple[Entry, Freshness]]
 
 
 def _best_checked(workspace: Workspace, ranked: Sequence[Candidate], limit: int) -> _Checked:
-    """Checks the top, and goes further down only when a penalty lets another candidate in."""
+    """Check the freshness of the top candidates, and of any that move up when those are penalised."""
     checker = Checker(workspace)
     order = list(ranked)
     checked: _Checked = {}

@@ -1,4 +1,4 @@
-"""Reading the search log: its entries, and what they add up to."""
+"""Reading the search log, and computing its statistics."""
 
 import json
 from collections import Counter
@@ -35,7 +35,7 @@ class QueryCount:
 
 @dataclass(frozen=True)
 class SearchStats:
-    """`unanswered` holds the queries whose latest search found nothing, commonest first."""
+    """`unanswered` lists the queries whose latest search found nothing, most common first."""
 
     enabled: bool
     total: int

@@ -1,4 +1,7 @@
-"""The search log: private to the clone, bounded, redacted, and never in a search's way."""
+"""Writing the search log. It is private to the clone, limited in size and redacted.
+
+A failure to write it never fails a search.
+"""
 
 import json
 import os
@@ -27,7 +30,7 @@ def log_files(workspace: Workspace) -> tuple[Path, Path]:
 
 
 def is_logging(workspace: Workspace) -> bool:
-    """The user's choice wins. A file that speaks of the log but cannot be read counts as off."""
+    """The user's setting overrides the team's. An unreadable file that mentions `log` turns logging off."""
     for path, whose in ((user_file(), "user"), (team_file(workspace), "team")):
         if may_set(path, "log"):
             config = getattr(workspace.settings, whose)
@@ -41,7 +44,7 @@ def _safe(value: Any, width: int = 100) -> Any:
         return value
     if isinstance(value, list | tuple):
         return [_safe(str(item)) for item in value[:_MOST_ITEMS]]
-    # Redacted before it is cut, since half a secret is no longer recognised.
+    # Redact before shortening, because a truncated secret would not be recognised.
     return one_line(redact(str(value)[:_SCANNED]), width)
 
 
@@ -62,7 +65,7 @@ def log_search(
 
 def _append(older: Path, current: Path, line: bytes) -> None:
     current.parent.mkdir(parents=True, exist_ok=True)
-    # One appending write, so that searches side by side need no lock.
+    # A single append, so that concurrent searches need no lock.
     with open(current, "ab", buffering=0, opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
         file.write(line)
         status = os.fstat(file.fileno())

@@ -1,1 +1,1 @@
-"""The only writer of memories, and where they live."""
+"""Where memory files are kept, and the only code that writes them."""

@@ -16,7 +16,7 @@ UNSETTLED = 0
 
 @contextmanager
 def replacing(path: Path, *, sync: bool = True) -> Iterator[BinaryIO]:
-    """Readers see the old file or the new one, never a part. With `sync`, that holds after a crash too."""
+    """Replace a file atomically. With `sync`, a crash also leaves either the old file or the new one."""
     scratch = path.with_name(f".{os.urandom(6).hex()}.tmp")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -45,7 +45,7 @@ def write_atomically(path: Path, data: bytes, *, sync: bool = True) -> None:
 
 
 def write_output(path: Path, data: bytes) -> None:
-    """For a file that the user named: a link is followed, and a pipe or a device is written to."""
+    """Write to a path that the user named. It may be a symbolic link, a pipe or a device."""
     if path.exists() and not path.is_file():
         path.write_bytes(data)
     elif not path.exists() or path.stat().st_size != len(data) or path.read_bytes() != data:
@@ -62,7 +62,7 @@ def replace(source: Path, target: Path) -> None:
 
 
 def sync_folder(folder: Path) -> None:
-    with suppress(OSError):  # not every platform or file system can
+    with suppress(OSError):  # some platforms and file systems cannot sync a folder
         descriptor = os.open(folder, os.O_RDONLY)
         try:
             os.fsync(descriptor)
@@ -105,12 +105,12 @@ def locked(path: Path, seconds: float = LOCK_SECONDS) -> Iterator[None]:
 
 
 def stamp_of(stat: os.stat_result) -> int:
-    """Changes with the file. The change time catches an edit that restores the modification time."""
+    """A number that changes when the file does. It includes ctime, to catch an edit that restores mtime."""
     return hash((stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size))
 
 
 def settled_stamp(stat: os.stat_result) -> int:
-    """No stamp for a file so new that a second edit could land within the same clock tick."""
+    """The file's stamp, or UNSETTLED if the file is so new that a second edit could get the same times."""
     tick = 30_000_000 if stat.st_ctime_ns % 1_000_000_000 else 2_000_000_000
     now = time.time_ns()
     recent = min(abs(now - stat.st_mtime_ns), abs(now - stat.st_ctime_ns)) < tick

@@ -1,4 +1,4 @@
-"""Where each scope lives, and where its caches may be trusted."""
+"""The folder of each scope, and a safe folder for its caches."""
 
 import hashlib
 import os
@@ -25,7 +25,7 @@ def short_hash(text: str) -> str:
 
 
 def user_folder(kind: str) -> Path:
-    """The user's `data`, `config` or `cache` folder; PROJMEM_HOME stands for all three."""
+    """The user's `data`, `config` or `cache` folder. PROJMEM_HOME overrides all three."""
     if home := os.environ.get("PROJMEM_HOME"):
         return Path(home).expanduser().absolute()
     import platformdirs
@@ -41,7 +41,7 @@ def starting_folder(start: str | os.PathLike[str] | None) -> Path:
 
 
 def find_root(start: Path) -> Path | None:
-    """The nearest folder with a store. The walk stops at a repository's top: above it is another project."""
+    """The nearest folder with a store, going no higher than the repository's root."""
     for folder in (start, *start.parents):
         if (folder / STORE_FOLDER).is_dir():
             return folder
@@ -68,7 +68,7 @@ class Locations:
 
     @cached_property
     def private(self) -> Path:
-        """Outside the work tree, and shared by a repository's worktrees."""
+        """The folder for private data. It is outside the work tree, and shared by all worktrees."""
         if self.repo:
             return self.repo.common_dir / "projmem"
         return user_folder("data") / "projects" / short_hash(str(self.root))
@@ -85,10 +85,10 @@ class Locations:
         return self.project if scope == "project" else self.private / "local"
 
     def cited(self, path: str) -> str:
-        """A path or glob as a memory holds it. One that leaves the repository is refused."""
+        """A path or glob in the form that memories store. Raises if it leads outside the repository."""
         whole = os.path.normpath(self.root / path.replace("\\", "/"))
         if not Path(whole).is_relative_to(self.boundary) and "\0" not in whole:
-            whole = os.path.realpath(whole)  # the same folder, reached through a link
+            whole = os.path.realpath(whole)  # it may reach the repository through a symbolic link
         if "\0" in whole or not Path(whole).is_relative_to(self.boundary):
             raise InvalidInputError(
                 f"{path} is outside the repository.",
@@ -99,7 +99,10 @@ class Locations:
 
     @cached_property
     def cache_key(self) -> str:
-        """Part of each cache file's name. No commit can know it, so a cloned cache is never opened."""
+        """Part of each cache file's name.
+
+        It is unique to this clone, so a committed cache is never opened.
+        """
         if self.repo:
             path = self.repo.git_dir / "projmem" / "cache-key"
             with suppress(OSError, ProjmemError):
@@ -112,7 +115,7 @@ class Locations:
 
 
 def _has_links(store: Path, cache: Path) -> bool:
-    """A committed link could redirect a cache file's reads and writes."""
+    """Whether the store or its cache has a symbolic link, which could redirect reads and writes."""
     if store.is_symlink() or cache.is_symlink():
         return True
     with suppress(FileNotFoundError), os.scandir(cache) as entries:
@@ -121,7 +124,7 @@ def _has_links(store: Path, cache: Path) -> bool:
 
 
 def cache_folder(store: Path) -> Path | None:
-    """The store's own `.cache` if it is safe and writable, else the user's, else none."""
+    """The store's `.cache` if it is safe and writable, else a folder in the user's cache, else None."""
     own = store / ".cache"
     with suppress(OSError):
         if not _has_links(store, own):

@@ -19,7 +19,7 @@ LABELS_FILE = "labels.json"
 
 
 def parse_registry(data: bytes | None, where: Path | str) -> dict[str, Any]:
-    """The registry's document. With no file, it holds the default labels."""
+    """Parse labels.json. If there is no file, return a registry of the default labels."""
     if data is None:
         labels = {name: {"description": text} for name, text in DEFAULT_LABELS.items()}
         return {"schema_version": 1, "description": "The labels that memories may carry.", "labels": labels}

@@ -13,7 +13,7 @@ from projmem.store.gate import read_store_file, team_settings
 from projmem.store.locations import user_folder
 
 CONFIG_FILE = "config.yaml"
-# In the embedding options: the user's settings file, if the team chose the model and the user has not.
+# An embedding option, set to the user's settings path when the team chose a model and the user did not.
 CONSENT_FILE = "consent_file"
 _MOST_WARNINGS = 20
 Config = dict[str, Any]
@@ -56,7 +56,7 @@ def _is_known(name: str) -> bool:
 
 
 class Settings:
-    """The user's settings win over the team's. A broken file is named and ignored."""
+    """The user's settings override the team's. An invalid file is ignored with a warning."""
 
     def __init__(self, store_folder: Path, warn: Warn) -> None:
         self.team_path = store_folder / CONFIG_FILE
@@ -71,7 +71,7 @@ class Settings:
             self._warn(f"{self.team_path}: {name} is ignored. Only your own {self.user_path} can set it.")
 
     def state(self) -> list[int | None]:
-        """Changes when either file does."""
+        """A value that changes when either settings file does."""
         paths = (self.team_path, self.user_path)
         return [stamp_of(path.stat()) if os.path.exists(path) else None for path in paths]
 
@@ -86,7 +86,7 @@ class Settings:
         return self.user.get(section, {}).get(key, self.team.get(section, {}).get(key, default))
 
     def embedding(self) -> Config:
-        """The provider and its options. A file that chose another provider contributes none."""
+        """The provider and its options. Options in a file that chose another provider are ignored."""
         provider = os.environ.get("PROJMEM_EMBEDDING_PROVIDER", "").strip().lower()
         provider = provider or self.get("embedding", "provider", "local")
         require_choice("embedding provider", provider, ("local", "openai", "none"))
@@ -101,7 +101,7 @@ class Settings:
         if model := os.environ.get("PROJMEM_EMBEDDING_MODEL"):
             user["model"] = model
         if "model" in user:
-            # The team's `file` is only meant for the team's model, and must stay within it.
+            # The team's `file` applies only to the team's model, and must be inside that model's folder.
             if user["model"] != team.get("model") or not is_plain_name(team.get("file", "")):
                 team.pop("file", None)
         elif "model" in team or ("file" in team and "file" not in user):

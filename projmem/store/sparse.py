@@ -1,4 +1,4 @@
-"""Telling a store that a sparse checkout leaves out from one that is absent or empty."""
+"""Detecting a store that a sparse checkout leaves out, as opposed to one that is absent or empty."""
 
 import os
 import shlex
@@ -28,11 +28,11 @@ def outside_checkout(repo: Repo | None, paths: Sequence[Path]) -> NoStoreError |
 
 
 def store_outside_checkout(start: Path) -> NoStoreError | None:
-    """The same, for a store at or above `start`."""
+    """Like `outside_checkout`, for a store at or above `start`."""
     stores = [folder / STORE_FOLDER for folder in (start, *start.parents)]
     return outside_checkout(Repo.discover(start), stores)
 
 
 def looks_whole(store: Path) -> bool:
-    """A quick test that spares most searches in a sparse checkout a git process."""
+    """A quick check that lets most searches in a sparse checkout avoid starting git."""
     return (store / "active").is_dir() and (store / "labels.json").exists()

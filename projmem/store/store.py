@@ -59,7 +59,7 @@ class Store:
         if not path.is_dir():
             return
         try:
-            # Given a descriptor, each stat skips the walk down the path.
+            # With a folder descriptor, each stat avoids resolving the whole path again.
             descriptor = os.open(path, os.O_RDONLY) if os.scandir in os.supports_fd else None
             try:
                 with os.scandir(path) if descriptor is None else os.scandir(descriptor) as entries:
@@ -89,7 +89,7 @@ class Store:
         return any(os.path.lexists(self.path(memory_id, archived=archived)) for archived in (False, True))
 
     def load(self, name: str) -> tuple[os.stat_result, Parsed] | None:
-        """A file's status and content, or None if it is gone. Never raises for a bad file."""
+        """A file's stat result and content, or None if it is gone. Never raises for a bad file."""
         path = f"{self.folder}/{name}"
         try:
             status = os.lstat(path)
@@ -120,11 +120,11 @@ class Store:
 
     @contextmanager
     def lock(self) -> Iterator[None]:
-        """Held around every read-modify-write. It nests."""
+        """Take this lock around every read-modify-write. It is reentrant."""
         if self.is_locked:
             yield
             return
-        self._subfolder("active")  # refuses a store that is a link, before anything is written through it
+        self._subfolder("active")  # raises if the store is a symbolic link, before anything is written
         with suppress(OSError):
             self.folder.mkdir(parents=True, exist_ok=True)
         with files.locked((cache_folder(self.folder) or self.folder) / "write.lock"):
@@ -140,7 +140,7 @@ class Store:
     def write_verbatim(
         self, memory_id: str, data: bytes, *, archived: bool = False, sync: bool = True
     ) -> Path:
-        """For a file that must not be tidied: a version 1 record, or one side of a merge."""
+        """Write bytes that must not be reformatted: a version 1 record, or one side of a merge."""
         path = self.path(memory_id, archived=archived)
         files.write_atomically(path, data, sync=sync)
         return path
@@ -173,7 +173,7 @@ class Store:
             raise from_os_error(error) from None
 
     def sweep(self) -> None:
-        """Remove the scratch files of writers that were killed. Needs the lock."""
+        """Remove the temporary files left by killed writers. The caller must hold the lock."""
         for folder in FOLDERS:
             for scratch in self._subfolder(folder).glob(".????????????.tmp"):
                 scratch.unlink(missing_ok=True)

@@ -24,7 +24,7 @@ def _children(node: yaml.Node) -> list[yaml.Node]:
 
 
 class _Loader(yaml.SafeLoader):
-    """Measures each value as if its aliases were written out, since later code walks it that way."""
+    """Limits each value's size with its aliases expanded, because later code walks the expanded value."""
 
     def __init__(self, text: str) -> None:
         super().__init__(text)
@@ -40,7 +40,7 @@ class _Loader(yaml.SafeLoader):
         node: Any = super().compose_node(parent, index)
         self._depth -= 1
         if is_alias:
-            # A value that has no size yet is still being read, so it contains itself.
+            # A value with no size yet is still being read, which means that this alias is recursive.
             self._repeated += self._sizes.get(node, _MOST_REPEATED_CHARACTERS + 1)
             if self._repeated > _MOST_REPEATED_CHARACTERS:
                 raise _invalid("alias", mark, "repeats too much text", "Write the values without aliases.")

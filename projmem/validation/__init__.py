@@ -1,1 +1,1 @@
-"""Finding what is wrong with a store, wherever its files were read from."""
+"""Finding problems in a store, whether it is read from disk or from git."""

@@ -1,4 +1,4 @@
-"""What is wrong with a set of memory files, wherever they were read from."""
+"""Finding problems in single memory files, whether they are read from disk or from git."""
 
 from collections.abc import Collection, Mapping
 
@@ -10,12 +10,12 @@ from projmem.model.secrets import find_secrets, redact, unallowed_secrets
 from projmem.model.stored import Parsed
 from projmem.model.text import one_line
 
-# Guessing the intended label compares it with every registered one.
+# No label is suggested from a larger registry, because a suggestion compares every label.
 _MOST_GUESSED = 300
 
 
 def memory_problems(file: str, parsed: Parsed, labels: Collection[str] | None, root: str) -> list[Problem]:
-    """One file's problems. `root` counts from the repository's top. With no registry, labels pass."""
+    """One file's problems. `root` is relative to the repository's root. `labels=None` allows any label."""
     problems = [
         Problem("error", "INVALID_MEMORY", found.message, redact(found.hint), file, redact(found.field))
         for found in parsed.errors

@@ -1,4 +1,4 @@
-"""The rules that span several memory files. A write enforces them, and a merge or a hand edit does not."""
+"""Checking the rules that span several memory files. Writes enforce them; merges and hand edits do not."""
 
 import time
 from collections.abc import Collection, Iterator, Mapping
@@ -24,7 +24,10 @@ def duplicate_ids(records: Mapping[str, Record]) -> Iterator[Problem]:
 def bad_links(
     records: Mapping[str, Record], ids: Mapping[str, Collection[str]], scope: str = "project"
 ) -> Iterator[Problem]:
-    """Links that lead nowhere, out of reach or back to their own memory. `ids` holds each scope's ids."""
+    """Links to a missing memory, to a scope that they may not reach, or to the memory itself.
+
+    `ids` maps each scope to its ids.
+    """
     for file, record in records.items():
         for kind, target in links(record):
             field = f"relationships.{kind}"
@@ -46,7 +49,7 @@ def broken_supersessions(records: Mapping[str, Record], scope: str = "project") 
     files = {records[file]["id"]: file for file in sorted(records, key=_is_archived, reverse=True)}
     nodes = {key: Node.of(records[file], archived=_is_archived(file)) for key, file in files.items()}
     found = succession(nodes, time.time())
-    # Promoting a successor leaves the private memory that it replaced without a link, which is no fault.
+    # In a private scope a missing link is normal: promoting the successor removes it.
     faults = found.shown | (found.unexplained if scope == "project" else {})
     for key, fault in sorted(faults.items()):
         yield Problem("warning", *fault, files[key])
@@ -55,5 +58,5 @@ def broken_supersessions(records: Mapping[str, Record], scope: str = "project") 
 def link_problems(
     records: Mapping[str, Record], ids: Mapping[str, Collection[str]], scope: str = "project"
 ) -> list[Problem]:
-    """For all the records of one scope, keyed by file."""
+    """Every link problem in one scope. `records` is all of its records, keyed by file."""
     return [*duplicate_ids(records), *bad_links(records, ids, scope), *broken_supersessions(records, scope)]

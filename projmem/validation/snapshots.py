@@ -1,4 +1,4 @@
-"""What INDEX.json and labels.json should be for a store as git holds it."""
+"""Building INDEX.json and checking labels.json for a store that is read from git."""
 
 from projmem.git import staging
 from projmem.history.snapshot import Snapshot
@@ -38,7 +38,7 @@ def commits_index(workspace: Workspace, snapshot: Snapshot) -> bool:
 
 
 def checked_labels(snapshot: Snapshot) -> tuple[dict[str, str] | None, list[Problem]]:
-    """The registry, or None if it is invalid, and what is wrong with it."""
+    """The registry's labels (None if it is invalid) and its problems."""
     try:
         labels = snapshot.labels()
     except ProjmemError as error:

@@ -1,1 +1,1 @@
-"""The page for browsing a memory: one HTML file that holds its data, styles and scripts."""
+"""The browse page: a single HTML file that contains its data, styles and scripts."""

@@ -8,7 +8,7 @@ from projmem.store.locations import STORE_FOLDER, Locations, cache_folder
 
 
 def default_path(root: Path) -> Path:
-    """Outside the work tree, since it may be private, and the same each time, so that bookmarks last."""
+    """A path outside the work tree, as the page may be private. It is stable, so bookmarks keep working."""
     locations = Locations(root)
     name = f"browse-{locations.cache_key}.html"
     if folder := cache_folder(locations.private):

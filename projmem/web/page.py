@@ -11,7 +11,7 @@ from typing import Any
 from projmem.model.jsontext import compact
 
 _STYLES = ("theme", "shell", "parts", "list", "memory", "charts", "timeline", "health")
-# These share one scope, in this order. Browsers load no modules from a file: URL.
+# Concatenated in this order into one script, because browsers load no modules from a file: URL.
 _SCRIPTS = (
     *("dom", "text", "store", "route", "search", "list", "graph"),
     *("sections", "memory", "timeline", "growth", "folders", "health", "keys", "main"),
@@ -26,7 +26,7 @@ def render_page(snapshot: dict[str, Any]) -> str:
         project=html.escape(snapshot["project"]),
         policy=_policy(style, [library, script]),
         style=style,
-        # With no "<" in it, no text can close the element or open a comment.
+        # Escaping "<" stops any text from closing the script element or opening a comment.
         snapshot=compact(snapshot).replace("<", "\\u003c"),
         library=library,
         script=script,
@@ -42,7 +42,7 @@ def _joined(names: Iterable[str]) -> str:
 
 
 def _policy(style: str, scripts: list[str]) -> str:
-    """No request of any kind, no code but ours, and no way to turn a string into markup."""
+    """A content security policy that forbids requests, other scripts, and turning strings into markup."""
     return "; ".join(
         [
             "default-src 'none'",

@@ -28,7 +28,7 @@ _MOST_NOTICES = 20
 
 
 class Collection:
-    # Relevance is multiplied by this, so that a curated memory beats a chunk that is as relevant.
+    # Relevance is multiplied by this, so that a memory outranks an equally relevant chunk of a source.
     weight = 1.0
 
     def __init__(self, name: str, base: Path, feed: Feed, cache: Path | None, key: str, warn: Warn) -> None:
@@ -44,7 +44,7 @@ class Collection:
         self._written: set[str] = set()
 
     def expire(self) -> None:
-        """The next read compares the catalog with the files again."""
+        """Make the next read compare the catalog with the files again."""
         self._current = False
 
     def close(self) -> None:
@@ -70,7 +70,7 @@ class Collection:
             else:
                 self._catalog.refresh(None if changed is None else changed | self._written, progress)
         except BaseException:
-            self.close()  # the watcher has handed its changes over, so only a scan can find them again
+            self.close()  # the watcher will not report these changes again, so force a scan next time
             raise
         self._current = True
         self._report_bad_files()
@@ -113,12 +113,12 @@ class Collection:
 
 
 class IndexedStore(Collection):
-    """One scope's memory files with their caches. Writing through it keeps the two in step."""
+    """One scope's memory files with their caches. Writing through this class keeps the caches current."""
 
     def __init__(
         self, scope: str, folder: Path, key: str, warn: Warn, on_removal: Callable[[], None]
     ) -> None:
-        """`on_removal` empties the caches that are not the store's own and may hold a removed text."""
+        """`on_removal` must clear any cache outside the store that may contain a removed memory's text."""
         self.files = Store(folder)
         self._on_removal = on_removal
         self._removed_passages: set[int] | None = None
@@ -126,7 +126,7 @@ class IndexedStore(Collection):
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """Take the store's lock, and distrust whatever was read before it."""
+        """Take the store's lock, and make the next read check the files again."""
         is_outermost = not self.files.is_locked
         if is_outermost:
             self.expire()
@@ -136,7 +136,7 @@ class IndexedStore(Collection):
             self._erase_removed()
 
     def _erase_removed(self) -> None:
-        """People delete a memory to be rid of its text, so no cache may keep that or its vectors."""
+        """Erase the text and vectors of deleted memories from every cache, as the text may be sensitive."""
         from projmem.index.erasing import erase_removed
 
         keys, self._removed_passages = self._removed_passages or set(), None
@@ -144,7 +144,7 @@ class IndexedStore(Collection):
         erase_removed(self.catalog, self.cache, keys)
 
     def index_content(self) -> bytes:
-        """What INDEX.json should hold for the files as they are now."""
+        """The content that INDEX.json should have for the current files."""
         records = (json.loads(row.record) for row in queries.entry_rows(self.catalog, ~ARCHIVED))
         return index_file.render({record["id"]: index_file.entry_line(record) for record in records})
 

@@ -11,7 +11,7 @@ from projmem.model.text import clip
 
 @dataclass(frozen=True, kw_only=True)
 class Entry:
-    """`status` is the effective one: a memory is superseded as soon as another says so."""
+    """`status` takes links into account: a memory is superseded as soon as another supersedes it."""
 
     memory: Memory
     store: str
@@ -28,7 +28,7 @@ class Entry:
         return self.memory.description
 
     def to_dict(self) -> dict[str, Any]:
-        """The light fields, which is what the first pass of a search returns."""
+        """The summary fields, which a search returns unless the full record is asked for."""
         record = self.memory.to_dict()
         return {
             "id": self.id,

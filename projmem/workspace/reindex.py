@@ -1,4 +1,4 @@
-"""Rebuilding what is derived."""
+"""Rebuilding the caches and INDEX.json from the memory files."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -28,7 +28,7 @@ def embed_missing(workspace: Workspace, collections: Sequence[Collection], progr
 def reindex(
     workspace: Workspace, sources: Sequence[Collection], progress: Progress, *, cache_only: bool, embed: bool
 ) -> Indexed:
-    """Vectors are keyed by content and cannot go out of date, so they are completed, not recomputed."""
+    """Only missing vectors are computed. Existing ones are keyed by content and cannot go out of date."""
     project, stores = workspace.store("project"), workspace.stores()
     workspace.memo.clear()
     for collection in (*stores, *sources):

@@ -1,4 +1,4 @@
-"""Finding what a write acts on while holding the lock, so that no other writer can change it meanwhile."""
+"""Finding a write's target files under the lock, so that no other writer can change them meanwhile."""
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -10,9 +10,9 @@ from projmem.workspace.workspace import MemoryFile, Workspace
 
 @contextmanager
 def locked_files(find: Callable[[], list[MemoryFile]], *also: IndexedStore) -> Iterator[list[MemoryFile]]:
-    """What `find` returns once every store that it names is locked.
+    """Lock every store that `find` returns a file from, then yield what `find` returns under the locks.
 
-    Locks are taken in the order of the scopes, so two writers never wait for each other.
+    Locks are always taken in the order of the scopes, so two writers cannot deadlock.
     """
     stores = {*also, *(memory_file.store for memory_file in find())}
     while True:

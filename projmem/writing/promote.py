@@ -18,7 +18,7 @@ def _private_file(workspace: Workspace, reference: str, scope: str | None) -> Me
     memory_file = workspace.locate(reference, scope)
     if memory_file.store.name != "project":
         return memory_file
-    # A promotion that was cut short leaves the memory in both scopes.
+    # An interrupted promotion leaves the memory in both scopes.
     for store in workspace.stores():
         if store.name != "project" and store.files.has(memory_file.id):
             return workspace.locate(memory_file.id, store.name)
@@ -30,13 +30,13 @@ def _private_file(workspace: Workspace, reference: str, scope: str | None) -> Me
 def _shareable(
     workspace: Workspace, memory_file: MemoryFile, project: IndexedStore, allow_secrets: bool
 ) -> Record:
-    """The record without what is private to its scope."""
+    """The record without the fields and links that belong only in its private scope."""
     record = memory_file.read()
     for kind, target in links(record):
         if not project.files.has(target):
             record = without_link(record, kind, target)
             workspace.warn(f"The link to {target} was dropped, since that memory is not in the project.")
-    # A secret that was allowed in private has not been allowed into git.
+    # Allowing a secret in a private memory does not allow it in git.
     record = {key: value for key, value in record.items() if key != "allowed_secrets"}
     if memory_file.store.name == "session" or record.get("source") == CAPTURED_PROMPT:
         record.pop("expires_at", None)
@@ -47,14 +47,14 @@ def _shareable(
 
 
 def _remove_private(memory_file: MemoryFile) -> None:
-    """The private memories that it superseded stay hidden."""
+    """Delete the private copy, and keep hidden the private memories that it superseded."""
     for old in supersede.replaced_by(memory_file.store, memory_file.read()):
         supersede.keep_hidden(old, memory_file.id)
     memory_file.store.remove(memory_file.id)
 
 
 def _redirect_links(memory_file: MemoryFile, shared_id: str) -> None:
-    """Point the links to the private copy at the project's memory that says the same."""
+    """Change links to the private copy so that they point at the project memory with the same content."""
     for entry in memory_file.store.entries(has_facet("related", [memory_file.id])):
         record = memory_file.store.files.read(entry.id, archived=entry.archived)
         related = record["relationships"]["related"]
@@ -66,7 +66,7 @@ def _redirect_links(memory_file: MemoryFile, shared_id: str) -> None:
 
 
 def promote(workspace: Workspace, reference: str, scope: str | None, *, allow_secrets: bool) -> Saved:
-    """The id stays the same, so private links to it still hold. The shared file is written first."""
+    """Keeps the id, so that private links to it still work. The project's file is written first."""
     project = workspace.store("project")
     with locked_files(lambda: [_private_file(workspace, reference, scope)], project) as (memory_file,):
         if memory_file.archived:

@@ -103,12 +103,12 @@ def _deletion(workspace: Workspace, memory_files: Sequence[MemoryFile], *, dry_r
 
 
 def delete(workspace: Workspace, find: Callable[[], list[MemoryFile]], *, dry_run: bool) -> Deletion:
-    """`find` chooses the files, and does so under the lock."""
+    """Delete the files that `find` returns. Except in a dry run, it is called under the lock."""
     if dry_run:
         return _deletion(workspace, find(), dry_run=True)
     with locked_files(find) as memory_files:
         result = _deletion(workspace, memory_files, dry_run=False)
-        # Archived files go first, so that a run that stops early leaves the file in use.
+        # Delete archived files first, so that an interrupted run leaves the active file.
         for memory_file in sorted(memory_files, key=lambda each: not each.archived):
             memory_file.store.remove(memory_file.id, archived=memory_file.archived)
         for store in dict.fromkeys(memory_file.store for memory_file in memory_files):
@@ -118,13 +118,13 @@ def delete(workspace: Workspace, find: Callable[[], list[MemoryFile]], *, dry_ru
 
 
 def _files_of(memory_file: MemoryFile) -> list[MemoryFile]:
-    """A merge can leave one id both active and archived."""
+    """The memory's files. There are two if a merge left its id both active and archived."""
     twin = memory_file._replace(archived=not memory_file.archived)
     return [memory_file, twin] if os.path.lexists(twin.path) else [memory_file]
 
 
 def _refuse_blank(filters: Filters) -> None:
-    """A search ignores a blank filter. Here an unset shell variable would widen what is deleted."""
+    """Refuse a blank filter. A search ignores one, but here an unset shell variable would delete too much."""
     for key, value in filters.items():
         if value is None or key.startswith("include_"):
             continue
@@ -136,7 +136,7 @@ def _refuse_blank(filters: Filters) -> None:
 
 
 def chosen(workspace: Workspace, ids: str | Sequence[str] | None, filters: Filters) -> list[MemoryFile]:
-    """A bulk delete covers the project scope unless another is named, hidden memories included."""
+    """The files to delete. Filters also match hidden memories, and default to the project scope."""
     _refuse_blank(filters)
     has_filters = narrows(filters | Filters(scope=None))
     if has_filters == (ids is not None):

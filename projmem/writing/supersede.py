@@ -1,4 +1,7 @@
-"""Changing both files of a supersession. The successor's `supersedes` decides; the old file mirrors it."""
+"""Updating both files when one memory supersedes another.
+
+The successor's `supersedes` link is authoritative. The old memory's status and `superseded_by` mirror it.
+"""
 
 from projmem.index import queries
 from projmem.index.where import LACKS_SUCCESSOR, SUPERSEDED, has_facet, with_ids
@@ -46,7 +49,7 @@ def require_no_cycle(store: IndexedStore, record: Record) -> None:
 
 
 def mark_superseded(store: IndexedStore, successor: Record) -> None:
-    """Call it after the successor is written. It is safe to repeat."""
+    """Mark the memories that the successor supersedes. Call it after saving the successor; safe to repeat."""
     for memory_file, old in filter(
         None, (_find(store, memory_id) for memory_id in superseded_ids(successor))
     ):
@@ -75,7 +78,7 @@ def without_link(record: Record, kind: str, memory_id: str) -> Record:
 
 
 def release(store: IndexedStore, memory_id: str, successor_id: str) -> None:
-    """Undo `mark_superseded`. Call it before the successor drops its link, which a second run needs."""
+    """Undo `mark_superseded`. Call it before removing the successor's link, which a retry needs."""
     if found := _find(store, memory_id):
         memory_file, old = found
         new = without_link(old, "superseded_by", successor_id)
@@ -92,7 +95,7 @@ def replaced_by(store: IndexedStore, successor: Record) -> list[MemoryFile]:
 
 
 def keep_hidden(old: MemoryFile, successor_id: str) -> None:
-    """Call it before the successor leaves. A superseded memory that names no successor stays hidden."""
+    """Keep `old` hidden by leaving it superseded with no link. Call it before removing the successor."""
     before = old.read()
     after = without_link(before, "superseded_by", successor_id) | {"status": "superseded"}
     if after != before:
@@ -108,7 +111,7 @@ def relink(old: MemoryFile, successor_id: str) -> None:
 
 
 def warn_of_shown(store: IndexedStore, ids: list[str]) -> None:
-    """Tell the writer which of these memories have lost their successor."""
+    """Warn about those of these memories that have lost their successor."""
     for file, notice in (
         queries.notices(store.catalog, LACKS_SUCCESSOR & with_ids(ids)).items() if ids else ()
     ):

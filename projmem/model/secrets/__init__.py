@@ -22,7 +22,7 @@ class Finding(NamedTuple):
 
 
 def redact(text: str) -> str:
-    """Stock examples such as `admin123` go too: in a real command they may be the real password."""
+    """Replace each secret, even a stock example such as `admin123`, which may be a real password."""
     kept, position = [], 0
     for _, start, end in sorted(spans(text), key=lambda span: span.start):
         if end <= position:
@@ -35,7 +35,7 @@ def redact(text: str) -> str:
 
 
 def _secrets_in(text: str) -> Iterator[tuple[str, str]]:
-    """Each secret once, as the first rule to find it delimits it."""
+    """Each secret once. Where spans overlap, the first rule's span is used."""
     claimed = bytearray(len(text))
     for kind, start, end in spans(text):
         if is_stock_example(text[start:end]):
@@ -65,12 +65,12 @@ def unallowed_secrets(record: Record) -> list[Finding]:
     return [finding for finding in find_secrets(record) if finding.fingerprint not in known]
 
 
-# Left out of the error where the caller has no such flag.
+# Added to the error only if the caller has this flag.
 OVERRIDE_HINT = " If it is no secret, pass --allow-secrets."
 
 
 def refuse_secrets(record: Record, *, stored: Record | None = None, can_override: bool = True) -> None:
-    """A value that the `stored` version holds already does not block an edit; `check` reports it."""
+    """Raise if the record has a new secret. One already in `stored` is left for `check` to report."""
     found = unallowed_secrets(record)
     earlier = {finding.fingerprint for finding in find_secrets(stored)} if found else set()
     for finding in found:

@@ -43,7 +43,7 @@ def _is_literal(found: re.Match[str]) -> bool:
     if not found["password"]:
         if named and "/" in value:
             return False
-        # A secret made of words is taken for one only where a program would read it.
+        # A value made of words counts as a secret only if it is quoted or assigned like `NAME=value`.
         if named and not (mixed and (quoted or (is_unspaced and found[0][0].isupper()))):
             return False
         is_opaque = len(value) >= 20 and value not in (value.lower(), value.upper())
@@ -51,7 +51,8 @@ def _is_literal(found: re.Match[str]) -> bool:
     if found["sign"].endswith(" "):
         return len(value) >= 6 and mixed
     if quoted:
-        return len(value) >= 4 and not re.search(r" (?:is|must|be|not) ", value)  # a form's error message
+        # Skip validation messages such as "Password is required".
+        return len(value) >= 4 and not re.search(r" (?:is|must|be|not) ", value)
     is_word = value.replace("-", "").isalpha() or is_jargon(value)
     return len(value) >= 4 and (is_unspaced or not is_word)
 

@@ -1,4 +1,4 @@
-"""Passwords that a program takes by position or by a short flag, where no name says what they are."""
+"""Passwords passed to a program by position or by a short flag, with no name that identifies them."""
 
 import re
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from projmem.model.secrets.literals import Literal, literal_at
 from projmem.model.secrets.text import Span, Text
 from projmem.model.secrets.values import is_code, is_password, is_placeholder
 
-# The rest of one command, over continued lines.
+# Skips ahead within one command, including across line continuations.
 _THEN = r"(?:[^\n|;&`]|(?<=\\)\n|(?<=\\\r)\n){0,200}?"
 _USER = r"""["']?[^\s:"'/]{0,128}:"""
 _STRONG = r"(?=\S{0,64}[A-Z])(?=\S{0,64}\d)"
@@ -17,7 +17,7 @@ _PIPED = r"[^\n|]{1,200}\|[^\n|]{0,200}?"
 
 
 class _Form(NamedTuple):
-    """`lead` ends where the password starts. With `takes_words`, even a plain word there is one."""
+    """`lead` matches up to the password. With `takes_words`, even a plain word there counts as one."""
 
     cues: str
     lead: str
@@ -55,7 +55,7 @@ _FORMS = (
     _Form("securestring", r"(?i)ConvertTo-SecureString(?:[ ]-\w{1,12}){0,3}[ ]", False),
     _Form("/user:", r"\bnet[ ]use[ ][^\n]{1,200}?/user:\S{1,128}[ ]", False),
     _Form("alias", r"\bmc[ ]alias[ ]set(?:[ ]\S{1,200}){3}[ ]", False),
-    # In other programs these flags mean many things, so the value must look the part.
+    # These flags have many meanings in other programs, so the value must look like a strong password.
     _Form("-u", rf"(?<!\S)(?:-u|--user(?:name)?)[ ]{_THEN}[ ]-[pP][ ]{_STRONG}", False),
     _Form("-k", rf"[ ]-k[ ](?=[A-Za-z0-9]{{20}})(?![Tt]est){_STRONG}", False),
     # .netrc, redis.conf, .pgpass and SQL
@@ -72,7 +72,7 @@ _FORMS = (
 _PROSE = (
     r"[a-z]+(?:[^s]s|ed|ing|ly|ion)|argument|parameter|instead|switch|without|because|before|should|prompt"
 )
-# Another flag, a port mapping, or a word such as `apitoken` that stands for the value.
+# Not a password: another flag, a port mapping, or a placeholder such as `apitoken`.
 _NO_PASSWORD = (
     r"-.*|(?:[\d.]+:)?\d{1,5}(?:[:-]\d{1,5})*(?:/tcp|/udp)?"
     r"|(?i:[a-z_-]*(?:pass(?:word)?|token|secret|key))"

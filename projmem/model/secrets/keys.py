@@ -1,4 +1,4 @@
-"""Secrets known by their own shape: providers' keys and private keys."""
+"""Secrets recognised by their format: providers' API keys and private keys."""
 
 import re
 from collections.abc import Iterator
@@ -92,7 +92,7 @@ def prefixed_keys(text: Text) -> Iterator[Span]:
 
 
 def _may_be_a_key(run: str) -> bool:
-    """A quick test that ids, hashes and paths fail, so that they compile no pattern."""
+    """A quick test that rejects ids, hashes and paths, to avoid compiling the large pattern."""
     if run.islower() and not any(cue in run for cue in ("_", "-us", *_PREFIXES.split())):
         return False
     return len(re.findall(r"\d[A-Za-z]|[a-z][A-Z]", run)) >= 3

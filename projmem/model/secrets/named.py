@@ -46,7 +46,7 @@ _TOKEN_WORD = (
     r"|auth|authorization|authentication|credentials?|creds|pat|psk|bearer"
 )
 _KEY_WORD = r"key\d*|keys|tokens|secrets|api|cookie|\w{1,4}sessid|jsessionid"
-# A name with one of these words is about a secret, or is a key or token that opens nothing.
+# A name with one of these words describes a secret (`token_url`) or is no credential (`sort_key`).
 _HARMLESS_WORD = (
     r"ids?|name|file|path|dir|url|uri|endpoint|type|hash|sha\d*|digest|fingerprint|checksum|address|arn|ref|version"
     r"|public|pub|publishable|cache|gpg|pgp|sort|primary|foreign|partition|row|idempotency|page|next|cursor"
@@ -57,7 +57,7 @@ _NAME = r"(?<![\w.-])(?P<name>[\w.-]{2,80}+)"
 _QUOTE = r"""(?:\\?["'`])?"""
 _SCHEME = r"(?:(?i:basic|bearer|token|bot|ntlm|negotiate|api-?key|key|oauth|ssws|splunk|client-id)[ ]{1,4})?"
 _FLAG = r"(?<![\w-])--?(?P<name>[A-Za-z][\w.-]{1,60}+)(?:=|[ \t]{1,8}(?:\\\r?\n\s{0,40})?)"
-# Each syntax ends where the value starts, and has cues without which it cannot match.
+# Pairs of a pattern that matches up to the value, and cues: substrings of which the text must have one.
 _SYNTAXES = (
     # name = value, in code, settings and headers
     (
@@ -87,7 +87,7 @@ _SYNTAXES = (
         ("set", "config ", "env ", "arg ", "#define"),
     ),
 )
-# "the token Xk29…" and "| password | Xk29… |": nothing but a gap, so the value must speak for itself.
+# "the token Xk29…" and "| password | Xk29… |": with no assignment, the value itself must look random.
 _ADJACENT = rf"{_NAME}[`*]{{0,2}}(?:[ ](?:is|was|to|->|\|))?[ \t]{{1,40}}"
 _LOGIN_PAIR = (
     r"(?i)\b(?:id|user(?:name)?|login)[ ]?[/:][ ]?(?:pwd?|pass(?:word|wd)?)"
@@ -101,7 +101,10 @@ _COOKIE = r"""(?i)(?:\bcookie["']?:|--cookie|[ ]-b)[ ]([^\n]{1,2000})"""
 
 
 class _Says(Enum):
-    """What a name says of its value. The vaguer the name, the more random the value must look."""
+    """The kind of secret that a name suggests. The number is the shortest random value that counts.
+
+    A vaguer name needs a longer value.
+    """
 
     PASSWORD = 6
     TOKEN = 10
@@ -141,13 +144,13 @@ def _fits(literal: Literal, says: _Says) -> bool:
 
 
 def _is_odd_token(value: str) -> bool:
-    """A token with punctuation in it, as people choose them."""
+    """Whether the value is a token with punctuation in it, as tokens chosen by people often are."""
     plain = re.sub(r"[!#$^&*@]", "", value)
     return plain != value and is_random(plain, 10) and not is_placeholder(value)
 
 
 def _pairs(text: Text, syntax: str, *cues: str) -> Iterator[tuple[_Says, Literal, str]]:
-    """What each secret name says, its value, and the text up to the value."""
+    """For each name that suggests a secret: its kind, its value, and the text before the value."""
     for found in text.matches(syntax, *cues):
         says = _meaning(found["name"])
         if not says or not (literal := literal_at(text.text, found.end())):
@@ -159,7 +162,7 @@ def _pairs(text: Text, syntax: str, *cues: str) -> Iterator[tuple[_Says, Literal
 
 
 def _is_worded_password(literal: Literal, before: str) -> bool:
-    """A password of plain words, where the place leaves no doubt: `-u app --password swordfish`."""
+    """Whether plain words are clearly a password from their position: `-u app --password swordfish`."""
     value = literal.value
     if len(value) < 8 or value.startswith("-") or is_placeholder(value) or is_code(value):
         return False

@@ -1,4 +1,4 @@
-"""Running the rules. Every pattern is bounded, so a scan is linear in the text."""
+"""Running the secret rules. Every pattern is bounded, so a scan takes time linear in the text's length."""
 
 import re
 from collections.abc import Iterator
@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from projmem.model.secrets import assignments, commands, keys, named, urls
 from projmem.model.secrets.text import Span, Text
 
-# The first rule to find a secret decides its span, and stores keep a hash of that span in
-# `allowed_secrets`. So a new rule goes at the end, and no rule changes the span of what it finds.
+# The first rule to find a secret decides its span, and memories keep a hash of that span in
+# `allowed_secrets`. To keep those hashes valid, add new rules at the end and never change a rule's spans.
 _RULES = (
     keys.provider_keys,
     keys.private_keys,
@@ -34,7 +34,7 @@ def spans(text: str) -> Iterator[Span]:
         return
     readings = [text]
     if "\x1b" in text or "\\" in text:
-        # A colour code or a spelled-out line break joins the word after it and hides a key's start.
+        # Also scan with escapes blanked: a colour code or a literal `\n` before a key hides its start.
         readings.append(re.sub(_ESCAPE, _blanked, text))
     for reading in map(Text, dict.fromkeys(readings)):
         for rule in _RULES:

@@ -1,4 +1,4 @@
-"""What a rule reads and what it returns."""
+"""The input and the result of a secret rule."""
 
 import re
 from collections.abc import Iterable
@@ -20,5 +20,5 @@ class Text:
         return any(map(self.lowered.__contains__, cues))
 
     def matches(self, pattern: str, *cues: str) -> Iterable[re.Match[str]]:
-        """The pattern is compiled only if the text holds a cue, so a plain note pays for none."""
+        """The pattern's matches. It is compiled only if the text contains one of the `cues`, to save time."""
         return re.finditer(pattern, self.text) if self.has(*cues) else ()

@@ -8,7 +8,7 @@ from projmem.model.secrets.values import is_password, is_placeholder, is_random
 
 _KIND = "a password in a URL"
 _PASSWORD = r"://[^\s/:]{0,128}:(?!\d++[?#])([^\s/@]{1,256})@(?!sha256:)[\w\[]"
-# People paste passwords without escaping `@` or `/`. What starts like a port or a variable is none.
+# Passwords with an unescaped `@` or `/`. A value that starts like a port or a variable is skipped.
 _UNESCAPED = r"""(?x)://[^\s/:\[]{0,128}:(?!\d{1,5}[/?\#]|[$<{]|port/)
     ([^\s/"'`]{1,128}|[^\s"'`@]{1,128}?(?<!/))
     @(?!sha256:|v?\d{1,9}(?:\.\d{1,9}){0,2}(?![\d.]))[\w\[]"""
@@ -24,7 +24,7 @@ _SIGNED = r"""(?ix)(?:[?&;](?:sig|signature|x-(?:amz|goog)-signature)=
 
 def passwords(text: Text) -> Iterator[Span]:
     for found in text.matches(_PASSWORD, "://"):
-        # The stock example `p@ssw0rd` would be cut to `p` here. The rule below takes it whole.
+        # This pattern would cut the stock example `p@ssw0rd` to `p`. `unusual_credentials` finds it whole.
         if not is_placeholder(found[1]) and not text.text.startswith(
             ("p@ssw0rd@", "P@ssw0rd@"), found.start(1)
         ):

@@ -1,4 +1,4 @@
-"""Telling a secret from what stands in its place: a variable, code, a placeholder or an example."""
+"""Telling a real secret from a variable, code, a placeholder or an example."""
 
 import re
 
@@ -11,12 +11,12 @@ _PLACEHOLDER = (
 _CODE = (
     r"^[&@]?[A-Za-z_][\w.:]*[(\[<]|^[A-Za-z_]+(?:\.[A-Za-z_]\w*)+$|^[a-z]+(?:_[a-z]+)+(?:$|=)|^\w+://"
     r"|^[a-z-]+/[a-z]|^[a-z][A-Za-z]*Password$|^![A-Za-z]+$"
-    # Members and types with their marks: `env.KEY!`, `user?.password}`, `$this->token`, `String!`.
+    # Member accesses and type names: `env.KEY!`, `user?.password}`, `$this->token`, `String!`.
     r"|^[a-z_][A-Za-z_]*(?:(?:[?!]?\.|->|::)[A-Za-z_]\w*)+[!?)}\]]*$"
     r"|^[&*@:]?(?i:str|string|text|int|id|bool(?:ean)?|bytes|any|pass(?:word)?|secret(?:str|string)?)"
     r"(?:[!?)}\]>:]*$|\|)"
 )
-# Sizes, algorithms and vaults: what is said of a secret.
+# Words that describe a secret and are not one, such as sizes and the names of algorithms.
 _JARGON = (
     r"(?i)\d+[-+]?[a-z]+(?:-[a-z]+)*|\d\d?-\d\d?\d?"
     r"|(?:sha|md|aes|rsa|ed|secp|base|utf|argon|bcrypt|pbkdf|oauth|rs|hs)-?\d+[a-z]*\d?(?:-[a-z]+\d*)*"
@@ -53,7 +53,7 @@ def is_jargon(value: str) -> bool:
 
 
 def is_stock_example(value: str) -> bool:
-    """What manuals and tests write for a secret, such as `password123` or `sk_live_abc123`."""
+    """Whether it is a typical example from manuals and tests, such as `password123` or `sk_live_abc123`."""
     return len(value) <= 100 and bool(re.fullmatch(_STOCK_EXAMPLE, value.rstrip(".)")))
 
 
@@ -68,7 +68,7 @@ def is_mixed(value: str) -> bool:
 
 
 def is_random(value: str, shortest: int) -> bool:
-    """Whether it looks generated: one run of key characters that keeps changing between their classes."""
+    """Whether it looks generated: no spaces, and frequent changes between digits and letters or cases."""
     if len(value) < shortest or not re.fullmatch(r"[\w+/=.~%:|-]+", value, re.ASCII):
         return False
     if re.search(r"(?i)xxxx|your|example|redacted|\.\.\.|://|^sha\d+[-:]|^(?:\.{0,2}|~)/[a-z.]+/", value):

@@ -60,7 +60,7 @@ function neighbourhood(centre) {
   }
   for (const { onward } of shared.slice(GRAPH.files)) for (const { other } of onward) leftOut.add(other.key);
 
-  // Each branch gets an equal share of the outer ring, so that one busy file cannot fill it.
+  // Each branch gets an equal share of the outer ring, so that a file with many memories cannot fill it.
   const growing = branches.filter(({ onward }) => onward.some(({ other }) => !nodes.has(other.key)));
   const share = Math.max(1, Math.floor(GRAPH.outer / growing.length));
   for (const { id, onward } of branches) {
@@ -167,7 +167,7 @@ function drawGraph(container, { nodes, edges }, rows) {
       transform: (_, { x, y }) => ({ x: y, y: x }),
     },
     maxZoom: 1.05,
-    // The wheel and a dragging finger go on scrolling the page.
+    // The mouse wheel and touch drags scroll the page, not the graph.
     userZoomingEnabled: false,
     userPanningEnabled: false,
     boxSelectionEnabled: false,
@@ -207,7 +207,7 @@ function graphFigure(memory) {
     "aria-label": "A graph of the links and shared files that are listed on this page",
     style: { height: `${rows * GRAPH.rowHeight + 24}px` },
   });
-  // Waiting a moment keeps typing and stepping through the list quick.
+  // Drawing is delayed, so that typing and moving through the list stay fast.
   setTimeout(() => canvas.isConnected && (drawnGraph = drawGraph(canvas, around, rows)), 80);
   const meanings = { related: "related", supersedes: "supersedes", file: "shared file" };
   const kinds = [...new Set(around.edges.map((edge) => edge.kind))];

@@ -1,6 +1,6 @@
 // Keyboard shortcuts. The dialog in the template lists them.
 
-/** False in a narrow window, where the list and the memory take turns. */
+/** False in a narrow window, which shows either the list or the memory. */
 const sideBySide = () => Boolean(byId("finder").offsetParent && byId("memory").offsetParent);
 
 function step(by) {

@@ -24,7 +24,7 @@ function render() {
 function followAddress() {
   route = readRoute();
   render();
-  // Focus follows a link whose element is gone or hidden. A click in the list leaves it there.
+  // Move the focus if the followed link is now gone or hidden. After a click in the list it stays there.
   const focused = document.activeElement;
   if (focused.matches(".row, input") && focused.offsetParent) return;
   const target = route.view !== "memories" ? byId(route.view) : route.id ? byId("memory") : tabStop();
@@ -49,7 +49,7 @@ function connectTheme() {
   root.dataset.theme = withStorage((storage) => storage.getItem("projmem-theme")) ?? "";
   byId("theme").addEventListener("click", () => {
     const chosen = isDark() ? "light" : "dark";
-    // Choosing what the system has goes back to following the system.
+    // Choosing the system's theme clears the override, so the page follows the system again.
     root.dataset.theme = (chosen === "dark") === system.matches ? "" : chosen;
     withStorage((storage) => storage.setItem("projmem-theme", root.dataset.theme));
     show();
@@ -58,7 +58,7 @@ function connectTheme() {
   show();
 }
 
-/** Prepares the search text while the reader is still looking, so that the first key is as quick as the rest. */
+/** Prepares the search text in advance, so that the first keystroke is as fast as later ones. */
 function warmSearch(start = 0) {
   memories.slice(start, start + 250).forEach(searchText);
   if (start < memories.length) setTimeout(warmSearch, 0, start + 250);

@@ -1,4 +1,4 @@
-// One memory in full.
+// The detail view of one memory.
 
 let shownMemory = { key: null };
 
@@ -82,7 +82,7 @@ function absentPage() {
   );
 }
 
-/** With none chosen, a wide window previews the first match. */
+/** If no memory is selected, a wide window previews the first match. */
 function renderMemory() {
   const memory = route.id ? memoryById.get(route.id) : listed.matches[0];
   byId("memories").classList.toggle("reading", Boolean(route.id));

@@ -1,4 +1,4 @@
-// The address holds the whole state, so that Back works and any view can be shared.
+// The URL contains the whole state, so that Back works and any view can be shared.
 // It is #/, #/memory/ID, #/timeline or #/health, followed by ?q=...&type=...
 
 const PARAMETERS = ["q", "type", "label", "status", "freshness", "tag", "folder", "sort"];
@@ -21,7 +21,7 @@ function hrefFor(target) {
   return `#/${page}${query && `?${query}`}`;
 }
 
-/** Opening a memory keeps the search beside it. */
+/** A link to a memory keeps the current search and filters. */
 const memoryHref = (memory) => hrefFor({ ...route, id: memory.key });
 const listHref = () => hrefFor({ ...route, view: "memories", id: "" });
 const memoryLink = (memory) =>
@@ -34,6 +34,6 @@ function adjust(changes) {
   try {
     history.replaceState(null, "", hrefFor(route));
   } catch {
-    // Safari limits how often the address may change. The next change catches up.
+    // Safari limits how often the URL may change. The next change brings it up to date.
   }
 }

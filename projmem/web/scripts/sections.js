@@ -1,4 +1,4 @@
-// The parts of a memory's page. Each gives nothing when the memory has nothing for it.
+// The parts of a memory's page. A part is left out if the memory has no data for it.
 
 const FRESHNESS = {
   fresh: "The cited code is as it was when this was written.",

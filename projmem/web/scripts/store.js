@@ -59,7 +59,7 @@ function linksOf(memory) {
   return [...distinct.values()].sort((a, b) => compareText(b.kind, a.kind));
 }
 
-/** `src/auth/**` and `src/auth/` both stand for the folder. */
+/** `src/auth/**` and `src/auth/` both mean the folder. */
 const placeOf = (path) => path.replace(/^\.\//, "").replace(/\/(\*\*(\/\*)?)?$/, "");
 const isWithin = (path, folder) => path === folder || path.startsWith(`${folder}/`);
 const memoriesByPlace = once(() => grouped(current, (memory) => memory.files.map(placeOf)));
@@ -80,7 +80,7 @@ function sharing(path, memory) {
 
 const trackedFolders = new Set(snapshot.folders);
 
-/** Every folder that holds something the memory cites. "." stands for files at the top. */
+/** Every folder that contains something the memory cites. "." is the project's root. */
 function foldersOf(memory) {
   return (memory.folders ??= new Set(
     memory.files.flatMap((path) => {

@@ -1,4 +1,4 @@
-// Numbers, dates and the text of memories, as people read them.
+// Formatting numbers, dates and the text of memories for display.
 
 const DAY = 86_400_000;
 const numbers = new Intl.NumberFormat("en");
@@ -17,7 +17,7 @@ function date(stamp) {
   return el("time", { datetime: stamp, title: stamp }, wholeDate.format(timeOf(dayOf(stamp))));
 }
 
-/** At most `most` round dates between two times, each with its label and its share of the way. */
+/** At most `most` round dates between two times, each with its label and its relative position. */
 function dateTicks(start, end, most) {
   const days = (end - start) / DAY;
   const year = new Date(start).getUTCFullYear();
