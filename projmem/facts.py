@@ -73,7 +73,7 @@ def _overlaps(start: str | None, end: str | None, first: str | None, last: str |
     return (start or _FIRST_DAY) <= (last or _LAST_DAY) and (first or _FIRST_DAY) <= (end or _LAST_DAY)
 
 
-def _stands(status: str) -> bool:
+def _is_not_withdrawn(status: str) -> bool:
     return status in ("active", "stale")
 
 
@@ -84,7 +84,7 @@ def _fact(entry: Entry) -> Fact:
     return Fact(
         id=entry.id,
         **{key: triple[key] for key in known if key in triple},
-        current=in_period and _stands(entry.status) and not entry.archived,
+        current=in_period and _is_not_withdrawn(entry.status) and not entry.archived,
         status=entry.status,
         store=entry.store,
         path=entry.path,
@@ -161,10 +161,10 @@ def add(
                 return fact
         payload = {"type": "fact", "description": fact_sentence(triple), "triple": triple}
         saved = remember_all(workspace, [payload], scope, allow_secrets=allow_secrets)[0]
-    rivals = [
+    overlapping = [
         fact for fact in related if fact not in same and _overlaps(fact.valid_from, fact.valid_to, *period)
     ]
-    for fact in rivals[-_MOST_WARNINGS:]:
+    for fact in overlapping[-_MOST_WARNINGS:]:
         workspace.warn(
             f"This overlaps in time with: {fact_sentence(vars(fact))}. "
             f"If only one can hold, end that one: projmem fact invalidate {fact.id}"
@@ -220,18 +220,18 @@ def invalidate(workspace: Workspace, reference: str, last_day: dates.When | None
 
 def stats(workspace: Workspace, scope: str | None) -> FactStats:
     facts, today = _load(workspace, scope, "all"), dates.day("today")
-    standing = [fact for fact in facts if _stands(fact.status)]
+    not_withdrawn = [fact for fact in facts if _is_not_withdrawn(fact.status)]
     types: dict[str, str] = {}
-    for fact in standing:
+    for fact in not_withdrawn:
         for name, kind in ((fact.subject, fact.subject_type), (fact.object, fact.object_type)):
             types[_folded(name)] = _folded(kind or "") or types.get(_folded(name), "")
-    predicates = Counter(_key("predicate", fact.predicate).replace(" ", "_") for fact in standing)
+    predicates = Counter(_key("predicate", fact.predicate).replace(" ", "_") for fact in not_withdrawn)
     return FactStats(
         total=len(facts),
         current=sum(fact.current for fact in facts),
-        ended=sum((fact.valid_to or _LAST_DAY) < today for fact in standing),
-        upcoming=sum((fact.valid_from or _FIRST_DAY) > today for fact in standing),
-        withdrawn=len(facts) - len(standing),
+        ended=sum((fact.valid_to or _LAST_DAY) < today for fact in not_withdrawn),
+        upcoming=sum((fact.valid_from or _FIRST_DAY) > today for fact in not_withdrawn),
+        withdrawn=len(facts) - len(not_withdrawn),
         entities=len(types),
         by_predicate=dict(predicates.most_common()),
         by_entity_type=dict(Counter(filter(None, types.values())).most_common()),

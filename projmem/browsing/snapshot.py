@@ -49,7 +49,7 @@ def take(workspace: Workspace, progress: Progress, *, include_private: bool) -> 
         for item in tidy(workspace, store.name, apply=False, progress=progress):
             # The tidy queue of every scope also lists old session notes, which are private.
             if item.kind != "session" and (key := _key(store.name, item.id)) in memories:
-                queue.append({"key": key, **masked(_chore(item), mask)})
+                queue.append({"key": key, **masked(_tidy_fields(item), mask)})
     return {
         "project": mask(root.name),
         "taken_at": dates.now().astimezone().isoformat(timespec="seconds"),
@@ -75,12 +75,12 @@ def _memories(workspace: Workspace, store: IndexedStore, progress: Progress) -> 
             "current": entry.id in current,
             "path": entry.path.relative_to(workspace.root).as_posix() if shared else None,
             "author": authors.get(repo.relative(entry.path)) if repo else None,
-            **_light_fields(entry, record),
+            **_summary_fields(entry, record),
             **_cited_code(freshness),
         }
 
 
-def _chore(item: TidyItem) -> dict[str, Any]:
+def _tidy_fields(item: TidyItem) -> dict[str, Any]:
     # Drop a truncated last word: it could be part of an address or a key that the mask would miss.
     detail = re.sub(r"(?<!\S)\S*…$", "…", item.detail)
     return {"kind": item.kind, "detail": detail, "author": item.author, "command": item.command}
@@ -91,7 +91,7 @@ def _key(store: str, memory_id: str) -> str:
     return memory_id if store == "project" else f"{store}:{memory_id}"
 
 
-def _light_fields(entry: Entry, record: Record) -> dict[str, Any]:
+def _summary_fields(entry: Entry, record: Record) -> dict[str, Any]:
     expiry = entry.memory.expires_at
     return {
         "store": entry.store,

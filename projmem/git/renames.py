@@ -7,7 +7,7 @@ from projmem.git.repo import GitError, Repo, literal
 from projmem.git.worktree import all_but
 
 Rename = tuple[str, str]
-_ALIKE = 0.5  # git's default similarity threshold for renames
+_MIN_SIMILARITY = 0.5  # git's default similarity threshold for renames
 _MOST_COMPARISONS = 40_000
 
 
@@ -61,13 +61,15 @@ def pair_by_content(gone: Mapping[str, str], new: Mapping[str, str]) -> list[Ren
     ours, theirs = ({path: lines(text) for path, text in side.items()} for side in (gone, new))
     is_small = len(ours) * len(theirs) <= _MOST_COMPARISONS
     scored = []
-    for old, held in ours.items():
-        for path, other in theirs.items():
-            is_namesake = name(old) == name(path)
-            if held and (is_small or is_namesake or held == other):
-                shared = sum(map(len, held & other)) / max(sum(map(len, held)), sum(map(len, other)))
-                if shared >= _ALIKE:
-                    scored.append((-shared, not is_namesake, old, path))
+    for old, old_lines in ours.items():
+        for path, new_lines in theirs.items():
+            has_same_name = name(old) == name(path)
+            if old_lines and (is_small or has_same_name or old_lines == new_lines):
+                shared = sum(map(len, old_lines & new_lines)) / max(
+                    sum(map(len, old_lines)), sum(map(len, new_lines))
+                )
+                if shared >= _MIN_SIMILARITY:
+                    scored.append((-shared, not has_same_name, old, path))
     pairs: dict[str, str] = {}
     taken = set()
     for _, _, old, path in sorted(scored):

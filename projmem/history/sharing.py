@@ -31,13 +31,13 @@ def sharing_of(workspace: Workspace, entries: Sequence[Entry]) -> list[str | Non
     if repo is None or not any(entry.store == "project" for entry in entries):
         return [None] * len(entries)
     try:
-        table = _Table(workspace, repo)
+        table = _BlobStates(workspace, repo)
         return [table.state(entry) if entry.store == "project" else None for entry in entries]
     except GitError:
         return [None] * len(entries)
 
 
-def _mark(path: str) -> str:
+def _fingerprint(path: str) -> str:
     """A value that changes when the file does.
 
     A small file gives its content, because a ref can change twice in one clock tick. A large file gives its
@@ -53,15 +53,15 @@ def _mark(path: str) -> str:
         return ""
 
 
-def _marks(paths: Iterable[Path | str]) -> dict[str, str]:
-    return {str(path): _mark(str(path)) for path in paths}
+def _fingerprints(paths: Iterable[Path | str]) -> dict[str, str]:
+    return {str(path): _fingerprint(str(path)) for path in paths}
 
 
 def _token(blob_id: str, archived: bool) -> str:
     return f"{blob_id[2:18]}{'-' if archived else '+'}"
 
 
-class _Table:
+class _BlobStates:
     """The state of each committed blob, cached in 256 rows by id prefix so that a lookup reads little."""
 
     def __init__(self, workspace: Workspace, repo: Repo) -> None:
@@ -70,16 +70,16 @@ class _Table:
         self._rows: dict[str, Any] = {}
         key = f"sharing-refs:{workspace.root}"
         known = workspace.memo.get(key)
-        if not known or _marks(known["marks"]) != known["marks"]:
-            known = self._survey()
+        if not known or _fingerprints(known["marks"]) != known["marks"]:
+            known = self._read_refs()
             workspace.memo.put(key, known)
         # Pairs of a store's tree id and the state of the blobs in it. A later pair overrides an earlier.
         self._trees: list[list[str]] = known["trees"]
 
-    def _survey(self) -> dict[str, Any]:
+    def _read_refs(self) -> dict[str, Any]:
         repo, project = self._repo, self._workspace.locations.project
         # Take each fingerprint before git reads the file, so that a change in between is seen next time.
-        marks = _marks(
+        fingerprints = _fingerprints(
             [
                 *(repo.git_dir / name for name in ("HEAD", "reftable/tables.list")),
                 *(repo.common_dir / name for name in ("config", "packed-refs", "reftable/tables.list")),
@@ -88,8 +88,10 @@ class _Table:
             ]
         )
         candidates = branches.default_candidates(repo, default_branch_setting(self._workspace))
-        current = marks[str(repo.git_dir / "HEAD")].removeprefix("ref:").strip()
-        marks |= _marks(repo.common_dir / ref for refs in ([current], *candidates) for ref in refs)
+        current = fingerprints[str(repo.git_dir / "HEAD")].removeprefix("ref:").strip()
+        fingerprints |= _fingerprints(
+            repo.common_dir / ref for refs in ([current], *candidates) for ref in refs
+        )
         tips = set(branches.existing_refs(repo, candidates).values())
         bases = {repo.ask("merge-base", tip, "HEAD") or tip for tip in tips}
         commits = {"HEAD": "b"} | dict.fromkeys(sorted(tips | bases), "m")
@@ -100,7 +102,10 @@ class _Table:
             for tree, state in zip(answers, commits.values(), strict=False)
             if b" " not in tree
         }
-        return {"marks": marks, "trees": sorted(map(list, states.items()), key=lambda pair: pair[::-1])}
+        return {
+            "marks": fingerprints,
+            "trees": sorted(map(list, states.items()), key=lambda pair: pair[::-1]),
+        }
 
     def _rebuild(self) -> None:
         shards: dict[str, dict[str, str]] = {f"{number:02x}": {} for number in range(256)}

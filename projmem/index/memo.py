@@ -78,14 +78,14 @@ class Memo:
         if rows or dropped:
             self._run(write, None)
 
-    def remember(self, key: str, work_out: Callable[[], T]) -> T:
+    def remember(self, key: str, compute: Callable[[], T]) -> T:
         """Return the cached value, or compute and cache it.
 
         The value must be unchanged by a JSON round trip.
         """
         known = self.get(key)
         if known is None:
-            known = [work_out()]
+            known = [compute()]
             self.put(key, known)
         value: T = known[0]
         return value

@@ -28,7 +28,7 @@ def has_block(script: Path) -> bool:
     return _BLOCK.search(content(script)) is not None
 
 
-def _takes_block(script: Path) -> bool:
+def _can_insert_block(script: Path) -> bool:
     """Whether the block can be inserted into the script.
 
     A script with no shebang qualifies, because git runs it with sh. A symbolic link does not, because other
@@ -43,7 +43,7 @@ def _takes_block(script: Path) -> bool:
 
 def obstacle(script: Path, *, may_rename: bool) -> str | None:
     """Why projmem can neither insert its block into the script nor rename and wrap it; None if it can."""
-    if not os.path.lexists(script) or _takes_block(script):
+    if not os.path.lexists(script) or _can_insert_block(script):
         return None
     if not may_rename or not script.is_file() or os.path.lexists(f"{script}{_CHAINED}"):
         return "is not a plain shell script"
@@ -59,7 +59,7 @@ def add_block(script: Path, name: str) -> None:
     is_new = not os.path.lexists(script)
     if is_new:
         before, after = b"", _SHEBANG + block
-    elif _takes_block(script):
+    elif _can_insert_block(script):
         before = content(script)
         if _BLOCK.search(before):
             after = _BLOCK.sub(lambda _: block, before)

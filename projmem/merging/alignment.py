@@ -9,7 +9,7 @@ _MOST_COMPARISONS = 2500
 Match = tuple[int, int]
 
 
-def _longest_rising(matches: list[Match]) -> list[Match]:
+def _longest_increasing(matches: list[Match]) -> list[Match]:
     """The largest set of matches that is in order on both sides. The input is sorted by left position."""
     ends: list[int] = []
     last: list[int] = []
@@ -27,13 +27,15 @@ def _longest_rising(matches: list[Match]) -> list[Match]:
 
 def _by_occurrence(left: Sequence[Hashable], right: Sequence[Hashable]) -> list[Match]:
     """Match the nth occurrence of an item on the left with its nth occurrence on the right."""
-    places: dict[Hashable, deque[int]] = defaultdict(deque)
+    positions: dict[Hashable, deque[int]] = defaultdict(deque)
     for position, item in enumerate(right):
-        places[item].append(position)
-    return _longest_rising([(at, places[item].popleft()) for at, item in enumerate(left) if places[item]])
+        positions[item].append(position)
+    return _longest_increasing(
+        [(at, positions[item].popleft()) for at, item in enumerate(left) if positions[item]]
+    )
 
 
-def _closely(left: Sequence[Hashable], right: Sequence[Hashable]) -> list[Match]:
+def _by_difflib(left: Sequence[Hashable], right: Sequence[Hashable]) -> list[Match]:
     blocks = SequenceMatcher(None, left, right, False).get_matching_blocks()
     return [(a + step, b + step) for a, b, size in blocks for step in range(size)]
 
@@ -41,12 +43,12 @@ def _closely(left: Sequence[Hashable], right: Sequence[Hashable]) -> list[Match]
 def matches(left: Sequence[Hashable], right: Sequence[Hashable]) -> list[Match]:
     """Pairs of positions of equal items, in increasing order on both sides."""
     if len(left) * len(right) <= _MOST_COMPARISONS:
-        return _closely(left, right)
+        return _by_difflib(left, right)
     shorter = min(len(left), len(right))
     head = next((at for at in range(shorter) if left[at] != right[at]), shorter)
     tail = next((at for at in range(shorter - head) if left[-1 - at] != right[-1 - at]), shorter - head)
     a, b = left[head : len(left) - tail], right[head : len(right) - tail]
-    middle = _closely(a, b) if len(a) * len(b) <= _MOST_COMPARISONS else _by_occurrence(a, b)
+    middle = _by_difflib(a, b) if len(a) * len(b) <= _MOST_COMPARISONS else _by_occurrence(a, b)
     return [
         *((at, at) for at in range(head)),
         *((head + x, head + y) for x, y in middle),

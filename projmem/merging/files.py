@@ -61,7 +61,7 @@ def _fault(name: str, data: bytes) -> str:
     return "It is not a valid label registry."
 
 
-def _why_whole(name: str, versions: Versions, documents: list[Record | None]) -> str:
+def _why_unmergeable(name: str, versions: Versions, documents: list[Record | None]) -> str:
     if versions.ours is None or versions.theirs is None:
         return "One side removed or moved it, and the other did not."
     for side, data, document in zip(SIDES, (versions.ours, versions.theirs), documents[1:], strict=True):
@@ -73,7 +73,7 @@ def _why_whole(name: str, versions: Versions, documents: list[Record | None]) ->
     return ""
 
 
-def _with_status_in_step(merged: Record, *sides: Record) -> Record:
+def _with_consistent_status(merged: Record, *sides: Record) -> Record:
     """Make a superseded memory active if the merge removed all the successors that each side had."""
     lost_all = all(map(successor_ids, sides)) and not successor_ids(merged)
     return merged | {"status": "active"} if lost_all and merged["status"] == "superseded" else merged
@@ -86,7 +86,7 @@ def merge_file(
         return Merged(versions.ours, [])
     documents = [_document(name, data) for data in versions[:3]]
     base, ours, theirs = documents
-    reason = _why_whole(name, versions, documents)
+    reason = _why_unmergeable(name, versions, documents)
     if ours and theirs and not reason:
         if is_memory_path(name) and (versions.base_is_lost or (versions.base and not base)):
             # Without the base, a removal looks like an addition, so each field that differs is a conflict.
@@ -95,7 +95,7 @@ def merge_file(
         merger = Merger(choices, fallback)
         merged = merger.merge(base or {}, ours, theirs)
         if is_memory_path(name):
-            data = to_bytes(canonical(_with_status_in_step(merged, ours, theirs)))
+            data = to_bytes(canonical(_with_consistent_status(merged, ours, theirs)))
         else:
             data = registry_bytes(merged)
         if _document(name, data):

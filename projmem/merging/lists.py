@@ -38,12 +38,12 @@ def _pairs(gone: list[Key], new: list[Key]) -> dict[Key, Key]:
     if len(gone) == len(new) or len(gone) * len(new) > _MOST_COMPARISONS:
         return dict(zip(new, gone, strict=False))
     letters = {key: _letter_pairs(key) for key in (*gone, *new)}
-    likeness = {
+    similarity = {
         (a, b): len(letters[a] & letters[b]) / (len(letters[a] | letters[b]) or 1) for a in new for b in gone
     }
     paired: dict[Key, Key] = {}
     used = set()
-    for rewritten, original in sorted(likeness, key=lambda pair: -likeness[pair]):
+    for rewritten, original in sorted(similarity, key=lambda pair: -similarity[pair]):
         if rewritten not in paired and original not in used:
             paired[rewritten] = original
             used.add(original)
@@ -75,15 +75,15 @@ def merged_order(base: list[Key], ours: list[Key], theirs: list[Key]) -> list[Ke
 
 def _interleaved(in_base: set[Key], ours: list[Key], theirs: list[Key]) -> list[Key]:
     """Our keys, with each key that only theirs has inserted after the shared key that precedes it there."""
-    places, in_theirs = {key: place for place, key in enumerate(ours)}, set(theirs)
+    positions, in_theirs = {key: index for index, key in enumerate(ours)}, set(theirs)
     inserted: dict[int, list[Key]] = defaultdict(list)
     position = 0
     for key in theirs:
-        if key in places:
-            position = places[key] + 1
+        if key in positions:
+            position = positions[key] + 1
             continue
         while position < len(ours) and ours[position] not in in_base and ours[position] not in in_theirs:
             position += 1  # keep each side's additions together
         inserted[position].append(key)
-    order = [key for place, own in enumerate(ours) for key in (*inserted.get(place, ()), own)]
+    order = [key for index, own in enumerate(ours) for key in (*inserted.get(index, ()), own)]
     return order + inserted[len(ours)]

@@ -86,8 +86,8 @@ class Merger:
         order = merged_order(list(base), list(ours), list(theirs))
         if order is None and name not in _SETS:
             return self.compete(versions[0], versions[1], versions[2], path)
-        places = {key: place for place, key in enumerate(base | ours | theirs)}
+        positions = {key: position for position, key in enumerate(base | ours | theirs)}
         items = [
-            self._member(key, (base, ours, theirs), (*path, places[key])) for key in order or ours | theirs
+            self._member(key, (base, ours, theirs), (*path, positions[key])) for key in order or ours | theirs
         ]
         return [item for item in items if item is not ABSENT]

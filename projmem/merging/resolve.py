@@ -70,7 +70,7 @@ def _named(reference: str, names: list[str]) -> list[str]:
     return [name for name in names if id_of(name) == wanted]
 
 
-def _require_fit(name: str, merged: Merged) -> None:
+def _require_matching_id(name: str, merged: Merged) -> None:
     record = parse_stored(merged.data).record if merged.data and is_memory_name(name) else None
     if record and record["id"] != id_of(name):
         raise ProjmemError(
@@ -94,7 +94,7 @@ def _put(store: IndexedStore, name: str, data: bytes | None) -> None:
         store.save_verbatim(id_of(name), data, archived=archived)
 
 
-def _settle_index(workspace: Workspace, reader: StoreReader, *, was_unmerged: bool) -> None:
+def _rewrite_index(workspace: Workspace, reader: StoreReader, *, was_unmerged: bool) -> None:
     """Rewrite and stage INDEX.json here, because `git rebase --continue` runs no pre-commit hook."""
     snapshot = staged_snapshot(reader.repo, reader.folder)
     if was_unmerged or commits_index(workspace, snapshot):
@@ -124,22 +124,22 @@ def resolve(
             raise InvalidInputError(f"No conflict is in '{field[:80]}'.", nearest(field, fields))
         results = {}
         for name, merged in merges.items():
-            held = _content(store.base / name)
-            if held and not _has_markers(held) and held not in (*files[name][:3], merged.data):
+            on_disk = _content(store.base / name)
+            if on_disk and not _has_markers(on_disk) and on_disk not in (*files[name][:3], merged.data):
                 reason = "It has been edited by hand, so it is left alone. `git add` it to keep that."
                 results[name] = Resolution(id_of(name), store.base / name, False, [], reason)
                 continue
             left = [] if side else [each for each in merged.conflicts if each.field not in choices]
             if not left:
-                _require_fit(name, merged)
+                _require_matching_id(name, merged)
             results[name] = Resolution(
                 id_of(name), store.base / name, not (left or dry_run), left, merged.reason
             )
-        settled = [name for name, result in results.items() if result.resolved]
-        for name in settled:
+        resolved = [name for name, result in results.items() if result.resolved]
+        for name in resolved:
             _put(store, name, merges[name].data)
             if name in unmerged:
                 staging.stage(reader.repo, f"{reader.folder}/{name}")
-        if unmerged and not dry_run and unmerged.keys() <= {*settled, INDEX_FILE}:
-            _settle_index(workspace, reader, was_unmerged=INDEX_FILE in unmerged)
+        if unmerged and not dry_run and unmerged.keys() <= {*resolved, INDEX_FILE}:
+            _rewrite_index(workspace, reader, was_unmerged=INDEX_FILE in unmerged)
     return list(results.values())

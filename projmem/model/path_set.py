@@ -35,7 +35,7 @@ class PathSet:
     def __init__(self, paths: Iterable[str]) -> None:
         self._paths = sorted(set(paths))
         self._indexes: dict[int, dict[str, list[int]]] = {}
-        self._holder_bits: dict[str, int] = {}
+        self._containing_bits: dict[str, int] = {}
 
     def covered_by(self, pattern: str) -> Iterator[str]:
         """The covered paths in sorted order. It is lazy, so taking the first few is cheap."""
@@ -52,7 +52,7 @@ class PathSet:
                 yield self._paths[number]
 
     def _matching(self, glob: str) -> Iterator[str]:
-        if len(self._paths) > _FEW_PATHS or self._holds_leading_texts(glob):
+        if len(self._paths) > _FEW_PATHS or self._contains_leading_texts(glob):
             tokens = tokenize(glob)
             for batch in self._batches_to_try(tokens):
                 yield from batch.matching(tokens)
@@ -64,7 +64,7 @@ class PathSet:
                 return [PathBatch([self._paths[number] for number in _set_bits(candidates)])]
         return self._batches
 
-    def _holds_leading_texts(self, glob: str) -> bool:
+    def _contains_leading_texts(self, glob: str) -> bool:
         """Rules out most globs before they are parsed, which keeps the file hook fast."""
         leading = _BEFORE_CHOICES.findall(glob)[0]
         return all(text in self._joined for text in leading.replace("?", "*").split("*"))
@@ -87,13 +87,13 @@ class PathSet:
                     index[run].append(number)
         return self._indexes[length]
 
-    def _holding(self, run: str) -> int:
-        if run not in self._holder_bits:
+    def _containing(self, run: str) -> int:
+        if run not in self._containing_bits:
             bits = bytearray(len(self._paths) // 8 + 1)
             for number in self._index(len(run)).get(run, ()):
                 bits[number // 8] |= 1 << number % 8
-            self._holder_bits[run] = int.from_bytes(bits, "little")
-        return self._holder_bits[run]
+            self._containing_bits[run] = int.from_bytes(bits, "little")
+        return self._containing_bits[run]
 
     def _candidates(self, tokens: Sequence[Token]) -> int:
         """A bit set of the paths that contain every short substring of the glob's literal text."""
@@ -103,7 +103,7 @@ class PathSet:
         for token in tokens:
             if token.kind is Kind.TEXT:
                 for run in _runs(token.text, min(len(token.text), _LONGEST_RUN)):
-                    now = now and now & self._holding(run)
+                    now = now and now & self._containing(run)
             elif token.kind is Kind.OPEN:
                 groups.append((now, 0))
             elif token.kind is Kind.OR:

@@ -31,10 +31,14 @@ class Node(NamedTuple):
 
     @classmethod
     def of(cls, record: Record, *, archived: bool) -> "Node":
-        held, expiry = record.get("relationships", {}), record.get("expires_at")
+        relationships, expiry = record.get("relationships", {}), record.get("expires_at")
         expires = dates.epoch(expiry) if expiry else None
         return cls(
-            record["status"], archived, expires, held.get("supersedes", ()), held.get("superseded_by", ())
+            record["status"],
+            archived,
+            expires,
+            relationships.get("supersedes", ()),
+            relationships.get("superseded_by", ()),
         )
 
     def withdrawal(self, now: float) -> str:

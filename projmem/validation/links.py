@@ -14,9 +14,9 @@ def _is_archived(file: str) -> bool:
 
 
 def duplicate_ids(records: Mapping[str, Record]) -> Iterator[Problem]:
-    homes: dict[str, str] = {}
+    first_files: dict[str, str] = {}
     for file, record in records.items():
-        if (first := homes.setdefault(record["id"], file)) != file:
+        if (first := first_files.setdefault(record["id"], file)) != file:
             hint = "Remove the file that you do not want."
             yield Problem("error", "DUPLICATE_ID", f"is also the id of {first}.", hint, file, "id")
 
@@ -32,15 +32,16 @@ def bad_links(
         for kind, target in links(record):
             field = f"relationships.{kind}"
             removal = f": projmem link --remove {record['id']} {target}" if kind == "related" else "."
-            homes = [name for name, held in ids.items() if target in held]
+            target_scopes = [name for name, scope_ids in ids.items() if target in scope_ids]
             if target == record["id"] and kind == "related":
                 message = "It links to itself."
                 yield Problem("warning", "SELF_LINK", message, f"Remove the link{removal}", file, field)
-            elif not homes:
+            elif not target_scopes:
                 hint = f"Restore that memory, or remove the link{removal}"
                 yield Problem("warning", "DEAD_LINK", f"{target} does not exist.", hint, file, field)
-            elif not any(may_link(scope, home, kind) for home in homes):
-                message = f"{target} is a {homes[0]} memory, which this link of a {scope} one cannot reach."
+            elif not any(may_link(scope, other, kind) for other in target_scopes):
+                where = target_scopes[0]
+                message = f"{target} is a {where} memory, which this link of a {scope} one cannot reach."
                 hint = f"Keep both in one scope, or remove the link{removal}"
                 yield Problem("warning", "DEAD_LINK", message, hint, file, field)
 

@@ -70,10 +70,12 @@ def name_in_successors(store: IndexedStore, record: Record) -> None:
 
 
 def without_link(record: Record, kind: str, memory_id: str) -> Record:
-    held = record.get("relationships", {}).get(kind, ())
-    kept = [link for link in held if (link["id"] if kind == "related" else link) != memory_id]
+    existing = record.get("relationships", {}).get(kind, ())
+    kept = [link for link in existing if (link["id"] if kind == "related" else link) != memory_id]
     return (
-        record if len(kept) == len(held) else patched(record, {"relationships": {kind: kept}}, replace=True)
+        record
+        if len(kept) == len(existing)
+        else patched(record, {"relationships": {kind: kept}}, replace=True)
     )
 
 

@@ -98,7 +98,7 @@ def _may_be_a_key(run: str) -> bool:
     return len(re.findall(r"\d[A-Za-z]|[a-z][A-Z]", run)) >= 3
 
 
-def _holds_a_key(found: re.Match[str]) -> bool:
+def _contains_key(found: re.Match[str]) -> bool:
     """Whether a key follows the first line, rather than a placeholder or the rest of a sentence."""
     after = found.string[found.start("body") : found.end() + 200]
     if re.search(_KEY_MATERIAL, after.partition("-----")[0]):
@@ -112,7 +112,7 @@ def _holds_a_key(found: re.Match[str]) -> bool:
 
 def private_keys(text: Text) -> Iterator[Span]:
     for found in text.matches(_PRIVATE_KEY, "-----begin"):
-        if _holds_a_key(found):
+        if _contains_key(found):
             yield Span("a private key", *found.span())
 
 

@@ -100,7 +100,7 @@ _VALUE_THEN_NAME = (
 _COOKIE = r"""(?i)(?:\bcookie["']?:|--cookie|[ ]-b)[ ]([^\n]{1,2000})"""
 
 
-class _Says(Enum):
+class _SecretKind(Enum):
     """The kind of secret that a name suggests. The number is the shortest random value that counts.
 
     A vaguer name needs a longer value.
@@ -111,13 +111,13 @@ class _Says(Enum):
     KEY = 16
 
 
-def _meaning(name: str) -> _Says | None:
+def _meaning(name: str) -> _SecretKind | None:
     if not Text(name).has(*_CUES) or name in ("PWD", "OLDPWD", "PASS"):
         return None
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[_.:-]", " ", name).lower().split()
     if re.fullmatch(_PASSWORD_WORD, words[-1]):
         is_verb = words[-1] == "pass" and words[0] in ("proxy", "fastcgi", "uwsgi", "grpc", "first", "render")
-        return None if is_verb else _Says.PASSWORD
+        return None if is_verb else _SecretKind.PASSWORD
     if re.fullmatch(_HARMLESS_WORD, words[-1]) and words[-2:] != ["secret", "id"]:
         return None
     if words[-3:-1] == ["public", "key"] or (len(words) > 1 and re.fullmatch(_HARMLESS_WORD, words[-2])):
@@ -127,41 +127,43 @@ def _meaning(name: str) -> _Says | None:
         ["secret", "key"],
         ["access", "key"],
     ):
-        return _Says.TOKEN
+        return _SecretKind.TOKEN
     is_vague = re.fullmatch(_KEY_WORD, words[-1]) or any(
         re.fullmatch(f"{_PASSWORD_WORD}|{_TOKEN_WORD}|key", word) for word in words
     )
-    return _Says.KEY if is_vague else None
+    return _SecretKind.KEY if is_vague else None
 
 
-def _fits(literal: Literal, says: _Says) -> bool:
+def _fits(literal: Literal, kind: _SecretKind) -> bool:
     value = literal.value
-    if says is _Says.PASSWORD:
+    if kind is _SecretKind.PASSWORD:
         return " " not in value and is_password(value)
-    if says is _Says.KEY and re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{0,31}|0x\w{40}|(?:ssh-|AAAA|pk_).*", value):
+    if kind is _SecretKind.KEY and re.fullmatch(
+        r"[0-9a-f]{40}|[0-9a-f]{0,31}|0x\w{40}|(?:ssh-|AAAA|pk_).*", value
+    ):
         return False  # a commit, a short hash, an address or a public key
-    return is_random(value, says.value) or (says is _Says.TOKEN and _is_odd_token(value))
+    return is_random(value, kind.value) or (kind is _SecretKind.TOKEN and _is_punctuated_token(value))
 
 
-def _is_odd_token(value: str) -> bool:
+def _is_punctuated_token(value: str) -> bool:
     """Whether the value is a token with punctuation in it, as tokens chosen by people often are."""
     plain = re.sub(r"[!#$^&*@]", "", value)
     return plain != value and is_random(plain, 10) and not is_placeholder(value)
 
 
-def _pairs(text: Text, syntax: str, *cues: str) -> Iterator[tuple[_Says, Literal, str]]:
+def _pairs(text: Text, syntax: str, *cues: str) -> Iterator[tuple[_SecretKind, Literal, str]]:
     """For each name that suggests a secret: its kind, its value, and the text before the value."""
     for found in text.matches(syntax, *cues):
-        says = _meaning(found["name"])
-        if not says or not (literal := literal_at(text.text, found.end())):
+        kind = _meaning(found["name"])
+        if not kind or not (literal := literal_at(text.text, found.end())):
             continue
         before = text.text[max(0, found.start() - 60) : found.start()].rpartition("\n")[2]
         is_bare_word = found["name"].lower() in ("key", "token") and found.start("name") == found.start()
         if not (is_bare_word and re.search(rf"(?i)\b(?:{_HARMLESS_WORD}|unexpected)[ ]$", before)):
-            yield says, literal, before + found[0]
+            yield kind, literal, before + found[0]
 
 
-def _is_worded_password(literal: Literal, before: str) -> bool:
+def _is_plain_word_password(literal: Literal, before: str) -> bool:
     """Whether plain words are clearly a password from their position: `-u app --password swordfish`."""
     value = literal.value
     if len(value) < 8 or value.startswith("-") or is_placeholder(value) or is_code(value):
@@ -175,8 +177,10 @@ def _is_worded_password(literal: Literal, before: str) -> bool:
 
 def _paired(text: Text) -> Iterator[Literal]:
     for syntax, cues in ((_FLAG, ("-",)), *_SYNTAXES):
-        for says, literal, before in _pairs(text, syntax, *cues):
-            if _fits(literal, says) or (says is _Says.PASSWORD and _is_worded_password(literal, before)):
+        for kind, literal, before in _pairs(text, syntax, *cues):
+            if _fits(literal, kind) or (
+                kind is _SecretKind.PASSWORD and _is_plain_word_password(literal, before)
+            ):
                 yield literal
     for found in text.matches(_VALUE_THEN_NAME, "- value:", '"value"'):
         literal = Literal(found[1], *found.span(1), is_quoted=False)
@@ -185,13 +189,17 @@ def _paired(text: Text) -> Iterator[Literal]:
 
 
 def _adjacent(text: Text) -> Iterator[Literal]:
-    for says, literal, _ in _pairs(text, _ADJACENT, " ", "\t"):
+    for kind, literal, _ in _pairs(text, _ADJACENT, " ", "\t"):
         value = literal.value
         has_every_class = all(re.search(each, value) for each in ("[a-z]", "[A-Z]", r"\d"))
-        if says is _Says.PASSWORD:
+        if kind is _SecretKind.PASSWORD:
             if has_every_class and is_random(re.sub(r"[!#$^&*@]", "1", value), 8) and is_password(value):
                 yield literal
-        elif (has_every_class or says is _Says.TOKEN) and len(value) >= 20 and _fits(literal, _Says.KEY):
+        elif (
+            (has_every_class or kind is _SecretKind.TOKEN)
+            and len(value) >= 20
+            and _fits(literal, _SecretKind.KEY)
+        ):
             yield literal
     for found in text.matches(_LOGIN_PAIR, "/p", "/ p", ":p"):
         if (paired := literal_at(text.text, found.end())) and is_password(paired.value):
