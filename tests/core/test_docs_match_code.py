@@ -1,0 +1,67 @@
+"""The pages that describe the code name only what it has."""
+
+import re
+import tomllib
+from typing import Literal, get_args, get_origin
+
+from projmem import types
+from tests.support import CHECKOUT
+
+PACKAGE = CHECKOUT / "projmem"
+
+
+def page(name):
+    return (CHECKOUT / "docs" / name).read_text("utf-8")
+
+
+def package_rows():
+    rows = re.findall(r"^\| (\d+) \| `(\w+)` \| \S", page("architecture.md"), re.MULTILINE)
+    return [(int(layer), name) for layer, name in rows]
+
+
+def packages_on_disk():
+    folders = {path.parent.name for path in PACKAGE.glob("*/__init__.py")}
+    return folders | {path.stem for path in PACKAGE.glob("*.py")} - {"__init__", "__main__", "types"}
+
+
+def test_the_package_table_lists_the_packages_on_disk():
+    assert sorted(name for _, name in package_rows()) == sorted(packages_on_disk())
+
+
+def test_the_package_table_follows_the_layers_that_are_enforced():
+    settings = tomllib.loads((CHECKOUT / "pyproject.toml").read_text("utf-8"))
+    (layers,) = (each["layers"] for each in settings["tool"]["importlinter"]["contracts"] if "layers" in each)
+    enforced = [(n, name) for n, layer in enumerate(layers, 1) for name in re.findall(r"\w+", layer)]
+    assert package_rows() == [(n, name) for n, name in enforced if name in packages_on_disk()]
+
+
+def test_every_path_on_the_architecture_page_exists():
+    paths = re.findall(r"`([\w.-]+/[\w./-]*)`", page("architecture.md"))
+    assert len(paths) > 50
+    assert [path for path in paths if not (CHECKOUT / path).exists()] == []
+
+
+def test_every_name_that_the_architecture_page_places_in_a_file_is_there():
+    places = re.findall(r"((?:`\w+`(?: and | or )?)+) in\s+`(projmem/[\w/]+\.py)`", page("architecture.md"))
+    assert len(places) > 10
+    for names, path in places:
+        code = (CHECKOUT / path).read_text("utf-8")
+        for name in re.findall(r"`(\w+)`", names):
+            assert re.search(rf"^\s*(?:def |class )?{name}\b", code, re.MULTILINE), f"{name} in {path}"
+
+
+def test_every_code_on_the_troubleshooting_page_is_in_the_source():
+    source = "".join(path.read_text("utf-8") for path in PACKAGE.rglob("*.py"))
+    codes = set(re.findall(r"`([A-Z]+_[A-Z_\d]+)`", page("troubleshooting.md")))
+    assert len(codes) > 20
+    assert [code for code in codes if f'"{code}"' not in source] == []
+
+
+def test_the_python_page_gives_the_values_of_each_option():
+    rows = dict(re.findall(r"^\| `([A-Z]\w+)` \| [^|]+ \| (.+) \|$", page("python.md"), re.MULTILINE))
+    options = {name: getattr(types, name) for name in types.__all__}
+    options = {name: get_args(hint) for name, hint in options.items() if get_origin(hint) is Literal}
+    assert set(rows) == set(options)
+    for name, cell in rows.items():
+        if not cell.startswith("["):  # a long list is linked instead
+            assert tuple(re.findall(r"`([\w-]+)`", cell)) == options[name]
