@@ -1,0 +1,97 @@
+"""Which files may define a name. Parsing every file is too slow, so a pattern picks those worth parsing."""
+
+import json
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+
+from projmem.anchors.anchor import source_text
+from projmem.anchors.grammars import family_of
+from projmem.git import timeline
+from projmem.git.objects import read_blobs
+from projmem.git.repo import GitError, Repo
+from projmem.index.memo import Memo
+
+LARGEST_SOURCE = 512 * 1024
+_MOST_SCANNED = 400 * 1024 * 1024
+_BATCH = 200
+_PREFIX = "declared1:"
+_BUCKETS = 256
+
+_MODIFIERS = (
+    r"(?:(?:export|default|declare|pub(?:\(\w+\))?|public|private|protected|internal|static|final|abstract"
+    r"|sealed|partial|open|data|async|unsafe|override|suspend|inline|readonly|typedef|enum(?= class)) ++)*+"
+)
+_DECLARATION = re.compile(
+    # A variable at the top level.
+    rf"\n(?:{_MODIFIERS}(?:const|let|var|val) (?:mut )?(\w++)|(\w++) ?(?::[^=\n]{{1,80}})?=(?!=)"
+    # Something that a keyword introduces.
+    rf"|[ \t]*+{_MODIFIERS}(?:(?:def|class|function\*?|func|(?:const )?fn|fun|interface|type|enum|struct"
+    r"|trait|module|record|object|union|macro_rules!|#define) ++(?:\([^)\n]*+\) )?(?:self\.)?(\w++)"
+    # A constant, and a function that is assigned to a name.
+    r"|(?:[\w<>\[\]]++ )??([A-Z][A-Z0-9_]++)(?:: ?[^=\n]{1,80}| ++)?=(?!=)"
+    r"|(?:const )?(\w++) = (?:async )?(?:function\b|\([^()\n]*+\)[^=\n]{0,80}=>)"
+    # A method, or a function in C's style: its line opens a body or a list of parameters.
+    r"|(?!(?:return|await|new|throw|if|else|for|while|switch|go|defer)\b)(?:[\w<>\[\],:*&?]++ ++){0,4}[*&]?"
+    r"(?:\w++::)?(\w++)(?:<[^()\n]*>)?\((?:[^()\n'\"`]*+\)(?:[^;=\n(]{0,120}\{|\s?\n\s*\{)|\n)))"
+)
+
+
+def declared_names(text: str) -> set[str]:
+    return {found[found.lastindex or 0] for found in _DECLARATION.finditer(f"\n{text}")}
+
+
+def is_source(path: str) -> bool:
+    return family_of(path) is not None and ".min." not in path
+
+
+def scan(repo: Repo, files: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str, set[str]]]:
+    """The names in each (path, blob) that is source code."""
+    sources, size = [file for file in files if is_source(file[0])], 0
+    for start in range(0, len(sources), _BATCH):
+        batch = sources[start : start + _BATCH]
+        blobs = read_blobs(repo, [blob for _, blob in batch])
+        for path, blob in batch:
+            if len(data := blobs.get(blob, b"")) <= LARGEST_SOURCE:
+                yield path, blob, declared_names(source_text(data))
+        if (size := size + sum(map(len, blobs.values()))) > _MOST_SCANNED:
+            return
+
+
+def _bucket(name: str) -> str:
+    return str(zlib.crc32(name.encode()) % _BUCKETS)
+
+
+def _update(repo: Repo, memo: Memo, head: str, since: str | None) -> dict[str, dict[str, list[str]]]:
+    """Paths are only ever added, since every answer is checked against the file."""
+    changed = timeline.differences(repo, [(head, since)])[0] if since else timeline.plain_files(repo, head)
+    added: dict[str, dict[str, list[str]]] = {str(n): defaultdict(list) for n in range(_BUCKETS)}
+    for path, _, names in scan(repo, ((path, blob) for path, blob in changed.items() if blob)):
+        for name in names:
+            added[_bucket(name)][name].append(path)
+    buckets = {}
+    for key, new in added.items():
+        if new or not since:
+            old = memo.get(_PREFIX + key) if since else {}
+            if old is None:
+                return _update(repo, memo, head, None)
+            buckets[key] = old | {name: sorted({*old.get(name, ()), *new[name]}) for name in new}
+    texts = {key: json.dumps(bucket) for key, bucket in buckets.items()}
+    memo.put_texts(_PREFIX, texts | {"commit": json.dumps(head)})
+    return buckets
+
+
+def declaring_files(repo: Repo, memo: Memo, head: str, names: Collection[str]) -> dict[str, list[str]]:
+    """For each name, at least the files that declare it in HEAD. Only files changed since are read again."""
+    buckets: dict[str, dict[str, list[str]]] = {}
+    if (since := memo.get(f"{_PREFIX}commit")) != head:
+        try:
+            buckets = _update(repo, memo, head, since)
+        except (GitError, IndexError):  # the earlier commit has been pruned
+            buckets = _update(repo, memo, head, None)
+    for key in set(map(_bucket, names)):
+        if key not in buckets:
+            cached = memo.get(_PREFIX + key)
+            buckets |= _update(repo, memo, head, None) if cached is None else {key: cached}
+    return {name: buckets[_bucket(name)].get(name, []) for name in names}

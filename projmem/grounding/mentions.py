@@ -1,0 +1,97 @@
+"""The file names and identifiers in a lesson's text. Nothing here looks at the repository."""
+
+import re
+from typing import NamedTuple
+
+from projmem.model.record import Record, body_texts
+
+_MOST_CHARACTERS = 50_000
+_MOST_NAMES = 200
+_URL = re.compile(r"\b[a-z][a-z+]{1,10}://\S+")
+_PATH_LIKE = re.compile(r"[\w.@+~$*{}<>\[\]/\\-]+")
+_FILE = re.compile(
+    r"/?(?:[\w.@+\[\]-]+/)*(?:[\w.@+\[\]-]*\.[A-Za-z][A-Za-z0-9_-]*|[A-Z][a-z]+file|CODEOWNERS)"
+    r"|(?:[\w.-]+/)+[\w-]+"
+)
+# "a.ts/b.ts" names two files.
+_JOINED_FILES = re.compile(r"(?<=\w\.[a-z]{2})/(?=[\w.-]+\.[a-z]{2}\b)")
+_IDENTIFIER = re.compile(r"(?<![\w$/\\.-])[A-Za-z_]\w*(?:(?:\.|::|#)[A-Za-z_]\w*)*(?![\w]|-\w)", re.ASCII)
+_SLASH_BETWEEN_NAMES = re.compile(r"(?<=[\w)])/(?=\w)")
+_COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z0-9]|[A-Z]{2}[a-z]{2}|^_[A-Za-z]")
+_COMMIT = re.compile(r"(?<![\w-])[0-9a-f]{7,64}(?![\w-])")
+_COMMIT_IN_TEXT = re.compile(r"\b[Cc]ommit:? `?([0-9a-f]{7,64})\b")
+_REMOVAL = re.compile(
+    r"\b(?:remov(?:ed|al|ing)|delet(?:ed|ion|ing)|dropped|renam(?:ed?|ing)|replac(?:ed|es|ing)|moved|retired"
+    r"|no longer|former(?:ly)?|old|legacy|gone|split)\b",
+    re.IGNORECASE,
+)
+_REMOVAL_REACH = 60
+
+
+class Name(NamedTuple):
+    """`Pool.take()` has the owner `Pool`. `is_code` means that it is written as a call or in backticks."""
+
+    owner: str
+    word: str
+    is_call: bool
+    is_code: bool
+
+    @property
+    def is_compound(self) -> bool:
+        """Such as `takeAll` or `take_all`, which cannot be an ordinary word."""
+        return _COMPOUND.search(self.word) is not None
+
+
+class Mentions(NamedTuple):
+    text: str
+    files: list[str]
+    names: list[Name]
+    commits: list[str]
+
+    def speaks_of_removing(self, word: str) -> bool:
+        places = (found.span() for found in re.finditer(re.escape(word), self.text))
+        around = (self.text[max(start - _REMOVAL_REACH, 0) : end + _REMOVAL_REACH] for start, end in places)
+        return any(map(_REMOVAL.search, around))
+
+
+def lesson_text(record: Record) -> str:
+    return "\n".join([record["description"], *body_texts(record)])[:_MOST_CHARACTERS]
+
+
+def _file_names(token: str) -> list[str]:
+    """A token with a wildcard, a variable or a placeholder names no one file."""
+    token = token.replace("\\", "/").rstrip(".")
+    for mark, closing in (("**", "**"), ("*", "*"), ("[", "]"), ("<", ">")):
+        if token.startswith(mark) and token.endswith(closing):
+            token = token[len(mark) : -len(closing)].rstrip(".")
+    token = re.sub(r"^(?:@?\.{1,2}/|@/?)+", "", token)
+    return [part for part in _JOINED_FILES.split(token) if len(part) < 300 and _FILE.fullmatch(part)]
+
+
+def _names(text: str) -> list[Name]:
+    def without_paths(token: re.Match[str]) -> str:
+        is_path = "/" in token[0] and re.search(r"\.\w+\.?$|/$|^[./~]", token[0])
+        return " " if is_path else _SLASH_BETWEEN_NAMES.sub(" ", token[0])
+
+    text = _PATH_LIKE.sub(without_paths, re.sub(r"(\.[a-z]{1,4})(?:::|[:#](?=[A-Za-z_]))", r"\1 `", text))
+    found: dict[tuple[str, str], Name] = {}
+    for match in _IDENTIFIER.finditer(text):
+        *owners, word = re.split(r"\.|::|#", match[0])
+        is_call = text.startswith("(", match.end()) and not text.startswith("(s)", match.end())
+        is_code = is_call or text[match.start() - 1 : match.start()] == "`"
+        name = Name(owners[-1] if owners else "", word, is_call, is_code)
+        is_constant = len(word) > 3 and word.isupper()
+        if name.is_compound or is_code or is_constant or name.owner[:1].isupper():
+            earlier = found.get(name[:2], name)
+            found[name[:2]] = name._replace(
+                is_call=is_call or earlier.is_call, is_code=is_code or earlier.is_code
+            )
+    return list(found.values())
+
+
+def mentions_in(record: Record) -> Mentions:
+    text = _URL.sub(" ", lesson_text(record))
+    files = [name for token in _PATH_LIKE.findall(text) for name in _file_names(token)]
+    references = "\n".join(record.get("evidence", {}).get("references", ()))
+    commits = _COMMIT.findall(references) + _COMMIT_IN_TEXT.findall(text)
+    return Mentions(text, list(dict.fromkeys(files))[:_MOST_NAMES], _names(text)[:_MOST_NAMES], commits[:5])
