@@ -41,16 +41,24 @@ class Recalling(Area):
         sync: bool = False,
         at: str | None = None,
         log: bool = True,
+        history: bool = False,
         **filters: Unpack[Filters],
     ) -> builtins.list[Hit]:
         """The best matches for any text, over every scope and source unless some are named.
 
         `sources=[]` leaves sources out. `at` searches the project's memories as of a git revision.
+        `history` searches the commit messages too. A commit's body is the `context` of its record.
         """
         from projmem.history.sharing import sharing_of
         from projmem.search_log.writing import log_search
 
         collections = self._searched(listed(filters.get("scope")), sources, at, sync=sync)
+        if history:
+            from projmem.sources.opening import own_history
+
+            if at:
+                raise InvalidInputError("History cannot be searched as of a revision.", "Use one of the two.")
+            collections = builtins.list(dict.fromkeys([*collections, own_history(self._workspace)]))
         file = os.fspath(current_file) if current_file else None
         hits = search(self._workspace, Query(query, filters, limit, mode, fusion, file), collections)
         self._warn_of_unknown_labels(filters)
@@ -103,9 +111,10 @@ class Recalling(Area):
         try:
             return Memory(self._workspace.locate(memory_id, scope).read())
         except NotFoundError:
-            from projmem.sources.opening import find
+            from projmem.sources.opening import find, find_commit
 
-            if scope or not (chunk := find(self._workspace, memory_id)):
+            workspace = self._workspace
+            if scope or not (chunk := find(workspace, memory_id) or find_commit(workspace, memory_id)):
                 raise
             return chunk.memory
 

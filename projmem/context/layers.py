@@ -1,9 +1,12 @@
 """The four layers: identity (L0), wake (L1), topic (L2) and search (L3)."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 from typing import NamedTuple, get_args
 
 from projmem.context.block import Block, Context, Section
+from projmem.context.from_history import history_sections
 from projmem.index.where import ANY, source_contains
 from projmem.model.errors import InvalidInputError, require_at_least, require_choice
 from projmem.model.options import Layer
@@ -53,9 +56,20 @@ def wake_section(workspace: Workspace, tokens: int = WAKE_TOKENS) -> Section:
     return Section("wake", "Most important:", entries, tokens, tokens_each=200, unloaded=unloaded)
 
 
+def _searched(workspace: Workspace, request: ContextQuery) -> Sequence[Collection] | None:
+    """As in a search, the declared sources join the scopes unless a scope is named."""
+    from projmem.sources.opening import collections
+
+    if request.collections or request.filters.get("scope"):
+        return request.collections
+    return [*workspace.stores(), *collections(workspace, None, sync=False)]
+
+
 def _hits(workspace: Workspace, request: ContextQuery, text: str, mode: str) -> Sequence[Entry]:
+    from projmem.commit_lessons.choosing import without_reverted
+
     query = Query(text, request.filters, 0 if request.source else _MOST_HITS, mode)
-    hits = search(workspace, query, request.collections)
+    hits = without_reverted(workspace, search(workspace, query, _searched(workspace, request)))
     return [hit for hit in hits if request.source in hit.memory.source][:_MOST_HITS]
 
 
@@ -66,6 +80,22 @@ def _topic_section(workspace: Workspace, request: ContextQuery, tokens: int) -> 
     else:
         entries, unloaded = most_important(workspace, request, max(tokens // 10, 20))
     return Section("topic", "On this topic:", entries, tokens, tokens_each=250, unloaded=unloaded)
+
+
+def _history_sections(workspace: Workspace, request: ContextQuery) -> list[Section]:
+    """Commits have no labels, type or scope, so any filter but the files leaves them out."""
+    from projmem.commit_lessons.indexing import index_history, warn_of_gaps
+
+    others = request.filters | {"files": None}
+    if request.source or request.collections or others.get("scope") or narrows(others):
+        return []
+    index_history(workspace)
+    warn_of_gaps(workspace)
+    files = []
+    for path in listed(request.filters.get("files")):
+        with suppress(InvalidInputError):  # outside the repository
+            files.append(workspace.locations.cited(path))
+    return history_sections(workspace, prompt=f"{request.topic} {request.query}", edited=files)
 
 
 def _chosen_layers(layer: str | None, request: ContextQuery) -> list[str]:
@@ -94,15 +124,22 @@ def build(workspace: Workspace, request: ContextQuery, layer: str | None, budget
     block = Block(workspace, total)
     if "identity" in layers:
         add_identity(workspace, block)
+    history = _history_sections(workspace, request) if {"topic", "search"} & set(layers) else []
+    asked: list[Section] = []
     if "topic" in layers:
-        block.add(_topic_section(workspace, request, stretched or TOPIC_TOKENS))
+        asked.append(_topic_section(workspace, request, stretched or TOPIC_TOKENS))
     if "search" in layers:
-        if layer is None:  # the files had a layer of their own, and the query is not about them alone
+        if layer is None:  # the topic layer covers the files, so they do not narrow the query
             request = request._replace(filters=request.filters | {"files": None})
         share = total if layer else max(total - WAKE_TOKENS, total * 0.6)
-        block.add(
-            Section("search", "Best matches:", _hits(workspace, request, request.query, "hybrid"), share)
-        )
+        hits = _hits(workspace, request, request.query, "hybrid")
+        asked.append(Section("search", "Best matches:", hits, share))
+    # A declared source may hold the same commits, under their full hashes.
+    commits = tuple(entry.id for section in history for entry in section.entries)
+    for section in asked:
+        block.add(replace(section, entries=[e for e in section.entries if not e.id.startswith(commits)]))
+    for section in history:
+        block.add(section)
     if "wake" in layers:
         block.add(wake_section(workspace, stretched or WAKE_TOKENS))
     return block.finish()

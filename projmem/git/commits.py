@@ -30,10 +30,57 @@ def commit_ids(repo: Repo, folder: str, most: int) -> list[str]:
     return repo.run("rev-list", f"--max-count={most}", "HEAD", "--", *paths).decode().split()
 
 
+def timed_commits(repo: Repo, head: str, most: int) -> dict[str, int]:
+    """The newest commits that `head` reaches, each with the time it was committed."""
+    words = repo.run("rev-list", "--timestamp", f"--max-count={most}", head, "--").decode().split()
+    return dict(zip(words[1::2], map(int, words[::2]), strict=True))
+
+
+def gained_and_lost(repo: Repo, old: str, new: str, most: int) -> tuple[dict[str, int], list[str]] | None:
+    """How the history differs between two heads. None if `old` is gone, or `most` commits differ."""
+    options = ("--timestamp", "--left-right", f"--max-count={most}")
+    status, output, _ = repo.call("rev-list", *options, f"{old}...{new}", "--")
+    rows = [line.split() for line in output.decode().splitlines()]
+    if status or len(rows) >= most:
+        return None
+    gained = {marked[1:]: int(seconds) for seconds, marked in rows if marked[0] == ">"}
+    return gained, [marked[1:] for _, marked in rows if marked[0] == "<"]
+
+
+def merged_by(repo: Repo, commit: str, most: int) -> list[str]:
+    """The commit, and for a merge those that it brought in. Empty if the clone lacks it."""
+    status, output, _ = repo.call("rev-list", f"--max-count={most}", f"{commit}^-", "--")
+    return [] if status else output.decode().split()
+
+
+def present_files(repo: Repo, paths: Sequence[str]) -> list[str]:
+    """Those of the paths that HEAD has."""
+    return repo.fields("ls-tree", "-z", "--name-only", "HEAD", "--", *map(literal, paths))
+
+
+def lacks_trees(repo: Repo) -> bool:
+    """Whether this partial clone would need the network to name a commit's files."""
+    if not any((repo.common_dir / "objects" / "pack").glob("*.promisor")):
+        return False
+    filters = repo.ask("config", "--get-regexp", r"^remote\..*\.partialclonefilter$")
+    return not filters or any(not line.split()[-1].startswith("blob:") for line in filters.splitlines())
+
+
+def gaps(repo: Repo) -> list[str]:
+    """What a shallow or partial clone lacks of its history, each with its remedy."""
+    found = []
+    if (repo.common_dir / "shallow").exists():
+        found.append("This clone is shallow: older commits are missing. `git fetch --unshallow` gets them.")
+    if lacks_trees(repo):
+        found.append(
+            "This partial clone is missing the names of the files that commits changed, so commits are "
+            "found by their messages only. A full clone, or one with --filter=blob:none, has the names."
+        )
+    return found
+
+
 def read_commits(repo: Repo, ids: Sequence[str]) -> list[Commit]:
-    # A partial clone would go to the network for the trees that name the files.
-    is_partial = any((repo.common_dir / "objects" / "pack").glob("*.promisor"))
-    names = ("--no-patch",) if is_partial else ("--name-only", "--root")
+    names = ("--no-patch",) if lacks_trees(repo) else ("--name-only", "--root")
     stdin = "\n".join([*ids, ""]).encode()
     output = repo.run("log", "--no-walk=unsorted", "--stdin", _FORMAT, *_PLAIN, *names, stdin=stdin)
     # An empty field opens each commit: no file has an empty name, and no message holds a NUL.

@@ -1,10 +1,13 @@
 """The sources of a project, ready to be searched beside its memories."""
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from projmem.index.where import id_matches
 from projmem.model import ids
+from projmem.model.errors import InvalidInputError
+from projmem.model.memory import Memory
 from projmem.model.payload import listed
 from projmem.sources.declared import Source, declared, named, needs_consent
 from projmem.workspace.collection import Collection
@@ -55,6 +58,32 @@ def collections(workspace: Workspace, names: Sequence[str] | None, *, sync: bool
         for collection in found:
             embed_missing(workspace, collection)
     return list(found)
+
+
+def own_history(workspace: Workspace) -> "SourceCollection":
+    """The project's commit messages: the source that declares them, or else one that needs no declaring."""
+    if workspace.repo is None:
+        raise InvalidInputError(
+            f"{workspace.root} is not in a git repository, so it has no history.", "Search without history."
+        )
+    for source in chosen(workspace, None):
+        if source.allowed and (source.kind, source.path) == ("commits", workspace.root):
+            return opened(workspace, source)
+    return opened(workspace, Source("history", "commits", workspace.root, "private"))
+
+
+def find_commit(workspace: Workspace, reference: str) -> Entry | None:
+    """The project's commit with this full or short hash."""
+    from projmem.git.commits import read_commits
+    from projmem.sources.feeds.history import commit_records
+
+    repo, wanted = workspace.repo, ids.reference(reference)
+    commit = repo.commit_id(wanted) if repo and re.fullmatch("[0-9a-f]{7,64}", wanted) else None
+    if not repo or not commit:
+        return None
+    for record in commit_records(read_commits(repo, [commit])[0]._replace(files=[])):
+        return Entry(memory=Memory(record), store="history", path=workspace.root, status="active")
+    return None
 
 
 def find(workspace: Workspace, reference: str) -> Entry | None:

@@ -9,8 +9,11 @@ from projmem.cli.app import App, examples, with_app
 from projmem.cli.options import filter_options, given, limit_option
 from projmem.cli.render import checked_lines, dim, field_lines
 from projmem.model.limits import QUERY_BYTES
+from projmem.model.text import one_line
 from projmem.search.hit import Explanation, Hit
 from projmem.search.ranking import FUSIONS, MODES
+
+_BODY_LINES = 12
 
 
 def _why(explanation: Explanation) -> str:
@@ -23,12 +26,27 @@ def _why(explanation: Explanation) -> str:
     return "; ".join(parts + [f"{name} ×{factor:g}" for name, factor in explanation.nudges.items()])
 
 
-def _lines(hits: list[Hit], *, full: bool, explain: bool) -> Iterator[str]:
+def _commit_body(hit: Hit) -> str | None:
+    """None for a hit that is no commit."""
+    is_commit = hit.store.startswith("source:") and hit.memory.source == f"commit {hit.id[:12]}"
+    return str(hit.memory.to_dict().get("context", "")) if is_commit else None
+
+
+def _body_lines(body: str) -> Iterator[str]:
+    lines = [line for line in body.splitlines() if line.strip()]
+    yield from (f"    {one_line(line, 500)}" for line in lines[:_BODY_LINES])
+    if len(lines) > _BODY_LINES:
+        yield f"    {dim('--full shows the rest.')}"
+
+
+def _lines(hits: list[Hit], *, full: bool, explain: bool, bodies: bool) -> Iterator[str]:
     for hit in hits:
         sharing = {"branch": "this branch only", "uncommitted": "uncommitted"}.get(hit.sharing or "", "")
         yield from checked_lines(hit, [sharing, f"score {hit.score:.2f}"])
         if full:
             yield from field_lines(hit.memory, skip=("status", "type", "labels"))
+        elif bodies:
+            yield from _body_lines(_commit_body(hit) or "")
         if explain:
             yield f"  {dim(_why(hit.explanation))}"
 
@@ -37,6 +55,7 @@ def _lines(hits: list[Hit], *, full: bool, explain: bool) -> Iterator[str]:
     epilog=examples(
         'search "users get logged out at random"',
         'search timeout --labels "kind:bug AND NOT context:testing" --full',
+        'search --history "why is the cache off"',
         "search - < error.log",
     )
 )
@@ -50,6 +69,7 @@ def _lines(hits: list[Hit], *, full: bool, explain: bool) -> Iterator[str]:
     "--current-file", metavar="PATH", help="Lift memories about this file, and those linked to them."
 )
 @click.option("--source", "sources", multiple=True, metavar="A,B", help="Search these sources only.")
+@click.option("--history", is_flag=True, help="Search the commit messages too, and show their bodies.")
 @click.option("--sync", is_flag=True, help="Sync the sources first.")
 @click.option("--at", metavar="REV", help="Search what the project knew at this commit.")
 @filter_options
@@ -66,6 +86,8 @@ def search(app: App, query: tuple[str, ...], full: bool, explain: bool, **option
     hits = app.memory.recall(text, **given(app, options))
     if not hits:
         app.note("No memory matches.")
-    app.finish(
-        [hit.to_dict(full=full, explain=explain) for hit in hits], _lines(hits, full=full, explain=explain)
-    )
+    results = [hit.to_dict(full=full, explain=explain) for hit in hits]
+    for hit, result in zip(hits, results, strict=True):
+        if options["history"] and (body := _commit_body(hit)) is not None:
+            result["body"] = body
+    app.finish(results, _lines(hits, full=full, explain=explain, bodies=options["history"]))

@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from projmem.git.commits import Commit, commit_ids, history_state, read_commits
+from projmem.git.commits import Commit, commit_ids, gaps, history_state, read_commits
 from projmem.git.repo import GitError, Repo
 from projmem.index.feed import Unit
 from projmem.index.memo import Memo
@@ -48,6 +48,10 @@ class HistoryFeed(SourceFeed):
             known = [state, " ".join(ids)]
             self._memo.put("history", known)
         self._ids, self._positions, self._read_ahead = known[1].split(), {}, {}
+        for gap in gaps(repo):
+            self._warn(gap)
+        if len(self._ids) == MOST_COMMITS:
+            self._warn(f"Only the newest {MOST_COMMITS:,} commits are searched. `git log --grep` reads all.")
         return dict.fromkeys(self._ids, _UNCHANGING)
 
     def path_of(self, name: str) -> Path:
@@ -63,7 +67,7 @@ class HistoryFeed(SourceFeed):
             repo = self._repo()
             for commit in read_commits(repo, self._ids[start : start + size]):
                 self._read_ahead[commit.id] = commit._replace(files=self._cited(repo, commit.files))
-        return Unit(_UNCHANGING, _records(self._read_ahead.pop(name)))
+        return Unit(_UNCHANGING, commit_records(self._read_ahead.pop(name)))
 
     def _cited(self, repo: Repo, files: list[str]) -> list[str]:
         """No files are cited for a commit that changes many, or that is in another repository."""
@@ -72,7 +76,8 @@ class HistoryFeed(SourceFeed):
         return [printable(Path(os.path.relpath(repo.top / file, self._root)).as_posix()) for file in files]
 
 
-def _records(commit: Commit) -> list[Record]:
+def commit_records(commit: Commit) -> list[Record]:
+    """One record, or none for an empty message or a bare merge."""
     message = sanitized(unix_lines(commit.message[:_MOST_CHARACTERS])).strip()
     subject, _, body = message.partition("\n")
     body = _TRAILER.sub("", body).strip()

@@ -1,0 +1,1 @@
+"""Lessons that the git history already holds: reverts, and commits that explain why."""

@@ -1,0 +1,121 @@
+"""Finding the lesson in a commit message: whether it is a revert, and which sentences say why."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from projmem.commit_lessons import kinds
+from projmem.commit_lessons.topics import is_negative, without_prefix
+from projmem.model.text import clip, one_line, unix_lines
+from projmem.sources.feeds.chunks import sanitized
+
+_MOST_CHARACTERS = 6000
+_SUBJECT_WIDTH, _REASON_WIDTH = 160, 320
+_SHORT_BODY = 240
+_REVERT = re.compile(r"(revert(?:s|ed)?|reapply)(?:\([^)]*\))?[:!]*\s+(.+)", re.IGNORECASE)
+_QUOTED = re.compile(r'"(.+)"(.*)')
+_REVERTED = re.compile(
+    r"This reverts commit ([0-9a-f]{7,64})(?:,\s+reversing\s+changes\s+made\s+to\s+[0-9a-f]+)?[.,]?"
+)
+_PULL_NUMBER = re.compile(r"\s*\(#\d+\)$")
+_NOT_PROSE = re.compile(
+    r"^(?:[A-Za-z]+(?:-\w+)+: .*|(?:Cc|Refs?|See|Link|Bug|Issue|Signed): .*|#.*|[-=_]{3,}"
+    r"|\W*Generated with .*|\(cherry picked from .*|Reverts \S+#\d+"
+    r"|(?:Fix(?:e[sd])?|Close[sd]?|Resolve[sd]?):? (?:\S*#\d+|http\S+)\.?"
+    r"|.{0,40}https?://\S+)$",
+    re.IGNORECASE | re.MULTILINE,
+)
+_CODE_BLOCK = re.compile(r"^```.*?(?:^```|\Z)", re.DOTALL | re.MULTILINE)
+_BULLET = re.compile(r"(?:[-*•]|\d+[.)])\s")
+_BLOCK_BREAK = re.compile(rf"\n\s*\n|\n(?=[ \t]*{_BULLET.pattern})")
+_SENTENCE_BREAK = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+")
+_CAUSE = re.compile(
+    r"\b(?:because|otherwise|since|due to|caus(?:e|es|ed|ing)|(?:leads?|led|leading) to|result(?:s|ed|ing) in"
+    r"|so that|turns out|to (?:avoid|prevent)|(?:prevents|avoids|preventing|avoiding)|breaks|broke|broken"
+    r"|(?:would|could|will|can|was|were|starts?|started) (?:fail|hang|crash|break|leak|los|corrupt)\w*"
+    r"|fails|failed|crashe[sd]|hangs|hung|deadlock\w*|leak(?:s|ed)"
+    r"|silently|incorrectly|too (?:slow|large|many)"
+    r"|(?:does|did|do|is|was|could|would|ca|wo)(?:n't| not)|cannot|no longer)\b",
+    re.IGNORECASE,
+)
+# A sentence that opens like this tells what the commit does, which is no reason.
+_DESCRIPTION = re.compile(
+    r"(?:(?:this|it)(?: commit| change| patch| pr)? |also |now |and )?(?:\w+(?:\(.*?\))?: "
+    r"|(?:add|updat|renam|mov"
+    r"|remov|implement|introduc|refactor|extract|replac|chang|us|mak|creat|bump|document|fix|test|support|allow"
+    r"|includ|improv|simplif|clean|address|appl|switch|convert|delet|drop|keep|set|show|align|merg|cover|enabl"
+    r"|verif|wir|expos|split|restor|commit|committ)(?:e|es|ed|s|y|ies|ied)?\b)",
+    re.IGNORECASE,
+)
+_ROUTINE = re.compile(
+    r"(?:merge |bump |release |v?\d+\.\d+|wip\b|fixup!|squash!|\[[\w.-]+\] auto|(?:chore|build)\(deps"
+    r"|(?:docs|tests?|style)[(:])",
+    re.IGNORECASE,
+)
+
+
+class Reading(NamedTuple):
+    """For a revert, `subject` is that of the reverted change, and `reverted` has the hashes that it names."""
+
+    kind: str
+    subject: str
+    reason: str = ""
+    reverted: tuple[str, ...] = ()
+
+
+def _sentences(body: str) -> Iterator[tuple[str, bool]]:
+    """Each sentence of three words or more, and whether it is in a list."""
+    for block in _BLOCK_BREAK.split(_NOT_PROSE.sub("", _CODE_BLOCK.sub("", body))):
+        text = " ".join(block.split())
+        bullet = _BULLET.match(text)
+        for sentence in _SENTENCE_BREAK.split(text[bullet.end() if bullet else 0 :]):
+            if sentence.count(" ") >= 2:
+                yield sentence, bool(bullet)
+
+
+def _reason(body: str, *, is_expected: bool) -> str:
+    """`is_expected` is for a revert or a "don't", whose body is its reason however that is worded."""
+    sentences = list(_sentences(body))
+    prose = [sentence for sentence, is_listed in sentences if not is_listed]
+    for place, sentence in enumerate(prose):
+        if _CAUSE.search(sentence):
+            # The sentence before says what "this" is.
+            start = place - 1 if place and re.match(r"(?i)(?:this|that|it|otherwise)\b", sentence) else place
+            if len(" ".join(prose[start : place + 1])) > _REASON_WIDTH:
+                start = place
+            both = " ".join(prose[start : start + 2])
+            return both if len(both) <= _REASON_WIDTH else sentence
+    text = " ".join(prose)
+    if is_expected and prose and (text.lower().startswith(("this", "it")) or not _DESCRIPTION.match(text)):
+        return " ".join(prose[:2])
+    is_short_remark = len(prose) == len(sentences) and len(text) <= _SHORT_BODY and text.count(" ") >= 4
+    return text if is_short_remark and not _DESCRIPTION.match(text) else ""
+
+
+def _safe(text: str, width: int) -> str:
+    return clip(one_line(text), width)
+
+
+def subject_of(line: str) -> str:
+    return _safe(_PULL_NUMBER.sub("", line), _SUBJECT_WIDTH)
+
+
+def read_message(message: str) -> Reading:
+    """Secrets are redacted first, since a secret that has been cut or rewrapped is not recognised."""
+    line, _, body = sanitized(unix_lines(message[:_MOST_CHARACTERS])).strip().partition("\n")
+    line = _PULL_NUMBER.sub("", line[:1000])
+    reverted = tuple(_REVERTED.findall(body)[:20])
+    revert = _REVERT.fullmatch(line) or _REVERT.fullmatch(without_prefix(line))
+    if revert:
+        quoted = _QUOTED.match(revert[2])
+        subject, remark = (quoted[1], quoted[2].strip(" :,-")) if quoted else (revert[2], "")
+        if revert[1].lower() == "reapply" or subject.startswith('Revert "'):
+            return Reading(kinds.UNDOING, subject_of(subject), "", reverted)
+        body = _REVERTED.sub("", body)
+        reason = _reason(body, is_expected=True) or " ".join(text for text, _ in _sentences(body)) or remark
+        return Reading(kinds.REVERT, subject_of(subject), _safe(reason, _REASON_WIDTH), reverted)
+    is_warning = is_negative(line)
+    reason = "" if _ROUTINE.match(line) else _reason(_REVERTED.sub("", body), is_expected=is_warning)
+    has_own_reason = re.search(r"(?i)\w \w.* (?:because|since|otherwise) \w+ \w", line)
+    kind = kinds.PLAIN if not (reason or has_own_reason) else kinds.WARNING if is_warning else kinds.EXPLAINED
+    return Reading(kind, subject_of(line), _safe(reason, _REASON_WIDTH), reverted)
