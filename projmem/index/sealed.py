@@ -25,10 +25,14 @@ def is_damage(error: sqlite3.DatabaseError) -> bool:
     return getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF in _DAMAGE_CODES
 
 
+def _seal_path(path: Path) -> Path:
+    return path.with_name(f"seal-{path.stem}.txt")
+
+
 def delete_database(path: Path) -> None:
-    for suffix in ("-journal", "", "-seal"):
+    for file in (f"{path}-journal", path, _seal_path(path)):
         with suppress(OSError):
-            os.unlink(f"{path}{suffix}")
+            os.unlink(file)
 
 
 def _describe(status: os.stat_result) -> str:
@@ -90,11 +94,11 @@ class SealedDatabase:
 
     def _compare_with_seal(self) -> None:
         status = self._status()
-        if status is None or not status.st_size or status.st_ino != self._inode:
+        if self._path is None or status is None or not status.st_size or status.st_ino != self._inode:
             return
         seal = b""
         with suppress(OSError):
-            seal = Path(f"{self._path}-seal").read_bytes()
+            seal = _seal_path(self._path).read_bytes()
         if seal != _describe(status).encode():
             raise sqlite3.DatabaseError("the file was changed by something else")
         self._verified = _describe(status)
@@ -110,7 +114,7 @@ class SealedDatabase:
             os.utime(self._path, ns=(status.st_atime_ns, status.st_mtime_ns - _BACKDATED_NS))
         with suppress(OSError):
             self._verified = _describe(self._path.stat())
-            Path(f"{self._path}-seal").write_bytes(self._verified.encode())
+            _seal_path(self._path).write_bytes(self._verified.encode())
 
     def _roll_back(self) -> None:
         if self.db.in_transaction:

@@ -175,7 +175,7 @@ def test_a_terminal_gets_our_colour_but_not_a_memorys_escapes(project):
 def test_help_is_grouped_and_every_command_has_an_example_and_json(project, capsys):
     from projmem.cli.main import main
 
-    overview = project.run("--help").stdout
+    overview = project.run("--help", "all").stdout
     assert "Recall:" in overview and all(f"  {name} " in overview for name in COMMANDS)
     for name in COMMANDS:
         assert main([name, "--help"]) == 0

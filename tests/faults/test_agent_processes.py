@@ -9,7 +9,7 @@ import sys
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from projmem.hooks import main as hook
+from projmem.agent_hooks import main as hook
 
 from projmem import ProjmemError
 from projmem.conversations.hook_events import CLIENTS
