@@ -1,13 +1,14 @@
 """Whether the code that a memory cites is still the same."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from projmem.anchors.anchor import Anchor, Lines, cite
 from projmem.anchors.files import WorkFiles
 from projmem.anchors.ignored import IgnoredFiles
+from projmem.model.inferred import mark_of
 from projmem.model.paths import is_glob, tidy_path
 from projmem.store.gate import is_linked
 from projmem.workspace.entry import Entry
@@ -40,9 +41,14 @@ class AnchorState:
     commit: str | None = None
     diff: str | None = None
     candidate: str | None = None
+    inferred: bool = False
+
+    @property
+    def cited(self) -> str:
+        return cite(self.path, self.symbol)
 
     def __str__(self) -> str:
-        cited = cite(self.path, self.symbol)
+        cited = self.cited
         if self.state == "moved":
             return f"{cited} moved to {self.moved_to}"
         if self.candidate:
@@ -57,6 +63,11 @@ class Freshness:
 
     state: str = "unanchored"
     anchors: list[AnchorState] = field(default_factory=list)
+
+
+def outdates_authors_citation(states: Iterable[AnchorState]) -> bool:
+    """What was only inferred neither fails a strict run nor makes a memory stale."""
+    return any(each.state in OUTDATED and not each.inferred for each in states)
 
 
 class Checker:
@@ -91,12 +102,17 @@ class Checker:
     def _freshness(self, entry: Entry) -> Freshness:
         if entry.store not in CHECKED_STORES:
             return Freshness()
-        states = [self._gated_state(entry, anchor) for anchor in entry.memory.anchors]
+        marks = entry.memory.inferred
+        states = [
+            replace(self._gated_state(entry, anchor), inferred=mark_of(anchor) in marks.get("anchors", ()))
+            for anchor in entry.memory.anchors
+        ]
         # A file that git never knew can be followed by an anchor in it.
         followed = {each.path: each.moved_to for each in states if each.moved_to}
         for path in map(tidy_path, entry.memory.scope.get("files", ())):
             if not is_glob(path) and not self.files.exists(path):
-                states.append(self._path_state(path, None, followed.get(path)))
+                state = self._path_state(path, None, followed.get(path))
+                states.append(replace(state, inferred=path in marks.get("files", ())))
         return Freshness(max((each.state for each in states), key=STATES.index, default=STATES[0]), states)
 
     def _path_state(self, path: str, symbol: str | None, fallback: str | None = None) -> AnchorState:

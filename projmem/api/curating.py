@@ -32,6 +32,23 @@ class Curating(Area):
         return verify(self._workspace, listed(ids), scope, fix=fix, mark_stale=mark_stale, progress=progress)
 
     @operation
+    def ground(
+        self,
+        ids: Words | None = None,
+        *,
+        apply: bool = False,
+        scope: Scope | None = None,
+        progress: Progress = no_progress,
+    ) -> list[projmem.types.Grounding]:  # type: ignore[name-defined, unused-ignore]
+        """Infer files, anchors and triggers for these memories, or for all of the project's.
+
+        Lists the memories that gain something. Nothing is written without `apply`.
+        """
+        from projmem.curation.ground import ground
+
+        return ground(self._workspace, listed(ids), scope, apply=apply, progress=progress)
+
+    @operation
     def confirm(self, memory_id: str, *, scope: Scope | None = None) -> projmem.types.Verdict:
         """Record that a memory still holds: its anchors take the present code, and a stale one is active."""
         from projmem.curation.confirm import confirm

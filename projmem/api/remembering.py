@@ -76,13 +76,22 @@ class Remembering(Area):
         scope: Scope = "project",
         embed: bool = True,
         allow_secrets: bool = False,
+        ground: bool = True,
         **fields: Unpack[Fields],
     ) -> projmem.types.Saved:
-        """Save a text or a payload. An exact duplicate gives the existing id; near ones are in `similar`."""
+        """Save a text or a payload. An exact duplicate gives the existing id; near ones are in `similar`.
+
+        With `ground`, it gains the files, symbols and error messages that its text names.
+        """
         from projmem.writing.remember import remember
 
         return remember(
-            self._workspace, _payload(memory, fields), scope, embed=embed, allow_secrets=allow_secrets
+            self._workspace,
+            _payload(memory, fields),
+            scope,
+            embed=embed,
+            allow_secrets=allow_secrets,
+            ground=ground,
         )
 
     @operation
@@ -93,6 +102,7 @@ class Remembering(Area):
         scope: Scope = "project",
         embed: bool = True,
         allow_secrets: bool = False,
+        ground: bool = True,
         progress: Progress = no_progress,
     ) -> list[projmem.types.Saved]:
         """Much faster than a loop, as it looks for no similar ones. If one is invalid, none is saved."""
@@ -101,7 +111,9 @@ class Remembering(Area):
         if isinstance(memories, str | Mapping):
             raise InvalidInputError("remember_many takes a list.", "Use remember for one memory.")
         payloads = [_payload(memory, {}) for memory in memories]
-        saved = remember_all(self._workspace, payloads, scope, allow_secrets=allow_secrets, progress=progress)
+        saved = remember_all(
+            self._workspace, payloads, scope, allow_secrets=allow_secrets, ground=ground, progress=progress
+        )
         if embed:
             embed_now(self._workspace, self._workspace.store(scope), [each.id for each in saved], progress)
         return saved

@@ -6,6 +6,7 @@ from typing import Any
 from click import style
 
 from projmem.anchors.wording import value_text
+from projmem.model.inferred import KINDS, authored, inferred_items
 from projmem.model.memory import Memory
 from projmem.model.record import SUBJECT, changed_at
 from projmem.model.results import Problem
@@ -47,11 +48,14 @@ def _indented(text: str, margin: str) -> str:
 
 
 def _flattened(memory: Memory) -> Iterator[tuple[str, Any]]:
-    for key, value in memory.to_dict().items():
+    record = memory.to_dict()
+    for key, value in authored(record).items():
         if key in (SUBJECT, "relationships", "evidence"):
             yield from value.items()
         else:
             yield key, value
+    for kind in KINDS:
+        yield f"inferred {kind}", inferred_items(record, kind)
 
 
 def field_lines(memory: Memory, skip: Sequence[str] = ()) -> Iterator[str]:
@@ -59,7 +63,7 @@ def field_lines(memory: Memory, skip: Sequence[str] = ()) -> Iterator[str]:
         if key in ("schema_version", "id", "description", *skip) or not value:
             continue
         title = style(one_line(key.replace("_", " ")) + ":", bold=True)
-        if isinstance(value, list) and key not in ("labels", "tags", "files"):
+        if isinstance(value, list) and key not in ("labels", "tags", "files", "inferred files"):
             yield f"  {title}"
             yield from (f"    - {_indented(value_text(item, ', '), '      ')}" for item in value)
         else:
@@ -70,6 +74,12 @@ def memory_lines(memory: Memory) -> Iterator[str]:
     yield memory_id(memory.id)
     yield f"  {_indented(memory.description, '  ')}"
     yield from field_lines(memory)
+
+
+def inferred_lines(files: Sequence[str], anchors: Sequence[str], triggers: Sequence[str]) -> Iterator[str]:
+    for kind, items in (("files", files), ("anchors", anchors), ("triggers", [f'"{x}"' for x in triggers])):
+        if items:
+            yield f"  {dim(f'inferred {kind}:')} {one_line(', '.join(items), 1000)}"
 
 
 def count_lines(title: str, counts: Mapping[str, int]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Recording that a memory still holds for the code as it is now."""
 
+from dataclasses import replace
 from datetime import date
 
 from projmem.anchors.anchor import Anchor
@@ -7,6 +8,8 @@ from projmem.anchors.create import create_anchor
 from projmem.anchors.freshness import AnchorState, Checker
 from projmem.curation.verify import Verdict, entry_of, reciting, verdict, with_moves
 from projmem.model.errors import ProjmemError
+from projmem.model.inferred import inferred_items, with_inferred
+from projmem.model.memory import Memory
 from projmem.model.record import Record
 from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
@@ -23,8 +26,19 @@ def _renewed(workspace: Workspace, anchor: Anchor, state: AnchorState) -> Anchor
     return anchor | create_anchor(workspace, memory_file)
 
 
+def _without_lost_inferences(entry: Entry, checker: Checker) -> Entry:
+    """If the memory holds although inferred code is gone, then it did not depend on that code."""
+    record = entry.memory.to_dict()
+    gone = {(each.path, each.symbol) for each in checker.check([entry])[0].anchors if each.state == "missing"}
+    anchors = [a for a in inferred_items(record, "anchors") if (a["path"], a.get("symbol")) not in gone]
+    files = [path for path in inferred_items(record, "files") if (path, None) not in gone]
+    return replace(entry, memory=Memory(with_inferred(record, {"files": files, "anchors": anchors})))
+
+
 def _confirmed(workspace: Workspace, entry: Entry) -> Record:
-    freshness = Checker(workspace, thorough=True).check([entry])[0]
+    checker = Checker(workspace, thorough=True)
+    entry = _without_lost_inferences(entry, checker) if entry.memory.inferred else entry
+    freshness = checker.check([entry])[0]
     for position, state in enumerate(freshness.anchors):
         if state.state == "missing":
             flag = "--anchor" if position < len(entry.memory.anchors) else "--file"

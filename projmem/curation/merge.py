@@ -5,9 +5,13 @@ from typing import Any
 
 from projmem.curation.sameness import FILING_FIELDS, NOTE_FIELDS
 from projmem.model import dates
+from projmem.model.inferred import KINDS, authored, inferred_items, items_of, with_inferred
 from projmem.model.jsontext import compact
 from projmem.model.patch import item_key
 from projmem.model.record import DEFAULT_IMPORTANCE, DEFAULT_TYPE, Record, squeezed
+
+# `imported_from` describes one file, so the kept record's own stays.
+_JOINED = FILING_FIELDS - {"imported_from"} | {"anchors"}
 
 
 def _key(item: Any) -> str:
@@ -54,7 +58,10 @@ def merged(kept: Record, others: Sequence[Record], linked_from: Sequence[Record]
     fullest = max(group, key=lambda record: sum(len(record.get(field, ())) for field in NOTE_FIELDS))
     result: Record = kept | {field: fullest[field] for field in NOTE_FIELDS if field in fullest}
     for other in others:
-        result = _joined(result, {key: other[key] for key in other if key in (*FILING_FIELDS, "anchors")})
+        result = _joined(result, {key: value for key, value in authored(other).items() if key in _JOINED})
+        result = with_inferred(
+            result, {k: inferred_items(other, k) for k in KINDS if not items_of(result, k)}
+        )
         result = _joined(result, _displaced(result, other))
     result = _joined(result, {"relationships": {"related": list(linked_from), "supersedes": ids[1:]}})
     relationships = result["relationships"] | {

@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from projmem.anchors.anchor import Anchor, cite
-from projmem.anchors.freshness import OUTDATED, AnchorState, Checker, Freshness
+from projmem.anchors.freshness import OUTDATED, AnchorState, Checker, Freshness, outdates_authors_citation
 from projmem.curation.rereading import stored_now
 from projmem.index.where import in_file
 from projmem.model.errors import NotFoundError
+from projmem.model.inferred import FIELD, is_inferred, mark_of, marks_of
 from projmem.model.memory import Memory
 from projmem.model.paths import tidy_path
-from projmem.model.record import SUBJECT, Record
+from projmem.model.record import SUBJECT, Record, subject_files
 from projmem.model.results import Progress
 from projmem.search.filters import Filters, where_for
 from projmem.workspace.entry import Entry
@@ -79,7 +80,19 @@ def with_moves(record: Record, freshness: Freshness) -> Record:
     if new_names := {each.path: each.moved_to for each in freshness.anchors[len(anchors) :] if each.moved_to}:
         files = dict.fromkeys(new_names.get(tidy_path(path), path) for path in record[SUBJECT]["files"])
         moved = moved | {SUBJECT: record[SUBJECT] | {"files": list(files)}}
-    return moved
+    if FIELD not in record:
+        return moved
+    # What was inferred stays marked under its new name, unless the author cites that name too.
+    own = [
+        new_names.get(tidy_path(p), p) for p in subject_files(record) if not is_inferred(record, "files", p)
+    ]
+    paths = dict.fromkeys(new_names.get(path, path) for path in marks_of(record, "files"))
+    pairs = zip(record.get("anchors", ()), anchors, strict=False)
+    marks = {
+        "files": [path for path in paths if path not in own],
+        "anchors": [mark_of(new) for old, new in pairs if is_inferred(record, "anchors", old)],
+    }
+    return moved | {FIELD: record[FIELD] | {k: v for k, v in marks.items() if k in record[FIELD]}}
 
 
 def reciting(entry: Entry, freshness: Freshness) -> str | None:
@@ -103,7 +116,7 @@ def _amend(
     before = entry.memory.to_dict()
     after = with_moves(before, freshness) if fix else before
     actions = ["fixed"] if after != before else []
-    if mark_stale and freshness.state in OUTDATED and entry.status == "active":
+    if mark_stale and outdates_authors_citation(freshness.anchors) and entry.status == "active":
         after = after | {"status": "stale"}
         actions.append("marked_stale")
     if actions:

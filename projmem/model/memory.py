@@ -57,6 +57,7 @@ class Memory:
     relationships = _Field(dict[str, Any])
     evidence = _Field(dict[str, Any])
     source = _Field(str)
+    imported_from = _Field(dict[str, Any])
     allowed_secrets = _Field(list[str])
     created_at: _Field[str | None] = _Field(lambda: None)
     updated_at: _Field[str | None] = _Field(lambda: None)

@@ -11,6 +11,7 @@ from projmem.anchors.locate import Located, is_distinctive, locate
 from projmem.git.changes import FileChange, Hunk, hunks
 from projmem.git.objects import read_blobs
 from projmem.git.repo import Repo
+from projmem.model.inferred import authored, inferred_items, is_inferred
 from projmem.model.path_set import PathSet
 from projmem.model.paths import tidy_path
 from projmem.model.record import Record, subject_files
@@ -36,6 +37,7 @@ class Affected:
     file: str
     lines: Lines | None = None
     anchored: bool = False
+    inferred: bool = False
 
 
 def _overlap(spans: Iterable[Lines], lines: Lines) -> Lines | None:
@@ -112,16 +114,24 @@ class CodeChanges:
         return "missing", change.path, gaps[0] if gaps else None
 
     def affecting(self, record: Record, *, is_rechecked: bool) -> Iterator[Affected]:
-        """A file with an anchor is judged by the anchor alone. `is_rechecked` leaves out all other files."""
+        """A file with an anchor is judged by the anchor alone. `is_rechecked` leaves out all other files.
+
+        An inferred file only counts when it is deleted, since most edits of it leave the lesson true.
+        """
         memory_id, description = record["id"], redact(record["description"])
-        anchors = record.get("anchors", ())
-        for anchor in anchors:
+        for anchor in record.get("anchors", ()):
             change = self._by_path.get(tidy_path(anchor["path"]))
             if change and (fate := self._fate(anchor, change)):
                 cited = cite(anchor["path"], anchor.get("symbol"), anchor.get("lines"))
-                yield Affected(memory_id, description, cited, *fate, anchored=True)
-        reported = {tidy_path(anchor["path"]) for anchor in anchors}
-        for pattern in () if is_rechecked else subject_files(record):
+                inferred = is_inferred(record, "anchors", anchor)
+                yield Affected(memory_id, description, cited, *fate, anchored=True, inferred=inferred)
+        anchored = {tidy_path(anchor["path"]) for anchor in record.get("anchors", ())}
+        for path in () if is_rechecked else inferred_items(record, "files"):
+            if path not in anchored and (change := self._by_path.get(path)) and change.status == "D":
+                yield Affected(memory_id, description, path, "missing", change.path, inferred=True)
+        own = authored(record)
+        reported = {tidy_path(anchor["path"]) for anchor in own.get("anchors", ())}
+        for pattern in () if is_rechecked else subject_files(own):
             for path in self._unreported(pattern, reported):
                 reported.add(path)
                 change = self._by_path[path]

@@ -2,12 +2,14 @@
 
 from contextlib import suppress
 
+from projmem.grounding import outgrown
 from projmem.index.where import has_facet
 from projmem.model.errors import InvalidInputError, NotFoundError
 from projmem.model.ids import reference as id_reference
+from projmem.model.inferred import marks_of
 from projmem.model.patch import patched
 from projmem.model.payload import Payload, normalize, validated
-from projmem.model.record import Record, canonical, links, serialize
+from projmem.model.record import Record, canonical, links, serialize, subject_files
 from projmem.model.succession import successor_ids
 from projmem.model.text import counted
 from projmem.workspace.workspace import MemoryFile, Workspace
@@ -37,6 +39,11 @@ def update(
         supersede.warn_of_shown(memory_file.store, supersede.superseded_ids(after))
     if "content" in patch and after["description"] != before["description"]:
         _warn_of_earlier_facts(workspace, before, after, fields)
+    if after.get("guard") and marks_of(before, "files") and not subject_files(after):
+        workspace.warn(
+            f"A guard only covers files that you give, so {after['id']} has lost its inferred ones. "
+            f"To guard one: projmem update {after['id']} --file PATH"
+        )
     triples.warn_of_changed_fact(workspace.warn, before, after, was_dropped=drops_triple)
     return memory_file, after
 
@@ -76,9 +83,9 @@ def apply_patch(
     if fields.get("id", memory_file.id) != memory_file.id:
         raise InvalidInputError("An id cannot be changed.", "Add a new memory with --supersedes.")
     fields = {key: value for key, value in fields.items() if key != "schema_version"}
-    after = validated(
-        patched(before, fields, replace=replace), allow_secrets=allow_secrets, before=before, stored=before
-    )
+    after = patched(outgrown.before_patch(before, fields, replace=replace), fields, replace=replace)
+    after = validated(after, allow_secrets=allow_secrets, before=before, stored=before)
+    after = canonical(outgrown.after_patch(before, after))
     is_revived = fields.get("status") in ("active", "stale")
     if is_revived:
         after = supersede.without_link(after, "supersedes", memory_file.id)

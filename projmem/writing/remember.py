@@ -9,6 +9,7 @@ from projmem.index.where import joined, with_ids
 from projmem.model import dates
 from projmem.model.errors import InvalidInputError, ProjmemError
 from projmem.model.ids import new_id, require_new_id
+from projmem.model.inferred import authored
 from projmem.model.payload import Payload, new_record, normalize
 from projmem.model.record import CAPTURED_TAG, Record, content_key, serialize
 from projmem.model.results import Progress, no_progress
@@ -41,6 +42,8 @@ def _prepare(
         fields["expires_at"] = dates.in_days(1)
     resolve_references(workspace, store, fields, allow_secrets=allow_secrets)
     record = new_record(fields, allow_secrets=allow_secrets)
+    if record.get("guard"):
+        record = authored(record, ["files", "anchors"])
     require_new_id(record["id"])
     require_registered(workspace, store.name, record.get("labels", []))
     require_no_cycle(store, record)
@@ -76,6 +79,7 @@ def remember_all(
     scope: str,
     *,
     allow_secrets: bool = False,
+    ground: bool = True,
     progress: Progress = no_progress,
 ) -> list[Saved]:
     """Every payload is validated before the first is written."""
@@ -95,6 +99,12 @@ def remember_all(
                     )
                 record["id"] = new_id(record["id"][:-9])
             taken.add(record["id"])
+        if ground:
+            from projmem.grounding.infer import grounded
+
+            new = [record for (record, _), key in zip(prepared, keys, strict=True) if key not in known]
+            for record, filled in zip(new, grounded(workspace, new, scope, progress), strict=True):
+                record.update(filled)
         saved = []
         for (record, chose_id), key in zip(prepared, keys, strict=True):
             is_new = key not in known
@@ -128,9 +138,15 @@ def embed_now(
 
 
 def remember(
-    workspace: Workspace, payload: Payload, scope: str, *, embed: bool, allow_secrets: bool
+    workspace: Workspace,
+    payload: Payload,
+    scope: str,
+    *,
+    embed: bool,
+    allow_secrets: bool,
+    ground: bool = True,
 ) -> Saved:
-    saved = remember_all(workspace, [payload], scope, allow_secrets=allow_secrets)[0]
+    saved = remember_all(workspace, [payload], scope, allow_secrets=allow_secrets, ground=ground)[0]
     if saved.created:
         store = workspace.store(scope)
         embedded = embed and embed_now(workspace, store, [saved.id])

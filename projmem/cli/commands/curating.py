@@ -1,4 +1,4 @@
-"""Keeping memories true: verify, consolidate and tidy."""
+"""Keeping memories true: ground, verify, consolidate and tidy."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -7,16 +7,17 @@ from typing import TYPE_CHECKING
 import click
 from click import style
 
-from projmem.anchors.freshness import OUTDATED
+from projmem.anchors.freshness import outdates_authors_citation
 from projmem.cli.app import App, examples, with_app
 from projmem.cli.options import scope_option
-from projmem.cli.render import dim, memory_id
+from projmem.cli.render import dim, inferred_lines, memory_id
 from projmem.model.options import Scope
 from projmem.model.text import counted, one_line, printable
 
 if TYPE_CHECKING:
     from projmem.curation.consolidate import Consolidation
     from projmem.curation.duplicates import Contradiction, SimilarPair
+    from projmem.curation.ground import Grounding
     from projmem.curation.tidy import TidyItem
     from projmem.curation.verify import Verdict
 
@@ -35,7 +36,8 @@ def _verdict_lines(verdict: "Verdict") -> Iterator[str]:
     for anchor in verdict.anchors:
         if anchor.state != "fresh" or verdict.actions:
             lines = "lines {}-{}".format(*anchor.lines) if anchor.lines else ""
-            notes = ", ".join(filter(None, (lines, anchor.commit and f"commit {anchor.commit[:10]}")))
+            commit = anchor.commit and f"commit {anchor.commit[:10]}"
+            notes = ", ".join(filter(None, (lines, commit, "inferred" if anchor.inferred else "")))
             yield f"  {one_line(str(anchor))}  {dim(notes)}".rstrip()
         for line in anchor.diff.split("\n") if anchor.diff else ():
             yield "    " + style(printable(line[:200]), fg=_COLORS.get(line[:1]))
@@ -61,7 +63,7 @@ def _verify_lines(verdicts: Sequence["Verdict"]) -> Iterator[str]:
 @click.option("--fix", is_flag=True, help="Rewrite the anchors and paths that have moved.")
 @click.option("--confirm", "confirmed", multiple=True, metavar="ID", help="Record that a memory still holds.")
 @click.option("--mark-stale", is_flag=True, help="Set changed and missing memories to stale.")
-@click.option("--strict", is_flag=True, help="Exit 1 if any memory is changed or missing.")
+@click.option("--strict", is_flag=True, help="Exit 1 if code that an author cited is changed or missing.")
 @scope_option(_SCOPE_HELP)
 @with_app
 def verify(
@@ -83,8 +85,40 @@ def verify(
             found = app.memory.verify(ids, fix=fix, mark_stale=mark_stale, scope=scope, progress=progress)
         verdicts = {each.id: each for each in found} | verdicts
     result = list(verdicts.values())
-    is_outdated = any(verdict.freshness in OUTDATED for verdict in result)
+    is_outdated = any(outdates_authors_citation(verdict.anchors) for verdict in result)
     app.finish(result, _verify_lines(result), failed=strict and is_outdated)
+
+
+def _ground_lines(found: Sequence["Grounding"], *, apply: bool) -> Iterator[str]:
+    for each in found:
+        mark = _mark(each.freshness) if each.freshness not in ("fresh", "unanchored") else ""
+        yield f"{memory_id(each.id)} {mark}".rstrip()
+        yield f"  {one_line(each.description, 200)}"
+        yield from inferred_lines(each.files, [anchor.cited for anchor in each.anchors], each.triggers)
+        if each.gone:
+            yield f"  {dim('gone since:')} {one_line(', '.join(each.gone), 1000)}"
+    if not found:
+        yield "Nothing to infer."
+    elif apply:
+        yield f"Grounded {counted(sum(each.applied for each in found), 'memory')}."
+    else:
+        yield f"Dry run: --apply grounds {counted(len(found), 'memory')}."
+
+
+@click.command(epilog=examples("ground", "ground --apply", "ground 3f9a1c2e --apply"))
+@click.argument("ids", nargs=-1, metavar="[ID]...")
+@click.option("--apply", is_flag=True, help="Save what is inferred; without it nothing is written.")
+@scope_option(_SCOPE_HELP)
+@with_app
+def ground(app: App, ids: tuple[str, ...], apply: bool, scope: Scope | None) -> None:
+    """Infer files, anchors and triggers from the text of stored memories.
+
+    A memory is tied to the code as it was on the memory's date. What an author gave is left as it is.
+    With no ID it covers the whole store.
+    """
+    with app.progress() as progress:
+        found = app.memory.ground(ids, apply=apply, scope=scope, progress=progress)
+    app.finish(found, _ground_lines(found, apply=apply))
 
 
 def _pair_lines(pairs: Sequence[tuple[str, "Contradiction | SimilarPair"]]) -> Iterator[str]:

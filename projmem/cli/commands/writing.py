@@ -6,9 +6,11 @@ import click
 
 from projmem.cli.app import App, examples, with_app
 from projmem.cli.options import field_options, given_fields, scope_option
-from projmem.cli.render import memory_id, memory_lines
+from projmem.cli.render import inferred_lines, memory_id, memory_lines
 from projmem.cli.stdin import text_or_payload
 from projmem.model.errors import InvalidInputError
+from projmem.model.inferred import KINDS
+from projmem.model.record import cited_paths
 from projmem.model.text import one_line
 
 
@@ -22,23 +24,29 @@ from projmem.model.text import one_line
 @click.argument("text", nargs=-1)
 @field_options
 @click.option("--id", metavar="SLUG", help="An id of your own choosing.")
+@click.option("--no-ground", is_flag=True, help="Infer no files, anchors or triggers from the text.")
 @scope_option("Where to keep it; project by default.", "project")
 @with_app
-def add(app: App, text: tuple[str, ...], from_stdin: bool, no_embed: bool, **options: Any) -> None:
+def add(
+    app: App, text: tuple[str, ...], from_stdin: bool, no_embed: bool, no_ground: bool, **options: Any
+) -> None:
     """Save a lesson. TEXT is plain text, a JSON payload, or - for stdin."""
     payload = text_or_payload(text, from_stdin=from_stdin)
-    saved = app.memory.remember(payload, embed=not no_embed, **given_fields(app, options))
+    saved = app.memory.remember(
+        payload, embed=not no_embed, ground=not no_ground, **given_fields(app, options)
+    )
     lines = [f"{'Saved' if saved.created else 'Already saved as'} {memory_id(saved.id)}"]
     lines.append(f"  {one_line(str(saved.path))}")
+    memory = app.memory.get(saved.id, scope=options["scope"])
+    lines += inferred_lines(*(memory.inferred.get(kind, []) for kind in KINDS))
     lines += [
         f"Similar: {memory_id(other.id)}  {one_line(other.description, 120)}" for other in saved.similar
     ]
     app.finish(saved, lines)
-    if saved.created and saved.store != "global" and (touched := app.memory.touched_files()):
-        memory = app.memory.get(saved.id, scope=options["scope"])
-        if not (memory.anchors or memory.scope.get("files")):
-            app.note(f"Touched in this conversation: {one_line(', '.join(touched), 400)}")
-            app.note(f"To tie the memory to one: projmem update {saved.id} --file PATH")
+    is_unplaced = saved.created and saved.store != "global" and not cited_paths(memory.to_dict())
+    if is_unplaced and (touched := app.memory.touched_files()):
+        app.note(f"Touched in this conversation: {one_line(', '.join(touched), 400)}")
+        app.note(f"To tie the memory to one: projmem update {saved.id} --file PATH")
 
 
 @click.command(
