@@ -1,8 +1,10 @@
-"""Replay history: anchor every Python function at an old commit, verify at a later one, compare with `ast`.
+"""Replay history: anchor every symbol at an old commit, verify at a later one, compare with a compiler.
 
-python benchmarks/anchors.py REPOSITORY [--old REV] [--new REV]
+python benchmarks/anchors.py REPOSITORY [--old REV] [--new REV] [--language NAME]
 python benchmarks/anchors.py --releases OLD_FOLDER NEW_FOLDER
 
+The truth comes from each language's own parser, which must be installed: `go`, `java` (JDK 17 or later), or
+`node` with the package `typescript` 5 on NODE_PATH. In Python only functions are anchored.
 The repository is cloned and never written to. The exit status is 1 if a target is missed.
 """
 
@@ -19,11 +21,20 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from projmem import ProjectMemory
+from projmem.anchors.anchor import source_text
+from projmem.anchors.symbols import symbols_of
 from projmem.curation.verify import Verdict
 
-Key = tuple[str, str]  # a file, and a function's dotted name
+Key = tuple[str, str]  # a file, and a symbol's dotted name
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 FLAGGED = ("changed", "missing")
+TRUTH = Path(__file__).resolve().with_name("truth")
+# For each language, its files and the program that lists their declarations.
+COMPILERS = {
+    "typescript": (["*.ts", "*.tsx"], ["node", f"{TRUTH}/typescript.cjs"]),
+    "go": (["*.go"], ["go", "run", f"{TRUTH}/declarations.go"]),
+    "java": (["*.java"], ["java", f"{TRUTH}/Declarations.java"]),
+}
 
 
 def git(folder: Path, *args: str) -> str:
@@ -70,19 +81,35 @@ def functions(work: Path) -> dict[Key, str]:
     return dict(found)
 
 
+def declarations(work: Path, language: str) -> dict[Key, str]:
+    if language == "python":
+        return functions(work)
+    patterns, command = COMPILERS[language]
+    paths = git(work, "ls-files", "-z", *patterns).split("\0")
+    listed = "".join(f"{work / path}\n" for path in paths if (work / path).is_file())
+    # Run outside the clone, so that its go.mod cannot ask for another toolchain.
+    output = subprocess.check_output(command, input=listed, cwd=work.parent, encoding="utf-8")
+    found: dict[Key, str] = defaultdict(str)
+    for path, name, code in (line.split("\t") for line in output.splitlines()):
+        found[Path(path).relative_to(work).as_posix(), name] += code
+    return dict(found)
+
+
+def is_found(work: Path, path: str, name: str) -> bool:
+    return name in (symbols_of(path, source_text((work / path).read_bytes())) or ())
+
+
 def renamed_files(work: Path, old: str, new: str) -> dict[str, str]:
     fields = git(work, "diff", "-M", "-l0", "-z", "--name-status", "--diff-filter=R", old, new).split("\0")
     return dict(zip(fields[1::3], fields[2::3], strict=True))
 
 
-def replay(work: Path, old: str, new: str) -> tuple[dict[Key, str], dict[Key, str], dict[Key, Verdict]]:
+def replay(work: Path, keys: list[Key], new: str) -> dict[Key, Verdict]:
     """The store waits outside the work tree during the checkout, since the history may have its own."""
     store, kept = work / ".project-memory", work.parent / "store"
-    git(work, "checkout", "-qf", old)
-    before = functions(work)
     shutil.rmtree(store, ignore_errors=True)
     store.mkdir()
-    payloads = [{"description": f"Function {at}", "anchors": "::".join(key)} for at, key in enumerate(before)]
+    payloads = [{"description": f"Symbol {at}", "anchors": "::".join(key)} for at, key in enumerate(keys)]
     with ProjectMemory(work) as memory:
         saved = memory.remember_many(payloads, embed=False)
     store.rename(kept)
@@ -92,8 +119,8 @@ def replay(work: Path, old: str, new: str) -> tuple[dict[Key, str], dict[Key, st
     started = time.perf_counter()
     with ProjectMemory(work) as memory:
         verdicts = {verdict.id: verdict for verdict in memory.verify()}
-    print(f"{len(before):,} functions, verified in {time.perf_counter() - started:.1f} s")
-    return before, functions(work), {key: verdicts[each.id] for key, each in zip(before, saved, strict=True)}
+    print(f"{len(keys):,} symbols, verified in {time.perf_counter() - started:.1f} s")
+    return {key: verdicts[each.id] for key, each in zip(keys, saved, strict=True)}
 
 
 def report(title: str, outcomes: dict[Key, bool], lowest: float, highest: float) -> bool:
@@ -107,8 +134,13 @@ def report(title: str, outcomes: dict[Key, bool], lowest: float, highest: float)
     return lowest <= share <= highest
 
 
-def measure(work: Path, old: str, new: str) -> bool:
-    before, after, verdicts = replay(work, old, new)
+def measure(work: Path, old: str, new: str, language: str) -> bool:
+    git(work, "checkout", "-qf", old)
+    declared = declarations(work, language)
+    found = {key: is_found(work, *key) for key in declared}
+    before = {key: code for key, code in declared.items() if found[key]}
+    verdicts = replay(work, list(before), new)
+    after = declarations(work, language)
     renamed = renamed_files(work, old, new)
     homes = defaultdict(set)
     for (path, name), code in after.items():
@@ -124,6 +156,7 @@ def measure(work: Path, old: str, new: str) -> bool:
         if path in renamed and now is not None:
             followed[key] = moved_to == renamed[path]
     met = [
+        report("Declared, and found as a symbol (target 98% or more)", found, 0.98, 1),
         report("Changed or removed, and flagged (target 98% or more)", altered, 0.98, 1),
         report("Untouched, yet flagged (target 2% or less)", untouched, 0, 0.02),
         report("In a renamed file, and followed (target 95% or more)", followed, 0.95, 1),
@@ -139,6 +172,7 @@ def main() -> int:
     source.add_argument("--releases", nargs=2, type=Path, metavar="FOLDER", help="commit these in turn")
     parser.add_argument("--old", help="by default, the commit halfway back")
     parser.add_argument("--new", default="HEAD")
+    parser.add_argument("--language", choices=["python", *COMPILERS], default="python")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(PROJMEM_HOME=f"{folder}/home", PROJMEM_EMBEDDING_PROVIDER="none")
@@ -151,7 +185,7 @@ def main() -> int:
         commits = git(work, "rev-list", "--first-parent", options.new).split()
         old = git(work, "rev-parse", options.old or commits[len(commits) // 2])
         print(f"From {old[:10]} to {commits[0][:10]}")
-        return 0 if measure(work, old, commits[0]) else 1
+        return 0 if measure(work, old, commits[0], options.language) else 1
 
 
 if __name__ == "__main__":
