@@ -7,55 +7,52 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from projmem.anchors.grammars import text_of
+from projmem.anchors.languages.rules import Rules, Scanned, kinds, rules_for
 
 # Of several things with one name, only those of the lowest rank count.
 DEFINED, DECLARED, LOCAL = range(3)
 
-
-def _kinds(names: str) -> frozenset[str]:
-    return frozenset(names.split())
-
-
 _NAMED = {
-    "python": _kinds("function_definition class_definition"),
-    "javascript": _kinds(
+    "python": kinds("function_definition class_definition"),
+    "javascript": kinds(
         """function_declaration generator_function_declaration function_signature class_declaration
         abstract_class_declaration method_definition method_signature abstract_method_signature
         public_field_definition property_signature interface_declaration type_alias_declaration
         enum_declaration enum_assignment internal_module module"""
     ),
-    "go": _kinds(
+    "go": kinds(
         "function_declaration type_spec type_alias const_spec var_spec field_declaration method_elem"
     ),
-    "rust": _kinds(
+    "rust": kinds(
         """function_item function_signature_item struct_item enum_item union_item trait_item type_item
         const_item static_item mod_item macro_definition enum_variant field_declaration"""
     ),
-    "java": _kinds(
+    "java": kinds(
         """class_declaration interface_declaration enum_declaration record_declaration method_declaration
         annotation_type_declaration constructor_declaration compact_constructor_declaration enum_constant"""
     ),
-    "c": _kinds(
+    "c": kinds(
         """preproc_def preproc_function_def enumerator namespace_definition alias_declaration
         concept_definition"""
     ),
 }
-_FUNCTIONS = _kinds(
+_FUNCTIONS = kinds(
     """function_definition function_declaration generator_function_declaration method_definition
     arrow_function function_expression method_declaration constructor_declaration func_literal function_item
     lambda_expression formal_parameters"""
 )
-_C_TYPES = _kinds("struct_specifier class_specifier union_specifier enum_specifier")
-_C_DECLARATIONS = _kinds("function_definition declaration field_declaration type_definition")
-_WRAPPERS = _kinds("decorated_definition export_statement template_declaration ambient_declaration")
-_LISTS = _kinds("lexical_declaration variable_declaration field_declaration constant_declaration")
-_PREFIXES = _kinds("attribute_item decorator")
+_C_TYPES = kinds("struct_specifier class_specifier union_specifier enum_specifier")
+_C_DECLARATIONS = kinds("function_definition declaration field_declaration type_definition")
+_WRAPPERS = kinds("decorated_definition export_statement template_declaration ambient_declaration")
+_LISTS = kinds("lexical_declaration variable_declaration field_declaration constant_declaration")
+_PREFIXES = kinds("attribute_item decorator")
 
 
 class Definition(NamedTuple):
     name: str
     rank: int
     nodes: list[Node]  # with its decorators, attributes and template line
+    scanned: Scanned | None = None  # in place of the nodes
 
 
 def _field(node: Node, name: str) -> list[str]:
@@ -157,7 +154,7 @@ def _is_prototype(node: Node) -> bool:
     return bool(declarator and declarator.type == "function_declarator") or text_of(node).startswith("extern")
 
 
-def _with_trappings(node: Node) -> list[Node]:
+def _with_modifiers(node: Node) -> list[Node]:
     parent = node.parent
     if parent and node.type == "variable_declarator" and parent.type in _LISTS:
         is_alone = sum(child.type == node.type for child in parent.children) == 1
@@ -172,15 +169,35 @@ def _with_trappings(node: Node) -> list[Node]:
     return nodes
 
 
+def _by_rules(root: Node, rules: Rules) -> Iterator[Definition]:
+    waiting = [(root, "", False)]
+    while waiting:
+        node, namespace, is_local = waiting.pop()
+        found = [(name, nodes) for name, nodes in rules.defined(node) if name]
+        for name, nodes in found:
+            yield Definition(namespace + name, LOCAL if is_local else DEFINED, nodes)
+        if found and node.type not in rules.flat:
+            namespace = f"{namespace}{found[0][0]}."
+        is_local = is_local or node.type in rules.functions
+        waiting += [
+            (child, namespace, is_local) for child in reversed(node.named_children) if child.child_count
+        ]
+
+
 def definitions(root: Node, family: str) -> Iterator[Definition]:
     """In the order of the file, each under its dotted name."""
+    rules = rules_for(family)
+    return _by_rules(root, rules) if rules else _by_tables(root, family)
+
+
+def _by_tables(root: Node, family: str) -> Iterator[Definition]:
     waiting = [(root, "", False)]
     while waiting:
         node, namespace, is_local = waiting.pop()
         names = [name for name in _names(node, family) if name]
         for name in names:
             rank = LOCAL if is_local else DECLARED if family == "c" and _is_prototype(node) else DEFINED
-            yield Definition(namespace + name, rank, _with_trappings(node))
+            yield Definition(namespace + name, rank, _with_modifiers(node))
         if node.type == "impl_item":
             names = re.findall(r"\w+", _dotted(" ".join(_field(node, "type")).replace(" ", ".")))[-1:]
         # `a = b = 1` defines both side by side, and `typedef struct a {...} a` is one namespace.

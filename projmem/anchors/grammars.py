@@ -9,7 +9,7 @@ from projmem.anchors.anchor import suffix_of
 if TYPE_CHECKING:
     from tree_sitter import Language, Node
 
-LANGUAGES = "Python, JavaScript, TypeScript, Go, Rust, Java, C and C++"
+LANGUAGES = "Python, JavaScript, TypeScript, Go, Rust, Java, C, C++, C#, Kotlin, Ruby, PHP and shell"
 _SUFFIXES = {
     "python": "py pyi pyw",
     "javascript": "js jsx mjs cjs",
@@ -20,6 +20,11 @@ _SUFFIXES = {
     "java": "java",
     "c": "c",
     "cpp": "h cc cpp cxx c++ hh hpp hxx ipp inl",  # a header may be either, and C++ reads both
+    "c_sharp": "cs csx",
+    "kotlin": "kt kts",  # read by languages/kotlin.py, without a grammar
+    "ruby": "rb rake gemspec ru",
+    "php": "php phtml",
+    "bash": "sh bash",
 }
 _GRAMMARS = {suffix: grammar for grammar, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 _FAMILIES = {"typescript": "javascript", "tsx": "javascript", "cpp": "c"}
@@ -35,9 +40,9 @@ def family_of(path: str) -> str | None:
 def _language(grammar: str) -> "Language":
     from tree_sitter import Language
 
-    if grammar in ("typescript", "tsx"):
-        return Language(getattr(import_module("tree_sitter_typescript"), f"language_{grammar}")())
-    return Language(import_module(f"tree_sitter_{grammar}").language())
+    package = import_module("tree_sitter_typescript" if grammar == "tsx" else f"tree_sitter_{grammar}")
+    # A package with several grammars has a function for each.
+    return Language((getattr(package, f"language_{grammar}", None) or package.language)())
 
 
 def parse(path: str, text: str) -> "Node":

@@ -1,16 +1,20 @@
 """Fingerprints of named code. Overloads, and a property with its setter, are one symbol."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from tree_sitter import Node
 
 from projmem.anchors.anchor import Anchor, Lines, Located, digest
-from projmem.anchors.definitions import LOCAL, Definition, definitions
+from projmem.anchors.definitions import DEFINED, LOCAL, Definition, definitions
 from projmem.anchors.grammars import family_of, parse, text_of
+from projmem.anchors.languages.rules import Scanned, kinds, rules_for
 from projmem.anchors.syntax import tokens
 
-_ENUMERATED = ("const_spec", "enumerator", "enum_variant", "enum_assignment", "property_identifier")
+_ENUMERATED = kinds(
+    "const_spec enumerator enum_variant enum_assignment property_identifier enum_member_declaration"
+)
 
 
 def _counted_from(node: Node) -> list[Node]:
@@ -35,46 +39,74 @@ def _last_line(node: Node) -> int:
     return row + 1 if column else row  # a `#define` takes in its line break
 
 
+def _definitions(path: str, text: str, family: str) -> Iterator[Definition]:
+    rules = rules_for(family)
+    if rules and rules.scan:
+        yield from (Definition(each.name, DEFINED, [], each) for each in rules.scan(text))
+        return
+    yield from definitions(parse(path, text), family)
+    for version, rows in rules.rereadings(text) if rules else ():
+        found = definitions(parse(path, version), family)
+        yield from (each for each in found if each.nodes[0].start_point[0] in rows)
+
+
 class Symbols:
     """The symbols of one file."""
 
     def __init__(self, path: str, text: str, family: str) -> None:
-        root = parse(path, text)
-        self._family = family
+        self._text, self._family = text, family
         self._named: dict[str, list[Definition]] = {}
-        for definition in definitions(root, family):
-            held = self._named.setdefault(definition.name, [])
-            if held and definition.rank < held[0].rank:
-                held.clear()
-            if not held or definition.rank == held[0].rank:
-                held.append(definition)
+        for definition in _definitions(path, text, family):
+            same_name = self._named.setdefault(definition.name, [])
+            if same_name and definition.rank < same_name[0].rank:
+                same_name.clear()
+            if not same_name or definition.rank == same_name[0].rank:
+                same_name.append(definition)
 
     def __contains__(self, name: str) -> bool:
         return name in self._named
 
     def outline(self) -> list[str]:
-        return [name for name, held in self._named.items() if held[0].rank != LOCAL]
+        return [name for name, same_name in self._named.items() if same_name[0].rank != LOCAL]
+
+    def _spellings(self, name: str) -> list[str]:
+        """The stored forms of a name such as `Pool#take`, `App\\Pool.take` or `Pool->size`, likeliest first."""
+        rules = rules_for(self._family)
+        if rules is None:
+            return [name]
+        name = rules.dotted(name)
+        if package := rules.package and rules.package.search(self._text):
+            name = name.removeprefix(rules.dotted(package[1]) + ".")
+        return [name, re.sub(r"(?<![^.])(?=\w+$)", "$", name)]  # PHP's properties are stored with their `$`
 
     def matching(self, name: str) -> list[str]:
         """The full names that a name could mean. It may leave out the class or the namespace."""
+        return next(filter(None, map(self._ending_with, self._spellings(name))), [])
+
+    def _ending_with(self, name: str) -> list[str]:
         outline = self.outline()
         for names in (outline, list(self._named)):
             if name in names:
                 return [name]
             if found := [full for full in names if full.endswith(f".{name}")]:
-                return found
+                # A class's name means the class, and not its constructor.
+                return [full for full in found if full.removesuffix(f".{name}") not in found]
         return []
 
     def _nodes(self, name: str) -> list[Node]:
         return [node for definition in self._named[name] for node in definition.nodes]
 
+    def _scanned(self, name: str) -> list[Scanned]:
+        return [definition.scanned for definition in self._named[name] if definition.scanned]
+
     def lines(self, name: str) -> Lines:
-        nodes = self._nodes(name)
-        return nodes[0].start_point[0] + 1, max(map(_last_line, nodes))
+        spans = [(node.start_point[0] + 1, _last_line(node)) for node in self._nodes(name)]
+        firsts, lasts = zip(*spans, *(each.lines for each in self._scanned(name)), strict=True)
+        return min(firsts), max(lasts)
 
     def _tokens(self, name: str) -> list[str]:
         nodes = [each for node in self._nodes(name) for each in (*_counted_from(node), node)]
-        return tokens(nodes, self._family)
+        return tokens(nodes, self._family) + [word for each in self._scanned(name) for word in each.words]
 
     def fingerprint(self, name: str) -> str:
         return _fingerprint(self._tokens(name))
@@ -93,7 +125,8 @@ class Symbols:
         return [name for name in self.outline() if self._was(name, old_name, fingerprint)]
 
 
-@lru_cache(maxsize=8)
+# `verify` reads up to 30 versions of a file for each anchor in it, and a smaller cache would keep none.
+@lru_cache(maxsize=40)
 def symbols_of(path: str, text: str) -> Symbols | None:
     """None for a language that has no grammar here."""
     family = family_of(path)

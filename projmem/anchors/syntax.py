@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from projmem.anchors.grammars import text_of
+from projmem.anchors.languages.rules import CLOSE, OPEN, TEXT, Part, rules_for
 from projmem.anchors.spacing import CODE_TOKEN
 
-_OPEN, _CLOSE, _TEXT = "\x02", "\x03", "\x04"
 _TUPLES = {"tuple", "expression_list", "pattern_list", "tuple_pattern"}
 # Marking where these begin and end keeps precedence and nesting, so parentheses and indents can go.
 _GROUPS = {"block", "await", "lambda", "yield", "list_splat", "arrow_function", *_TUPLES}
@@ -20,7 +20,6 @@ _VERBATIM = {"template_string", "regex", "format_specifier"}
 _NUMBERS = {"integer", "float", "number", "number_literal", "int_literal", "integer_literal", "float_literal"}
 _CLOSERS = {")", "]", "}", ">"}
 _MACRO_NOISE = re.compile(r"""("(?:[^"\\]|\\.)*")|/\*.*?\*/|//[^\n]*|\\\n""", re.DOTALL)
-_Part = Node | str
 
 
 def _unquoted(content: str) -> str:
@@ -31,9 +30,9 @@ def _is_docstring(node: Node) -> bool:
     return bool(node.parent and node.parent.type == "expression_statement" and node.parent.child_count == 1)
 
 
-def _python_string(node: Node) -> list[_Part]:
+def _python_string(node: Node) -> list[Part]:
     """Adjacent literals are joined, as the compiler joins them."""
-    parts: list[_Part] = []
+    parts: list[Part] = []
     text = ""
     for literal in [node] if node.type == "string" else [c for c in node.children if c.type == "string"]:
         prefix = text_of(literal.children[0]).lower()
@@ -41,13 +40,13 @@ def _python_string(node: Node) -> list[_Part]:
             parts.append("b")
         for child in literal.children:
             if child.type == "interpolation":
-                parts += _TEXT + text, child
+                parts += TEXT + text, child
                 text = ""
             elif child.type == "string_content":
                 content = text_of(child)
                 content = content.replace("\\", "\\\\") if "r" in prefix else _unquoted(content)
                 text += content if "f" in prefix else content.replace("{", "{{").replace("}", "}}")
-    return [*parts, _TEXT + (" ".join(text.split()) if _is_docstring(node) else text)]
+    return [*parts, TEXT + (" ".join(text.split()) if _is_docstring(node) else text)]
 
 
 def _is_layout(child: Node, following: Node | None, parent: Node, family: str) -> bool:
@@ -64,12 +63,12 @@ def _is_layout(child: Node, following: Node | None, parent: Node, family: str) -
     return parent.type == "export_statement" and kind in ("export", "default")
 
 
-def _parts(node: Node, family: str) -> list[_Part]:
+def _parts(node: Node, family: str) -> list[Part]:
     kind = node.type
     if family == "python" and kind in ("string", "concatenated_string") and node.is_named:
         return _python_string(node)
     if kind == "string" and node.child_count:
-        return [_TEXT + _unquoted(text_of(node)[1:-1])]
+        return [TEXT + _unquoted(text_of(node)[1:-1])]
     if kind in _VERBATIM or kind.endswith(_VERBATIM_ENDINGS):
         return [text_of(node)]
     if kind == "preproc_arg":
@@ -79,23 +78,23 @@ def _parts(node: Node, family: str) -> list[_Part]:
     if not node.child_count:
         return list(text_of(node).split())
     children = [c for c in node.children if not c.type.endswith("comment") and c.type != "line_continuation"]
-    kept: list[_Part] = [
+    kept: list[Part] = [
         child
         for child, following in zip(children, [*children[1:], None], strict=False)
         if not _is_layout(child, following, node, family)
     ]
     is_group = (kind in _GROUPS or kind.endswith(_GROUP_ENDINGS)) and kind not in _UNGROUPED
-    return [_OPEN, *kept, _CLOSE] if is_group else kept
+    return [OPEN, *kept, CLOSE] if is_group else kept
 
 
 def tokens(nodes: Sequence[Node], family: str) -> list[str]:
     """Without recursion, since generated code nests deeper than Python's stack."""
-    found = []
-    waiting: list[_Part] = [*reversed(nodes)]
+    found, rules = [], rules_for(family)
+    waiting: list[Part] = [*reversed(nodes)]
     while waiting:
         part = waiting.pop()
         if isinstance(part, str):
             found.append(part)
         else:
-            waiting += reversed(_parts(part, family))
+            waiting += reversed(rules.parts(part) if rules else _parts(part, family))
     return found
