@@ -13,9 +13,10 @@ _CANDIDATES = 40
 # A young history is counted as this long, so that its few words still count as rare.
 _FEWEST_COMMITS = 300
 _LEAST_WEIGHT = 8.0
-_LEAST_OF_SUBJECT = 0.5
-_LEAST_OF_PROMPT = 0.25
-_LEAST_SCORE = 0.45
+_IDENTIFIER_WEIGHT = 3.0
+_HALF, _NEARLY_ALL = 0.5, 0.75
+_LEAST_SCORE = 0.55
+_OPENING_SENTENCES = 3
 # A lesson is about a file only until this many later commits have changed the file.
 _CHANGES_OUTLIVED = {kinds.REVERT: 10, kinds.WARNING: 10, kinds.EXPLAINED: 2}
 _MOST_FILES = {kinds.REVERT: 3, kinds.WARNING: 2, kinds.EXPLAINED: 1}
@@ -29,19 +30,22 @@ def _found(wanted: Words, terms: set[str]) -> set[str]:
     return {word for word, parts in wanted.items() if word in terms or (parts[1:] and terms >= set(parts))}
 
 
-def _score(commit: IndexedCommit, asked: Words, rarity: Callable[[str], float]) -> float:
-    """How much of the subject the prompt names, and how much of the prompt the commit covers. 0 if little."""
+def _score(commit: IndexedCommit, asked: Words, rarity: Callable[[str], float], least: float) -> float:
+    """How much of the subject is asked about, and how much of what is asked the commit covers.
+
+    With less than `least` of the subject, a commit passes only by covering nearly all that is asked.
+    """
     subject = topic_words(commit.subject)
     named = _found(subject, {term for word, parts in asked.items() for term in (word, *parts)})
+    has_identifier = any(subject[word][1:] and word in asked for word in named)
+    weight = sum(map(rarity, named))
+    if len(named) + has_identifier < 2 or weight + _IDENTIFIER_WEIGHT * has_identifier < _LEAST_WEIGHT:
+        return 0
     covered = _found(asked, topic_terms(f"{commit.subject}\n{commit.reason}"))
-    has_identifier = any(subject[word][1:] for word in named)
-    if len(named) + has_identifier < 2 or sum(map(rarity, named)) + 3 * has_identifier < _LEAST_WEIGHT:
-        return 0
-    of_subject = sum(map(rarity, named)) / sum(map(rarity, subject))
+    of_subject = weight / sum(map(rarity, subject))
     of_prompt = sum(map(rarity, covered)) / sum(map(rarity, asked))
-    if (of_subject < _LEAST_OF_SUBJECT and of_prompt < 0.75) or of_prompt < _LEAST_OF_PROMPT:
-        return 0
-    return math.sqrt(of_subject * of_prompt)
+    covers_prompt = of_prompt >= _NEARLY_ALL and (has_identifier or len(named) >= 3)
+    return math.cbrt(of_subject**2 * of_prompt) if of_subject >= least else _LEAST_SCORE * covers_prompt
 
 
 def about_prompt(index: CommitIndex, prompt: str) -> list[IndexedCommit]:
@@ -56,7 +60,10 @@ def about_prompt(index: CommitIndex, prompt: str) -> list[IndexedCommit]:
     def rarity(term: str) -> float:
         return math.log((size + 2) / (counts.get(term, 0) + 1))
 
-    scores = {commit.id: _score(commit, asked, rarity) for commit in candidates}
+    # A long prompt usually states its task first. Such a sentence must name more of the subject.
+    opening = re.split(r"(?<=[.!?])\s+|\n+", prompt[:_PROMPT_WIDTH].strip())[:_OPENING_SENTENCES]
+    passages = [(asked, _HALF), *((topic_words(sentence), _NEARLY_ALL) for sentence in opening)]
+    scores = {c.id: max(_score(c, words, rarity, least) for words, least in passages) for c in candidates}
     clear = [commit for commit in candidates if scores[commit.id] >= _LEAST_SCORE]
     return sorted(clear, key=lambda commit: -scores[commit.id])
 

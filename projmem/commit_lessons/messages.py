@@ -5,13 +5,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from projmem.commit_lessons import kinds
-from projmem.commit_lessons.topics import is_negative, without_prefix
+from projmem.commit_lessons.topics import is_negative, topic_words, without_prefix
 from projmem.model.text import clip, one_line, unix_lines
 from projmem.sources.feeds.chunks import sanitized
 
 _MOST_CHARACTERS = 6000
 _SUBJECT_WIDTH, _REASON_WIDTH = 160, 320
-_SHORT_BODY = 240
+_SHORT_BODY = 200
+# Further down, a long message speaks of details or of other squashed commits.
+_MOST_SENTENCES = 5
 _REVERT = re.compile(r"(revert(?:s|ed)?|reapply)(?:\([^)]*\))?[:!]*\s+(.+)", re.IGNORECASE)
 _QUOTED = re.compile(r'"(.+)"(.*)')
 _REVERTED = re.compile(
@@ -30,23 +32,30 @@ _BULLET = re.compile(r"(?:[-*•]|\d+[.)])\s")
 _BLOCK_BREAK = re.compile(rf"\n\s*\n|\n(?=[ \t]*{_BULLET.pattern})")
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+")
 _CAUSE = re.compile(
-    r"\b(?:because|otherwise|since|due to|caus(?:e|es|ed|ing)|(?:leads?|led|leading) to|result(?:s|ed|ing) in"
-    r"|so that|turns out|to (?:avoid|prevent)|(?:prevents|avoids|preventing|avoiding)|breaks|broke|broken"
+    r"\b(?:because|otherwise|since|due to|caus(?:es|ed|ing)|(?:leads|led|leading) to|so that|turns out"
+    r"|to (?:avoid|prevent)|prevents|avoids|previously|without this)\b",
+    re.IGNORECASE,
+)
+_FAULT = re.compile(
+    r"^Before\b|\b(?:result(?:s|ed|ing) in|breaks|broke|broken|fails|failed|crashe[sd]|hangs|hung|deadlock\w*"
     r"|(?:would|could|will|can|was|were|starts?|started) (?:fail|hang|crash|break|leak|los|corrupt)\w*"
-    r"|fails|failed|crashe[sd]|hangs|hung|deadlock\w*|leak(?:s|ed)"
-    r"|silently|incorrectly|too (?:slow|large|many)"
-    r"|(?:does|did|do|is|was|could|would|ca|wo)(?:n't| not)|cannot|no longer)\b",
+    r"|leak(?:s|ed)|silently|incorrectly|too (?:slow|large|many)|cannot|no longer|never|requires|rejects"
+    r"|(?:does|did|do|is|are|was|were|could|would|ca|wo)(?:n't| not))\b",
     re.IGNORECASE,
 )
-# A sentence that opens like this tells what the commit does, which is no reason.
+# A sentence that opens with one of these verbs tells what the commit does, which is no reason.
+_VERB_STEMS = """
+add updat renam mov remov implement introduc refactor extract replac chang us mak creat bump document fix test
+support allow includ improv simplif clean address appl switch convert delet drop keep set show align merg
+cover enabl verif wir expos split restor commit committ correct squash automat pass return check read writ
+handl ensur consolidat migrat reorder rewrit skip stor track display print log run
+"""
 _DESCRIPTION = re.compile(
-    r"(?:(?:this|it)(?: commit| change| patch| pr)? |also |now |and )?(?:\w+(?:\(.*?\))?: "
-    r"|(?:add|updat|renam|mov"
-    r"|remov|implement|introduc|refactor|extract|replac|chang|us|mak|creat|bump|document|fix|test|support|allow"
-    r"|includ|improv|simplif|clean|address|appl|switch|convert|delet|drop|keep|set|show|align|merg|cover|enabl"
-    r"|verif|wir|expos|split|restor|commit|committ)(?:e|es|ed|s|y|ies|ied)?\b)",
+    r"(?:(?:this|it)(?: commit| change| patch| pr)? |also |now |and )?"
+    rf"(?:\w+(?:\(.*?\))?: |(?:{'|'.join(_VERB_STEMS.split())})(?:e|es|ed|s|y|ies|ied)?\b)",
     re.IGNORECASE,
 )
+_FEATURE = re.compile(r"feat[(:!]|(?:add|implement|introduce) ", re.IGNORECASE)
 _ROUTINE = re.compile(
     r"(?:merge |bump |release |v?\d+\.\d+|wip\b|fixup!|squash!|\[[\w.-]+\] auto|(?:chore|build)\(deps"
     r"|(?:docs|tests?|style)[(:])",
@@ -73,23 +82,41 @@ def _sentences(body: str) -> Iterator[tuple[str, bool]]:
                 yield sentence, bool(bullet)
 
 
-def _reason(body: str, *, is_expected: bool) -> str:
+def _tells_why(sentence: str) -> bool:
+    """A description of the change counts only if it names a cause; another sentence may name a fault."""
+    return bool(_CAUSE.search(sentence) or (_FAULT.search(sentence) and not _DESCRIPTION.match(sentence)))
+
+
+def _shares_topic(subject: str, text: str) -> bool:
+    ours = topic_words(without_prefix(subject)).keys()
+    return len(ours & topic_words(text).keys()) > len(ours) / 2
+
+
+def _own_body(subject: str, body: str) -> str:
+    """A squash lists its commits' messages under `*`. Only one with the same topic speaks for the whole."""
+    if not body.lstrip().startswith("* "):
+        return body
+    parts = (part.partition("\n") for part in re.split(r"(?:\A|\n)\s*\n\* ", f"\n{body}"))
+    return next((rest for heading, _, rest in parts if _shares_topic(subject, heading)), "")
+
+
+def _reason(subject: str, body: str, *, is_expected: bool) -> str:
     """`is_expected` is for a revert or a "don't", whose body is its reason however that is worded."""
-    sentences = list(_sentences(body))
-    prose = [sentence for sentence, is_listed in sentences if not is_listed]
+    sentences = list(_sentences(_own_body(subject, body)))
+    is_feature = bool(_FEATURE.match(subject))  # its body mostly says how it works
+    prose = [sentence for sentence, is_listed in sentences if not is_listed][:_MOST_SENTENCES]
     for place, sentence in enumerate(prose):
-        if _CAUSE.search(sentence):
-            # The sentence before says what "this" is.
-            start = place - 1 if place and re.match(r"(?i)(?:this|that|it|otherwise)\b", sentence) else place
-            if len(" ".join(prose[start : place + 1])) > _REASON_WIDTH:
-                start = place
-            both = " ".join(prose[start : start + 2])
-            return both if len(both) <= _REASON_WIDTH else sentence
+        if _CAUSE.search(sentence) if is_feature else _tells_why(sentence):
+            # The sentences around it say what "this" is, and what was done about it.
+            spans = ((max(place - 1, 0), place + 2), (max(place - 1, 0), place + 1), (place, place + 2))
+            texts = (" ".join(prose[start:end]) for start, end in spans)
+            return next((text for text in texts if len(text) <= _REASON_WIDTH), sentence)
     text = " ".join(prose)
     if is_expected and prose and (text.lower().startswith(("this", "it")) or not _DESCRIPTION.match(text)):
         return " ".join(prose[:2])
     is_short_remark = len(prose) == len(sentences) and len(text) <= _SHORT_BODY and text.count(" ") >= 4
-    return text if is_short_remark and not _DESCRIPTION.match(text) else ""
+    is_description = is_feature or _DESCRIPTION.match(text) or _shares_topic(subject, text)
+    return text if is_short_remark and not is_description else ""
 
 
 def _safe(text: str, width: int) -> str:
@@ -112,10 +139,14 @@ def read_message(message: str) -> Reading:
         if revert[1].lower() == "reapply" or subject.startswith('Revert "'):
             return Reading(kinds.UNDOING, subject_of(subject), "", reverted)
         body = _REVERTED.sub("", body)
-        reason = _reason(body, is_expected=True) or " ".join(text for text, _ in _sentences(body)) or remark
+        reason = (
+            _reason(subject, body, is_expected=True)
+            or " ".join(text for text, _ in _sentences(body))
+            or remark
+        )
         return Reading(kinds.REVERT, subject_of(subject), _safe(reason, _REASON_WIDTH), reverted)
     is_warning = is_negative(line)
-    reason = "" if _ROUTINE.match(line) else _reason(_REVERTED.sub("", body), is_expected=is_warning)
+    reason = "" if _ROUTINE.match(line) else _reason(line, _REVERTED.sub("", body), is_expected=is_warning)
     has_own_reason = re.search(r"(?i)\w \w.* (?:because|since|otherwise) \w+ \w", line)
     kind = kinds.PLAIN if not (reason or has_own_reason) else kinds.WARNING if is_warning else kinds.EXPLAINED
     return Reading(kind, subject_of(line), _safe(reason, _REASON_WIDTH), reverted)
