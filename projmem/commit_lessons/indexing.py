@@ -16,7 +16,7 @@ from projmem.workspace.workspace import Workspace
 MOST_COMMITS = 10_000
 HOOK_SECONDS = 0.05
 COMMAND_SECONDS = 10.0
-# Raise it when the same commit would be read differently.
+# Increase this when the same commit would be read differently.
 _RECIPE = 3
 _HOOK_BATCH, _BATCH = 50, 500
 _MOST_FILES = 40

@@ -14,7 +14,7 @@ from projmem.store.locations import short_hash, user_folder
 from projmem.workspace.collection import Collection
 from projmem.workspace.workspace import Workspace
 
-# Raise it when the same files would give different chunks.
+# Increase this when the same files would give different chunks.
 _RECIPE = 1
 _CHUNK_WEIGHT = 0.85
 _OTHER_STORE_WEIGHT = 0.95

@@ -20,7 +20,7 @@ from projmem.workspace.workspace import Workspace
 
 
 class SourceFeed(ABC):
-    """A source that cannot be reached reads as empty. The search goes on, without its cached text."""
+    """A source that cannot be reached reads as empty, so a search continues without it."""
 
     def __init__(self, source: Source, workspace: Workspace) -> None:
         self.source = source
