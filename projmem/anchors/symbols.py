@@ -70,7 +70,7 @@ class Symbols:
         return [name for name, same_name in self._named.items() if same_name[0].rank != LOCAL]
 
     def _spellings(self, name: str) -> list[str]:
-        """The stored forms of a name such as `Pool#take`, `App\\Pool.take` or `Pool->size`, likeliest first."""
+        """The stored forms of `Pool#take`, `App\\Pool.take` or `Pool->size`, likeliest first."""
         rules = rules_for(self._family)
         if rules is None:
             return [name]

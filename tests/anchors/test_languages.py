@@ -287,3 +287,18 @@ def test_a_kotlin_script_statement_is_not_part_of_the_value_before_it():
 def test_lines_take_in_attributes_and_heredocs():
     assert after_edit("a.cs", "Take", "20", "21").lines == (13, 14)
     assert after_edit("a.rb", "QUERY", "LOW", "MIN").lines == (3, 5)
+
+
+@pytest.mark.parametrize(
+    ("path", "symbol", "fingerprint"),
+    [
+        ("a.cs", "App.Net", "symbol1:f7c7040d57739eea"),
+        ("a.kt", "Pool", "symbol1:72a471b8a2f4132c"),
+        ("a.rb", "App.Net", "symbol1:c3d4714217c8f499"),
+        ("a.php", "Pool", "symbol1:df8e4d7b07d6d006"),
+        ("a.sh", "net.dial", "symbol1:d529b266b08007df"),
+    ],
+)
+def test_stored_fingerprints_outlive_upgrades(path, symbol, fingerprint):
+    """If this fails, every stored anchor would read as changed: give the method a new version instead."""
+    assert symbol_anchor(path, SOURCES[path], symbol)["fingerprint"] == fingerprint

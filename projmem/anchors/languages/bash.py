@@ -1,4 +1,4 @@
-"""Shell. Every assignment to a variable belongs to its symbol. Quotes always count, since they stop splitting."""
+"""Shell. Every assignment to a variable belongs to its symbol. Quotes always count."""
 
 import re
 

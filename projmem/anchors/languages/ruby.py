@@ -1,4 +1,4 @@
-"""Ruby. A reader with its writer is one symbol, and so are a class method and an instance method of one name."""
+"""Ruby. Methods of one name are one symbol: a reader, its writer and a class method."""
 
 import re
 from collections.abc import Iterator
