@@ -116,6 +116,14 @@ def _java(node: Node) -> list[str]:
     return _field(node, "name") if node.type == "variable_declarator" else []
 
 
+def _java_elements(node: Node) -> list[Node]:
+    """A record's components or an annotation's elements. A method or field of the same name outranks one."""
+    holder = {"record_declaration": "parameters", "annotation_type_declaration": "body"}.get(node.type)
+    members = node.child_by_field_name(holder) if holder else None
+    wanted = ("formal_parameter", "annotation_type_element_declaration")
+    return [child for child in members.named_children if child.type in wanted] if members else []
+
+
 def _declared_name(node: Node) -> str:
     while node.type.endswith("declarator") and node.named_children:
         node = node.child_by_field_name("declarator") or node.named_children[-1]
@@ -204,6 +212,8 @@ def _by_tables(root: Node, family: str) -> Iterator[Definition]:
         is_repeated = node.type in _C_TYPES and node.parent and node.parent.type == "type_definition"
         if names and node.type != "assignment" and not is_repeated:
             namespace = f"{namespace}{names[0]}."
+        for element in _java_elements(node) if family == "java" and not is_local else ():
+            yield Definition(namespace + "".join(_field(element, "name")), DECLARED, [element])
         is_local = is_local or node.type in _FUNCTIONS
         children = [child for child in node.named_children if child.child_count or node.type == "enum_body"]
         waiting += [(child, namespace, is_local) for child in reversed(children)]

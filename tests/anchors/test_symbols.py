@@ -69,6 +69,8 @@ mod net { pub fn dial() { open(5); } }
     int take(String a) { return 2; }
     enum Mode { FAST, SLOW }
 }
+record Point(int x, int y) { public int y() { return 7; } }
+@interface Retry { int times() default 4; }
 """,
     "a.c": """#define RETRIES 3 /* tries */
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
@@ -133,6 +135,8 @@ CHANGES = [
     ("A.java", "Pool.RETRIES", "= 3", "= 9"),
     ("A.java", "Pool.RETRIES", "static final", "static"),
     ("A.java", "Pool.take", "return 2", "return 3"),
+    ("A.java", "Point.x", "int x", "long x"),
+    ("A.java", "Retry.times", "default 4", "default 5"),
     ("A.java", "Mode", "SLOW", "SAFE"),
     ("a.c", "RETRIES", " 3 ", " 9 "),
     ("a.c", "MAX", ">", "<"),
@@ -167,6 +171,7 @@ LAYOUT = [
     ("a.rs", "Shape::Line", "Dot,", "Dot, Arc,"),
     ("a.rs", "Pool", "struct Pool<T> { size: T }", "/// A pool.\nstruct Pool<T> {\n    size: T,\n}"),
     ("A.java", "Pool.take", "{ return 1; }", "\n{\n/* one */ return (1);\n}"),
+    ("A.java", "Point.y", "int y)", "long y)"),
     ("a.c", "RETRIES", "3 /* tries */", "  3 // attempts"),
     ("a.c", "MAX", "(b) ? (a)", "(b) \\\n  ? (a)"),
     ("a.c", "take", "static char *take(int n);\n", ""),
