@@ -1,4 +1,4 @@
-"""A review as Markdown in which nothing that a memory says is live."""
+"""A review as Markdown, with all memory text escaped so that it cannot link, mention or format."""
 
 import re
 from typing import TYPE_CHECKING

@@ -24,7 +24,7 @@ _WORD_LISTS = ("labels", "tags", "scope.files")
 
 
 class Item(NamedTuple):
-    """`tag` is ours. The rest may hold anything that a memory or a file's name does."""
+    """`tag` is a fixed word. The other fields may contain users' text, so each format must escape them."""
 
     tag: str
     name: str

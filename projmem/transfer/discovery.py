@@ -12,8 +12,8 @@ from projmem.model.text import counted
 from projmem.store.locations import STORE_FOLDER
 from projmem.store.registry import LABELS_FILE
 from projmem.transfer.document import JSON, MARKDOWN, Destination, Document
-from projmem.transfer.draft import Draft, Dropped, Format, Item
 from projmem.transfer.formats import FORMATS
+from projmem.transfer.parsed import Dropped, Format, Item, ParsedEntry
 from projmem.transfer.report import IgnoredFile
 
 KNOWN = f"The known formats are: {', '.join(FORMATS)}. --format names one."
@@ -51,7 +51,7 @@ class Read(NamedTuple):
 
 
 @dataclass
-class Harvest:
+class Contents:
     items: list[Read] = field(default_factory=list)
     formats: set[str] = field(default_factory=set)
     ignored: list[IgnoredFile] = field(default_factory=list)
@@ -64,7 +64,7 @@ class Harvest:
         if has_header:
             is_private, unread = document.header.flag("private"), document.header.unread()
             for item in items:
-                if isinstance(item, Draft):
+                if isinstance(item, ParsedEntry):
                     item.private_scope = item.private_scope or ("local" if is_private else "")
                     item.left_out = unread
         self.items += [Read(document.path, found.name, item) for item in items]
@@ -103,19 +103,19 @@ def _unknown(message: str) -> InvalidInputError:
     return InvalidInputError(message, KNOWN, code="UNKNOWN_FORMAT")
 
 
-def _read_file(document: Document, forced: Format | None) -> Harvest:
-    harvest = Harvest()
+def _read_file(document: Document, forced: Format | None) -> Contents:
+    contents = Contents()
     if not forced and (reason := _never_a_memory(document)):
         document.warn(f"{document.shown} was left out. {reason}")
-        harvest.ignored.append(IgnoredFile(document.shown, reason))
-        return harvest
+        contents.ignored.append(IgnoredFile(document.shown, reason))
+        return contents
     if document.suffix in _UNREADABLE:
         raise _unknown(f"{document.shown}: {_UNREADABLE[document.suffix]}")
     try:
         found = forced or _detect(document)
         if found:
-            harvest.take(document, found)
-            return harvest
+            contents.take(document, found)
+            return contents
         if _is_broken_json(document):
             raise InvalidInputError(f"{document.json_or_error}", KNOWN, code=document.json_or_error.code)
     except ProjmemError as error:
@@ -123,9 +123,9 @@ def _read_file(document: Document, forced: Format | None) -> Harvest:
     raise _unknown(f"{document.shown} is in no format that projmem knows.")
 
 
-def _walk(folder: Path, own_store: Path, harvest: Harvest) -> Iterator[Path]:
+def _walk(folder: Path, own_store: Path, contents: Contents) -> Iterator[Path]:
     def unlistable(error: OSError) -> None:
-        harvest.fail(folder, os.path.relpath(error.filename, folder), f"{error.strerror}.")
+        contents.fail(folder, os.path.relpath(error.filename, folder), f"{error.strerror}.")
 
     for parent, folders, names in os.walk(folder, onerror=unlistable):
         folders[:] = sorted(
@@ -133,7 +133,7 @@ def _walk(folder: Path, own_store: Path, harvest: Harvest) -> Iterator[Path]:
         )
         for path in (Path(parent, name) for name in folders):
             if path.is_symlink():
-                harvest.ignored.append(IgnoredFile(path.relative_to(folder).as_posix(), _LINK))
+                contents.ignored.append(IgnoredFile(path.relative_to(folder).as_posix(), _LINK))
         for name in sorted(names):
             if _CANDIDATE.search(f"{parent}/{name}".replace(os.sep, "/").lower()) and name[:2] != "._":
                 yield Path(parent, name)
@@ -147,9 +147,9 @@ def _left_out(document: Document) -> str:
     return _UNREADABLE.get(document.suffix) or _never_a_memory(document)
 
 
-def _sort_out(document: Document, forced: Format | None, harvest: Harvest) -> Format | None:
+def _sort_out(document: Document, forced: Format | None, contents: Contents) -> Format | None:
     if reason := _left_out(document):
-        harvest.ignored.append(IgnoredFile(document.shown, reason))
+        contents.ignored.append(IgnoredFile(document.shown, reason))
         return None
     if forced:
         return forced if document.suffix in forced.suffixes or forced.claims(document) else None
@@ -158,45 +158,47 @@ def _sort_out(document: Document, forced: Format | None, harvest: Harvest) -> Fo
         is_expected = _MEMORY_FILE.match(document.name)
         if is_expected and _is_broken_json(document) and document.text.strip():
             raise document.json_or_error
-        harvest.ignored.append(IgnoredFile(document.shown, "It is in no format that projmem knows."))
+        contents.ignored.append(IgnoredFile(document.shown, "It is in no format that projmem knows."))
         if is_expected or document.suffix == ".jsonl":
             document.warn(f"{document.shown} is in no format that projmem knows, and was left out.")
     return found
 
 
-def _read_folder(folder: Path, forced: Format | None, destination: Destination) -> Harvest:
-    harvest = Harvest()
+def _read_folder(folder: Path, forced: Format | None, destination: Destination) -> Contents:
+    contents = Contents()
     plain: list[Document] = []
 
     def read(document: Document, found: Format | None) -> None:
         try:
-            if found is None and (found := _sort_out(document, forced, harvest)) is _PLAIN:
+            if found is None and (found := _sort_out(document, forced, contents)) is _PLAIN:
                 plain.append(document)
             elif found:
-                harvest.take(document, found)
+                contents.take(document, found)
         except ProjmemError as error:
-            harvest.fail(document.path, document.shown, str(error))
+            contents.fail(document.path, document.shown, str(error))
 
-    for path in _walk(folder, destination.root / STORE_FOLDER, harvest):
+    for path in _walk(folder, destination.root / STORE_FOLDER, contents):
         read(Document(path, folder, destination), None)
     # A repository's README and manuals are not its notes, unless it holds nothing else.
-    if plain and harvest.formats and ((folder / ".git").exists() or (folder / STORE_FOLDER).is_dir()):
-        harvest.ignored += [IgnoredFile(each.shown, "It is a repository's plain Markdown.") for each in plain]
+    if plain and contents.formats and ((folder / ".git").exists() or (folder / STORE_FOLDER).is_dir()):
+        contents.ignored += [
+            IgnoredFile(each.shown, "It is a repository's plain Markdown.") for each in plain
+        ]
         destination.warn(
             f"Left out {counted(len(plain), 'plain Markdown file')}. To import notes, name their folder."
         )
     else:
         for document in plain:
             read(document, _PLAIN)
-    if not harvest.formats and not harvest.items:
-        names = ", ".join(each.file for each in harvest.ignored[:5])
+    if not contents.formats and not contents.items:
+        names = ", ".join(each.file for each in contents.ignored[:5])
         raise _unknown(
             f"{folder} holds nothing in a format that projmem knows{names and f' (it has {names})'}."
         )
-    return harvest
+    return contents
 
 
-def read_path(path: Path, format_name: str | None, destination: Destination) -> Harvest:
+def read_path(path: Path, format_name: str | None, destination: Destination) -> Contents:
     forced = FORMATS[format_name] if format_name else None
     if not os.path.exists(path):
         raise NotFoundError(f"{path} does not exist.", "Give a file or a folder to import.")

@@ -13,12 +13,12 @@ from projmem.model.text import counted, one_line
 from projmem.store.locations import SCOPES
 from projmem.store.registry import register
 from projmem.transfer import saving
-from projmem.transfer.discovery import Harvest, read_path
+from projmem.transfer.discovery import Contents, read_path
 from projmem.transfer.document import Destination
-from projmem.transfer.draft import Draft, Dropped, Labels
 from projmem.transfer.incoming import Incoming, prepare
 from projmem.transfer.linking import Linker
-from projmem.transfer.matching import held_in, match
+from projmem.transfer.matching import match, stored_memories
+from projmem.transfer.parsed import Dropped, Labels, ParsedEntry
 from projmem.transfer.report import Action, ImportedEntry, ImportReport
 from projmem.transfer.stored_origins import StoredOrigins
 from projmem.transfer.unshared import ignored_by_git
@@ -57,11 +57,11 @@ class Importer:
 
     def run(self) -> ImportReport:
         workspace, options = self._workspace, self._options
-        workspace.store(options.scope)  # a missing store or session is named before any work is done
-        stored = StoredOrigins(workspace, options.scope)
-        destination = Destination(workspace.root, lambda text: workspace.warn(_safe(text)), stored.has)
-        harvest = read_path(self._path, options.format, destination)
-        items = self._prepared(harvest)
+        workspace.store(options.scope)  # fails early if the store or the session is missing
+        origins = StoredOrigins(workspace, options.scope)
+        destination = Destination(workspace.root, lambda text: workspace.warn(_safe(text)), origins.has)
+        contents = read_path(self._path, options.format, destination)
+        items = self._prepared(contents)
         entries = [item for item in items if isinstance(item, Incoming)]
         used = {options.scope, *(entry.scope for entry in entries)}
         # Always in this order, so that two imports cannot wait for each other.
@@ -89,41 +89,43 @@ class Importer:
             skipped=counts["skipped"],
             failed=counts["failed"],
             dry_run=options.dry_run,
-            formats=sorted(harvest.formats),
+            formats=sorted(contents.formats),
             entries=outcomes,
-            ignored=harvest.ignored,
+            ignored=contents.ignored,
         )
 
     def _warn_of_left_out_fields(self, entries: list[Incoming]) -> None:
         by_format = defaultdict(list)
         for entry in entries:
-            if entry.draft.left_out and self._is_imported(entry):
-                by_format[entry.format].append(entry.draft)
-        for name, drafts in by_format.items():
-            keys = list(dict.fromkeys(key for draft in drafts for key in draft.left_out[:_MOST_FIELDS_NAMED]))
+            if entry.parsed.left_out and self._is_imported(entry):
+                by_format[entry.format].append(entry.parsed)
+        for name, affected in by_format.items():
+            keys = list(
+                dict.fromkeys(key for parsed in affected for key in parsed.left_out[:_MOST_FIELDS_NAMED])
+            )
             named = ", ".join(keys[:_MOST_FIELDS_NAMED]) + (" and more" if keys[_MOST_FIELDS_NAMED:] else "")
-            others = f" and {len(drafts) - 1:,} more" if drafts[1:] else ""
-            text = f"These {name} fields were not carried over: {named} (in {drafts[0].place}{others})."
+            others = f" and {len(affected) - 1:,} more" if affected[1:] else ""
+            text = f"These {name} fields were not carried over: {named} (in {affected[0].place}{others})."
             self._workspace.warn(_safe(text, 800))
 
-    def _scope(self, draft: Draft) -> str:
+    def _scope(self, parsed: ParsedEntry) -> str:
         if self._options.scope != "project":
             return self._options.scope
-        has_ended = draft.private_scope == "session" and not self._workspace.session
-        return "local" if has_ended else draft.private_scope or "project"
+        has_ended = parsed.private_scope == "session" and not self._workspace.session
+        return "local" if has_ended else parsed.private_scope or "project"
 
-    def _unshared(self, harvest: Harvest) -> set[Path]:
+    def _unshared(self, contents: Contents) -> set[Path]:
         if self._options.scope != "project" or not self._path.is_dir():
             return set()
-        return ignored_by_git(self._path, {read.path for read in harvest.items})
+        return ignored_by_git(self._path, {read.path for read in contents.items})
 
-    def _prepared(self, harvest: Harvest) -> list[Incoming | Dropped]:
+    def _prepared(self, contents: Contents) -> list[Incoming | Dropped]:
         items: list[Incoming | Dropped] = []
         repeats: Counter[tuple[Path, str]] = Counter()
-        unshared = self._unshared(harvest)
-        for done, (path, format_name, item) in enumerate(harvest.items, 1):
-            self._progress("Checking", done, len(harvest.items))
-            if path in unshared and not (isinstance(item, Draft) and item.private_scope):
+        unshared = self._unshared(contents)
+        for done, (path, format_name, item) in enumerate(contents.items, 1):
+            self._progress("Checking", done, len(contents.items))
+            if path in unshared and not (isinstance(item, ParsedEntry) and item.private_scope):
                 items += [] if isinstance(item, Labels) else [Dropped(item.place, _IGNORED, failed=False)]
                 continue
             if isinstance(item, Labels):
@@ -143,31 +145,31 @@ class Importer:
         return items
 
     def _is_resumed(self, entry: Incoming) -> bool:
-        return bool(entry.held) and entry.id in self._journals[entry.scope].unfinished
+        return bool(entry.stored) and entry.id in self._journals[entry.scope].unfinished
 
     def _is_imported(self, entry: Incoming) -> bool:
         return entry in self._writes or self._is_resumed(entry)
 
     def _plan(self, entries: list[Incoming], by_scope: dict[str, list[Incoming]]) -> None:
         workspace, options = self._workspace, self._options
-        held = {}
+        stored = {}
         for scope, chosen in by_scope.items():
             store = workspace.store(scope)
             journal = self._journals[scope] = saving.Journal(store, self._path, workspace.locations.cache_key)
-            held[scope] = held_in(store)
-            match(store, chosen, held[scope], journal.unfinished)
-        duplicates = [entry for entry in entries if entry.held and not self._is_resumed(entry)]
+            stored[scope] = stored_memories(store)
+            match(store, chosen, stored[scope], journal.unfinished)
+        duplicates = [entry for entry in entries if entry.stored and not self._is_resumed(entry)]
         if duplicates and not (options.skip_duplicates or options.update_existing):
-            named = "; ".join(f"{_safe(entry.draft.place)} is {entry.id}" for entry in duplicates[:3])
+            named = "; ".join(f"{_safe(entry.parsed.place)} is {entry.id}" for entry in duplicates[:3])
             raise ProjmemError(
                 f"Nothing was imported: the store already has {len(duplicates):,} of "
                 f"{counted(len(entries), 'entry')} ({named}{'; and more' if duplicates[3:] else ''}).",
                 "Pass --skip-duplicates to leave them as they are, or --update-existing to replace them.",
                 code="DUPLICATE",
             )
-        Linker(workspace, entries, held).link()
+        Linker(workspace, entries, stored).link()
         for entry in entries:
-            if entry.twin or entry.failure or (entry.held and not options.update_existing):
+            if entry.repeat_of or entry.failure or (entry.stored and not options.update_existing):
                 continue
             try:
                 if write := saving.planned(workspace.store(entry.scope), entry):
@@ -189,7 +191,7 @@ class Importer:
         for scope, chosen in imported.items():
             self._register_labels(scope, chosen)
             self._workspace.store(scope).files.sweep()
-            self._journals[scope].open([entry.id for entry in chosen if not entry.held])
+            self._journals[scope].open([entry.id for entry in chosen if not entry.stored])
         stores = {scope: self._workspace.store(scope) for scope in by_scope}
         for done, write in enumerate(self._writes.values(), 1):
             saving.save(stores[write.entry.scope], write, among=len(self._writes))
@@ -209,19 +211,19 @@ class Importer:
             return ImportedEntry(
                 _safe(item.place), "failed" if item.failed else "skipped", reason=_safe(item.reason)
             )
-        place = _safe(item.draft.place)
+        place = _safe(item.parsed.place)
         if item.failure:
             return ImportedEntry(place, "failed", reason=_safe(item.failure))
         action: Action = "skipped"
         reason = ""
         if self._is_imported(item):
-            action = "updated" if item.held and not self._is_resumed(item) else "imported"
-        elif item.twin:
-            reason = f"It repeats {_safe(item.twin.draft.place)}."
-        elif item.held and item.held.content != item.content and not self._options.update_existing:
+            action = "updated" if item.stored and not self._is_resumed(item) else "imported"
+        elif item.repeat_of:
+            reason = f"It repeats {_safe(item.repeat_of.parsed.place)}."
+        elif item.stored and item.stored.content != item.content and not self._options.update_existing:
             reason = "The store has another version of it; --update-existing replaces that."
         else:
             reason = "The store already has it."
         description = _safe(item.record["description"], 120)
-        left_out = tuple(_safe(key, 80) for key in item.draft.left_out[:_MOST_FIELDS_NAMED])
+        left_out = tuple(_safe(key, 80) for key in item.parsed.left_out[:_MOST_FIELDS_NAMED])
         return ImportedEntry(place, action, item.id, item.scope, description, reason, left_out)

@@ -1,4 +1,4 @@
-"""Turning a draft into a valid record for one scope, or into the reason why it cannot be one."""
+"""Turning a parsed entry into a valid record for one scope, or into the reason why it cannot be one."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,12 +13,12 @@ from projmem.model.record import EMPTY, SUBJECT, Record, content_key, serialize,
 from projmem.model.schema import violations
 from projmem.model.secrets import find_secrets, refuse_secrets
 from projmem.model.stored import parse_stored
-from projmem.transfer.draft import Draft
 from projmem.transfer.origins import Origins
+from projmem.transfer.parsed import ParsedEntry
 from projmem.workspace.workspace import Workspace
 
 
-class Held(NamedTuple):
+class StoredMemory(NamedTuple):
     """A memory that the store had before the import."""
 
     id: str
@@ -33,21 +33,23 @@ class Held(NamedTuple):
 
 @dataclass(eq=False)
 class Incoming:
-    draft: Draft
+    parsed: ParsedEntry
     format: str
     path: Path
     scope: str
     record: Record
     content: str
     token: str = ""
-    held: Held | None = None
+    stored: StoredMemory | None = None
     # An earlier entry of this import that says the same.
-    twin: "Incoming | None" = None
+    repeat_of: "Incoming | None" = None
     failure: str = ""
 
     @property
     def id(self) -> str:
-        return self.twin.id if self.twin else self.held.id if self.held else str(self.record["id"])
+        return (
+            self.repeat_of.id if self.repeat_of else self.stored.id if self.stored else str(self.record["id"])
+        )
 
 
 def _own_record(fields: Record, *, allow_secrets: bool) -> Record:
@@ -66,7 +68,7 @@ def _own_record(fields: Record, *, allow_secrets: bool) -> Record:
 
 
 def _cite_files(workspace: Workspace, fields: Record) -> None:
-    """A path that leaves this repository can match nothing in it, so it moves to `subject.applies_to`."""
+    """A path that leaves this repository can match nothing in it, so it moves to `applies_to`."""
     subject = fields.get(SUBJECT, {})
     cited = []
     for path in subject.get("files") or ():
@@ -78,8 +80,8 @@ def _cite_files(workspace: Workspace, fields: Record) -> None:
         subject["files"] = list(dict.fromkeys(cited))
 
 
-def _new_record(workspace: Workspace, draft: Draft, source: str, *, allow_secrets: bool) -> Record:
-    given = {key: value for key, value in draft.fields.items() if value not in EMPTY}
+def _new_record(workspace: Workspace, parsed: ParsedEntry, source: str, *, allow_secrets: bool) -> Record:
+    given = {key: value for key, value in parsed.fields.items() if value not in EMPTY}
     require_size("The memory", sum(map(len, strings(given))), MEMORY_BYTES)
     # A document's blocks stay as they are, while a payload's facts would be trimmed.
     facts = given.pop("remembered_facts", [])
@@ -92,15 +94,21 @@ def _new_record(workspace: Workspace, draft: Draft, source: str, *, allow_secret
 
 
 def prepare(
-    workspace: Workspace, draft: Draft, format_name: str, path: Path, scope: str, *, allow_secrets: bool
+    workspace: Workspace,
+    parsed: ParsedEntry,
+    format_name: str,
+    path: Path,
+    scope: str,
+    *,
+    allow_secrets: bool,
 ) -> Incoming:
-    if draft.verbatim:
-        record = _own_record(draft.fields, allow_secrets=allow_secrets)
-        return Incoming(draft, format_name, path, scope, record, content_key(record))
+    if parsed.verbatim:
+        record = _own_record(parsed.fields, allow_secrets=allow_secrets)
+        return Incoming(parsed, format_name, path, scope, record, content_key(record))
     origins = Origins(workspace)
-    origin = origins.of(scope, format_name, path, draft.key, draft.foreign_id)
-    record = _new_record(workspace, draft, origin.source, allow_secrets=allow_secrets)
+    origin = origins.of(scope, format_name, path, parsed.key, parsed.foreign_id)
+    record = _new_record(workspace, parsed, origin.source, allow_secrets=allow_secrets)
     content = content_key(record)
     name = "" if any(find_secrets(record["description"])) else slug(record["description"])
     record["id"] = f"{name or 'memory'}-{origin.mark or origins.mark(scope, content)}"
-    return Incoming(draft, format_name, path, scope, record, content, origin.token)
+    return Incoming(parsed, format_name, path, scope, record, content, origin.token)

@@ -9,9 +9,9 @@ from projmem.index import queries
 from projmem.model.record import Record, links
 from projmem.model.secrets import redact
 from projmem.model.text import counted
-from projmem.transfer.draft import Link
-from projmem.transfer.incoming import Held, Incoming
+from projmem.transfer.incoming import Incoming, StoredMemory
 from projmem.transfer.origins import Origins, tokens
+from projmem.transfer.parsed import Link
 from projmem.workspace.workspace import Workspace
 
 _PRIVATE_TO_A_CLONE = ("local", "session")
@@ -51,7 +51,9 @@ def _cycle_closers(edges: Iterable[tuple[str, str]]) -> set[tuple[str, str]]:
 
 
 class Linker:
-    def __init__(self, workspace: Workspace, entries: list[Incoming], held: dict[str, list[Held]]) -> None:
+    def __init__(
+        self, workspace: Workspace, entries: list[Incoming], stored: dict[str, list[StoredMemory]]
+    ) -> None:
         self._workspace = workspace
         self._entries = [entry for entry in entries if not entry.failure]
         self._named: dict[str | Path, _Target] = {}
@@ -59,22 +61,22 @@ class Linker:
         self._supersessions: dict[tuple[str, str], tuple[_Target, _Target]] = {}
         self._refused = 0
         for entry in reversed(self._entries):
-            draft = entry.draft
-            names: list[str | Path] = [*draft.names, *([entry.path] if draft.key == "" else [])]
-            names += [f"{entry.format}:{draft.foreign_id}"] if draft.foreign_id else []
-            self._named |= dict.fromkeys(names, _Target(entry.scope, entry.id, entry.twin or entry))
+            parsed = entry.parsed
+            names: list[str | Path] = [*parsed.names, *([entry.path] if parsed.key == "" else [])]
+            names += [f"{entry.format}:{parsed.foreign_id}"] if parsed.foreign_id else []
+            self._named |= dict.fromkeys(names, _Target(entry.scope, entry.id, entry.repeat_of or entry))
         self._stored = {
             token: _Target(scope, old.id)
-            for scope, memories in held.items()
+            for scope, memories in stored.items()
             for old in memories
             for token in tokens(old.source, old.id)
         }
 
     def link(self) -> None:
         for entry in self._entries:
-            for link in entry.draft.links:
+            for link in entry.parsed.links:
                 if (target := self._find(entry, link)) and target[:2] != (entry.scope, entry.id):
-                    self._add(entry.twin or entry, link, target)
+                    self._add(entry.repeat_of or entry, link, target)
         closers = _cycle_closers(self._supersessions)
         for ids, (new, old) in self._supersessions.items():
             if ids in closers:
@@ -117,10 +119,10 @@ class Linker:
 
     def _relink_own_records(self) -> None:
         """Links in projmem's own records follow a changed id, and those to a private memory are dropped."""
-        own = [entry for entry in self._entries if entry.draft.verbatim and links(entry.record)]
+        own = [entry for entry in self._entries if entry.parsed.verbatim and links(entry.record)]
         if not own:
             return
-        moved = {(e.scope, e.record["id"]): e.id for e in self._entries if e.draft.verbatim}
+        moved = {(e.scope, e.record["id"]): e.id for e in self._entries if e.parsed.verbatim}
         homes = defaultdict(set)
         for store in self._workspace.stores():
             for memory_id in queries.entry_ids(store.catalog):

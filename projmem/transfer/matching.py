@@ -8,7 +8,7 @@ from projmem.index import queries
 from projmem.model.markup import without_comments
 from projmem.store.locations import short_hash
 from projmem.store.store import file_name, id_of
-from projmem.transfer.incoming import Held, Incoming
+from projmem.transfer.incoming import Incoming, StoredMemory
 from projmem.transfer.origins import file_and_key, tokens
 from projmem.workspace.collection import IndexedStore
 
@@ -16,26 +16,26 @@ from projmem.workspace.collection import IndexedStore
 _MOST_COMPARED = 20
 
 
-def held_in(store: IndexedStore) -> list[Held]:
-    return [Held(row[0], bool(row[1]), *row[2:]) for row in queries.origin_rows(store.catalog)]
+def stored_memories(store: IndexedStore) -> list[StoredMemory]:
+    return [StoredMemory(row[0], bool(row[1]), *row[2:]) for row in queries.origin_rows(store.catalog)]
 
 
 def _state(entry: Incoming) -> tuple[str, str, bool]:
-    return entry.content, entry.record["status"], entry.draft.archived
+    return entry.content, entry.record["status"], entry.parsed.archived
 
 
-def _find_twins(entries: list[Incoming]) -> None:
+def _find_repeats(entries: list[Incoming]) -> None:
     """Our own records are the same only by id, since a store may hold two that say the same."""
     first: dict[Hashable, Incoming] = {}
     for entry in entries:
-        earlier = first.setdefault(entry.record["id"] if entry.draft.verbatim else _state(entry), entry)
-        if earlier is not entry and entry.draft.verbatim and earlier.record != entry.record:
-            entry.failure = f"Its id is also that of {earlier.draft.place}. Give one of them another id."
+        earlier = first.setdefault(entry.record["id"] if entry.parsed.verbatim else _state(entry), entry)
+        if earlier is not entry and entry.parsed.verbatim and earlier.record != entry.record:
+            entry.failure = f"Its id is also that of {earlier.parsed.place}. Give one of them another id."
         elif earlier is not entry:
-            entry.twin = earlier
+            entry.repeat_of = earlier
 
 
-_Rule = tuple[bool, Callable[[Incoming], Hashable], Callable[[Held], Iterable[Hashable]]]
+_Rule = tuple[bool, Callable[[Incoming], Hashable], Callable[[StoredMemory], Iterable[Hashable]]]
 # The most certain rule comes first. Each has: whether it is for projmem's own records,
 # an entry's key, and a memory's keys.
 _RULES: tuple[_Rule, ...] = (
@@ -49,23 +49,23 @@ _RULES: tuple[_Rule, ...] = (
     (True, _state, lambda old: [(old.content, old.status, old.archived)]),
     (False, lambda new: new.content, lambda old: [old.content]),
     (False, lambda new: new.token, lambda old: tokens(old.source, old.id)),
-    (False, lambda new: new.draft.former_source, lambda old: filter(None, [old.source])),
+    (False, lambda new: new.parsed.former_source, lambda old: filter(None, [old.source])),
 )
 
 
-def _find_held(entries: list[Incoming], held: list[Held]) -> None:
+def _find_stored(entries: list[Incoming], stored: list[StoredMemory]) -> None:
     claimed: set[str] = set()
-    for verbatim, entry_key, held_keys in _RULES:
-        waiting = [entry for entry in entries if entry.draft.verbatim == verbatim and not entry.held]
+    for verbatim, entry_key, stored_keys in _RULES:
+        waiting = [entry for entry in entries if entry.parsed.verbatim == verbatim and not entry.stored]
         by_key = defaultdict(list)
-        for old in reversed(held) if waiting else ():
-            for key in held_keys(old):
+        for old in reversed(stored) if waiting else ():
+            for key in stored_keys(old):
                 by_key[key].append(old)
         for entry in waiting:
             candidates = by_key.get(entry_key(entry), [])
-            while candidates and not entry.held:
+            while candidates and not entry.stored:
                 if (old := candidates.pop()).id not in claimed:
-                    entry.held = old
+                    entry.stored = old
                     claimed.add(old.id)
 
 
@@ -75,22 +75,22 @@ def _joined(*texts: str) -> str:
     return " ".join(" ".join(kept).replace("::", ":").split())
 
 
-def _is_another_entry(entry: Incoming, old: Held) -> bool:
+def _is_another_entry(entry: Incoming, old: StoredMemory) -> bool:
     """Two entries with no id that were read the same way, and differ in another field, are both kept."""
     record = entry.record
     read_now = record["source"], record["description"], record.get("remembered_facts", [])
-    return entry.draft.key is None and read_now == (old.source, old.description, json.loads(old.facts))
+    return entry.parsed.key is None and read_now == (old.source, old.description, json.loads(old.facts))
 
 
-def _find_reworded(entries: list[Incoming], held: list[Held]) -> None:
+def _find_reworded(entries: list[Incoming], stored: list[StoredMemory]) -> None:
     """Match what an earlier release stored from a file of this name, with another type, scope or description.
 
     The origin finds most of those. This finds entries with no id, and outside files that have moved.
     """
-    waiting = [entry for entry in entries if not entry.held and not entry.draft.verbatim]
-    claimed = {entry.held.id for entry in entries if entry.held}
+    waiting = [entry for entry in entries if not entry.stored and not entry.parsed.verbatim]
+    claimed = {entry.stored.id for entry in entries if entry.stored}
     by_text = defaultdict(list)
-    for old in held if waiting else ():
+    for old in stored if waiting else ():
         if old.id not in claimed and (place := file_and_key(old.source)):
             by_text[place, _joined(*json.loads(old.facts)) or _joined(old.description)].append(old)
     for entry in waiting if by_text else ():
@@ -99,7 +99,7 @@ def _find_reworded(entries: list[Incoming], held: list[Held]) -> None:
         candidates = by_text.get((file_and_key(record["source"]), text), []) if text else []
         for old in candidates[-_MOST_COMPARED:]:
             if description.startswith(_joined(old.description)) and not _is_another_entry(entry, old):
-                entry.held = old
+                entry.stored = old
                 candidates.remove(old)
                 break
 
@@ -112,9 +112,9 @@ def _is_empty_leftover(store: IndexedStore, name: str, unfinished: set[str]) -> 
 def _free_ids(store: IndexedStore, entries: list[Incoming], unfinished: set[str]) -> None:
     names = queries.file_names(store.catalog)
     taken = {id_of(name) for name in names if not _is_empty_leftover(store, name, unfinished)}
-    for entry in sorted(entries, key=lambda each: not each.draft.verbatim):
-        while not entry.held and entry.record["id"] in taken and not entry.failure:
-            if entry.draft.verbatim:
+    for entry in sorted(entries, key=lambda each: not each.parsed.verbatim):
+        while not entry.stored and entry.record["id"] in taken and not entry.failure:
+            if entry.parsed.verbatim:
                 name = file_name(entry.id)
                 entry.failure = f"The store has a file {name} that cannot be read. `projmem check` says why."
             else:
@@ -122,10 +122,12 @@ def _free_ids(store: IndexedStore, entries: list[Incoming], unfinished: set[str]
         taken.add(entry.id)
 
 
-def match(store: IndexedStore, entries: list[Incoming], held: list[Held], unfinished: set[str]) -> None:
+def match(
+    store: IndexedStore, entries: list[Incoming], stored: list[StoredMemory], unfinished: set[str]
+) -> None:
     """Give each entry of one scope the entry that it repeats, the memory that it duplicates, or a free id."""
-    _find_twins(entries)
-    distinct = [entry for entry in entries if not entry.twin and not entry.failure]
-    _find_held(distinct, held)
-    _find_reworded(distinct, held)
+    _find_repeats(entries)
+    distinct = [entry for entry in entries if not entry.repeat_of and not entry.failure]
+    _find_stored(distinct, stored)
+    _find_reworded(distinct, stored)
     _free_ids(store, distinct, unfinished)

@@ -1,4 +1,4 @@
-"""From Markdown to drafts: a file as one memory, or one memory a section."""
+"""From Markdown to entries: a file as one memory, or one memory a section."""
 
 import os
 import re
@@ -15,7 +15,7 @@ from projmem.model.markup import mask_code
 from projmem.model.record import SUBJECT, Record
 from projmem.transfer.descriptions import is_code_or_table, titled
 from projmem.transfer.document import Document
-from projmem.transfer.draft import Draft, Dropped, Link, NotAMemoryError, attempt
+from projmem.transfer.parsed import Dropped, Link, NotAMemoryError, ParsedEntry, attempt
 from projmem.transfer.spellings import stored_time
 from projmem.transfer.subject_files import subject_of
 
@@ -106,7 +106,7 @@ def _with(fields: Record, shared: Record) -> Record:
     return fields | {key: value for key, value in shared.items() if value} | lists
 
 
-def _whole(document: Document, shared: Record) -> Draft:
+def _whole(document: Document, shared: Record) -> ParsedEntry:
     heading, rest = without_title(document.body)
     title = document.header.text("title", "name")
     summary = document.header.text("description", "summary")
@@ -121,20 +121,20 @@ def _whole(document: Document, shared: Record) -> Draft:
         fields = titled(title, statements(rest))
     fields = _with(_with(fields, header_fields(document)), shared)
     names = [_note_name(document.path.stem), *([_note_name(title)] if title else [])]
-    return Draft(fields, key="", names=names, links=mentions(document, document.body))
+    return ParsedEntry(fields, key="", names=names, links=mentions(document, document.body))
 
 
 def _fits_one_memory(document: Document) -> bool:
     return len(document.body.encode()) <= _MOST_IN_ONE and "\0" not in document.body
 
 
-def as_one(document: Document, shared: Record, private_scope: str = "") -> Iterator[Draft | Dropped]:
+def as_one(document: Document, shared: Record, private_scope: str = "") -> Iterator[ParsedEntry | Dropped]:
     """The file as one memory, unless it is too long to be one."""
     if not _fits_one_memory(document):
         yield from by_section(document, document.body, shared, private_scope)
         return
     item = attempt(document.shown, _whole, document, shared)
-    if isinstance(item, Draft):
+    if isinstance(item, ParsedEntry):
         item.private_scope = private_scope
     yield item
 
@@ -161,7 +161,7 @@ def by_section(
     *,
     folder: str = "",
     continuing: tuple[str, ...] = (),
-) -> Iterator[Draft | Dropped]:
+) -> Iterator[ParsedEntry | Dropped]:
     """One memory a section. A section whose heading is in `continuing` joins the one before it.
 
     `folder` is the subfolder that the file governs. A file that the store has as one memory stays one.
@@ -179,7 +179,7 @@ def by_section(
         title = " > ".join(path)
         # Sibling packages often list the same commands under the same heading.
         is_generic = title and folder and facts and is_code_or_table(facts[0])
-        yield Draft(
+        yield ParsedEntry(
             _with(titled(f"{title} ({folder})" if is_generic else title, facts), shared),
             key=title or "top",
             links=mentions(document, "\n\n".join(facts)),

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from projmem.model.record import SUBJECT, Record
 from projmem.transfer.document import Document
-from projmem.transfer.draft import Item
 from projmem.transfer.notes import as_one, by_section
+from projmem.transfer.parsed import Item
 from projmem.transfer.subject_files import folder_above_settings, globs, subject_of
 
 INSTRUCTIONS_NAME = re.compile(r"(?:agents|claude|gemini)(?:\.local|\.override)?\.md")

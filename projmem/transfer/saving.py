@@ -47,7 +47,7 @@ def _merged(entry: Incoming, before: Record) -> Record:
     """The entry's text replaces the memory's. What was added here since, such as anchors and links, stays."""
     new = canonical(entry.record)
     unchanged = {"id", "schema_version", *({"source"} & before.keys())}
-    unchanged |= {key for key in ("created_at", "status") if not entry.draft.fields.get(key)}
+    unchanged |= {key for key in ("created_at", "status") if not entry.parsed.fields.get(key)}
     if new["status"] == "superseded":
         unchanged.discard("status")
     kept = {key: value for key, value in before.items() if key not in (*BODY_FIELDS, "tags", "type")}
@@ -60,30 +60,30 @@ def _merged(entry: Incoming, before: Record) -> Record:
 
 def planned(store: IndexedStore, entry: Incoming) -> Write | None:
     """What to write for a new entry, or for one that replaces a memory. None if that would change nothing."""
-    record, archived, held = entry.record, entry.draft.archived, entry.held
-    if held:
-        before = store.files.read(held.id, archived=held.archived)
-        if entry.draft.verbatim:
-            record = record | {"id": held.id}
+    record, archived, stored = entry.record, entry.parsed.archived, entry.stored
+    if stored:
+        before = store.files.read(stored.id, archived=stored.archived)
+        if entry.parsed.verbatim:
+            record = record | {"id": stored.id}
         else:
-            record, archived = _merged(entry, before), archived or held.archived
-        undated = {} if entry.draft.verbatim else {"updated_at": None}
-        if canonical(record | undated) == canonical(before | undated) and archived == held.archived:
+            record, archived = _merged(entry, before), archived or stored.archived
+        undated = {} if entry.parsed.verbatim else {"updated_at": None}
+        if canonical(record | undated) == canonical(before | undated) and archived == stored.archived:
             return None
-        record = record if entry.draft.verbatim else touched(record)
-    if entry.draft.verbatim:
+        record = record if entry.parsed.verbatim else touched(record)
+    if entry.parsed.verbatim:
         require_size("The memory", len(to_bytes(record)), MEMORY_BYTES)
-    elif held or "relationships" in record:
+    elif stored or "relationships" in record:
         serialize(record)  # links and merging can take it over the limit
     return Write(entry, record, archived)
 
 
 def save(store: IndexedStore, write: Write, *, among: int) -> None:
     sync = among <= _FLUSHED_ONE_BY_ONE or not hasattr(os, "sync")
-    held, memory_id = write.entry.held, write.record["id"]
-    if held and held.archived != write.archived:
+    stored, memory_id = write.entry.stored, write.record["id"]
+    if stored and stored.archived != write.archived:
         store.move(memory_id, to_archive=write.archived)
-    if write.entry.draft.verbatim:
+    if write.entry.parsed.verbatim:
         # IndexedStore.save would drop the empty lists that a version 1 reader requires.
         store.save_verbatim(memory_id, to_bytes(write.record), archived=write.archived, sync=sync)
     else:

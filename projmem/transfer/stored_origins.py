@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from projmem.transfer.matching import held_in
+from projmem.transfer.matching import stored_memories
 from projmem.transfer.origins import Origins, tokens
 from projmem.workspace.workspace import Workspace
 
@@ -19,6 +19,6 @@ class StoredOrigins:
         if self._requested_scope not in ("project", scope):
             return False  # every entry goes to the private scope that was asked for
         if scope not in self._tokens:
-            held = held_in(self._workspace.store(scope))
-            self._tokens[scope] = {token for old in held for token in tokens(old.source, old.id)}
+            stored = stored_memories(self._workspace.store(scope))
+            self._tokens[scope] = {token for old in stored for token in tokens(old.source, old.id)}
         return Origins(self._workspace).of(scope, "", path, key).token in self._tokens[scope]

@@ -8,7 +8,7 @@ from projmem.model.markup import mask_code, remove_outside_code
 from projmem.model.prose import split_text
 from projmem.transfer import notes
 from projmem.transfer.document import MARKDOWN, Document
-from projmem.transfer.draft import Draft, Dropped, Format, Item, Link, NotAMemoryError, attempt
+from projmem.transfer.parsed import Dropped, Format, Item, Link, NotAMemoryError, ParsedEntry, attempt
 
 _FOLDERS = ("adr", "adrs", "decisions", "decision-records")
 _NUMBERED = re.compile(r"(?:adr[-_]?)?(\d{1,8})[-_]")
@@ -72,7 +72,7 @@ def _summary(decision: str) -> str:
     return re.sub(r",? because:?$", ".", split_text(decision)[0])
 
 
-def _draft(document: Document) -> Draft:
+def _parse(document: Document) -> ParsedEntry:
     heading, body = notes.without_title(document.body)
     if not body.strip():
         raise NotAMemoryError("It holds no text of its own.")
@@ -113,14 +113,16 @@ def _draft(document: Document) -> Draft:
         ]
     )
     links = [*_supersessions(document, notices), *notes.mentions(document, body)]
-    return Draft(fields, key="", names=[_number_name(document, number[1])] if number else [], links=links)
+    return ParsedEntry(
+        fields, key="", names=[_number_name(document, number[1])] if number else [], links=links
+    )
 
 
 def _read(document: Document) -> Iterator[Item]:
     if _is_listing(document):
         yield Dropped(document.shown, "It lists decisions, and is not one.", failed=False)
     else:
-        yield attempt(document.shown, _draft, document)
+        yield attempt(document.shown, _parse, document)
 
 
 FORMAT = Format("adr", MARKDOWN, _claims, _read)

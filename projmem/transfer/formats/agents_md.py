@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from projmem.model.markup import remove_outside_code
 from projmem.model.record import SUBJECT
 from projmem.transfer.document import MARKDOWN, Document
-from projmem.transfer.draft import Dropped, Format, Item
 from projmem.transfer.notes import by_section, without_title
+from projmem.transfer.parsed import Dropped, Format, Item
 from projmem.transfer.rules import INSTRUCTIONS_NAME, private_scope
 from projmem.transfer.subject_files import subject_of
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from projmem.model.markup import remove_outside_code
 from projmem.transfer.document import MARKDOWN, Document
-from projmem.transfer.draft import Format, Item
 from projmem.transfer.notes import as_one, by_section, written_time
+from projmem.transfer.parsed import Format, Item
 
 _TYPES = {"user": "preference", "feedback": "correction", "project": "context", "reference": "fact"}
 _INDEX_LINE = re.compile(

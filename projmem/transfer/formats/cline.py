@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from projmem.transfer.document import MARKDOWN, Document
-from projmem.transfer.draft import Format, Item
+from projmem.transfer.parsed import Format, Item
 from projmem.transfer.rules import read_rules
 
 _SINGLE_FILE = ".clinerules"

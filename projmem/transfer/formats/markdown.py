@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from projmem.model.payload import type_name
 from projmem.model.record import STATUSES, TYPES
 from projmem.transfer.document import MARKDOWN, Document
-from projmem.transfer.draft import Format, Item
 from projmem.transfer.notes import as_one
+from projmem.transfer.parsed import Format, Item
 
 
 def _claims(document: Document) -> bool:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from projmem.model.payload import listed
 from projmem.transfer.descriptions import titled
 from projmem.transfer.document import Document, parse_line
-from projmem.transfer.draft import Draft, Dropped, Format, Item, Link, attempt, required_text
 from projmem.transfer.fields import Fields
+from projmem.transfer.parsed import Dropped, Format, Item, Link, ParsedEntry, attempt, required_text
 
 _THE_USER = ("user", "default_user")
 _PERSON = re.compile(r"person|human|individual|people|user|developer|preference|^$", re.IGNORECASE)
@@ -43,7 +43,7 @@ def _is_the_user(document: Document, name: str, kind: str) -> bool:
     return True
 
 
-def _entity(document: Document, entry: Fields) -> Draft:
+def _entity(document: Document, entry: Fields) -> ParsedEntry:
     name, kind = required_text(entry, "name"), entry.text("entitytype")
     observations = [
         Fields(each if isinstance(each, dict) else {"text": each})
@@ -58,7 +58,7 @@ def _entity(document: Document, entry: Fields) -> Draft:
         "updated_at": max(times, default=None),
     }
     unread = dict.fromkeys(f"observations.{key}" for each in observations for key in each.unread())
-    return Draft(
+    return ParsedEntry(
         fields,
         key=name,
         names=[_name(document, name)],
@@ -67,7 +67,7 @@ def _entity(document: Document, entry: Fields) -> Draft:
     )
 
 
-def _relation(entry: Fields) -> Draft:
+def _relation(entry: Fields) -> ParsedEntry:
     parts = [required_text(entry, key) for key in ("from", "relationtype", "to")]
     fields = {
         "description": " ".join(parts),
@@ -75,20 +75,22 @@ def _relation(entry: Fields) -> Draft:
         "triple": dict(zip(("subject", "predicate", "object"), parts, strict=True)),
         "created_at": entry.time("createdat"),
     }
-    return Draft(fields, left_out=entry.unread())
+    return ParsedEntry(fields, left_out=entry.unread())
 
 
-def _draft(document: Document, line: str) -> Draft:
+def _parse(document: Document, line: str) -> ParsedEntry:
     entry = parse_line(line)
     if entry.word("type") == "_aim":
-        return Draft({})
+        return ParsedEntry({})
     is_relation = entry.word("type") == "relation" or ("from" in entry and "name" not in entry)
     return _relation(entry) if is_relation else _entity(document, entry)
 
 
 def _read(document: Document) -> Iterator[Item]:
-    items = [attempt(place, _draft, document, line) for place, line in document.lines()]
-    entities = {item.names[0]: item for item in reversed(items) if isinstance(item, Draft) and item.names}
+    items = [attempt(place, _parse, document, line) for place, line in document.lines()]
+    entities = {
+        item.names[0]: item for item in reversed(items) if isinstance(item, ParsedEntry) and item.names
+    }
     kept: list[Item] = []
     for item in items:
         if isinstance(item, Dropped) or item.names:

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from projmem.model.markup import remove_outside_code
 from projmem.model.record import Record
 from projmem.transfer.document import MARKDOWN, Document
-from projmem.transfer.draft import Format, Item
 from projmem.transfer.formats import adr
 from projmem.transfer.notes import by_section
+from projmem.transfer.parsed import Format, Item
 from projmem.transfer.rules import private_scope
 
 _FOLDER = re.compile(r"\.?memory[-_]?bank|cline_docs", re.IGNORECASE)

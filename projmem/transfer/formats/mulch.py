@@ -8,9 +8,9 @@ from projmem.model.payload import listed
 from projmem.model.record import EMPTY, SUBJECT, Record
 from projmem.transfer.descriptions import titled
 from projmem.transfer.document import Document, parse_line
-from projmem.transfer.draft import Draft, Format, Item, Link, attempt, required_text
 from projmem.transfer.fields import Fields
 from projmem.transfer.notes import statements
+from projmem.transfer.parsed import Format, Item, Link, ParsedEntry, attempt, required_text
 
 _KINDS = {
     "convention": ("preference", ["kind:convention"]),
@@ -68,7 +68,7 @@ def _references(entry: Fields) -> list[str]:
     return _pairs(entry.nested("evidence"), " ") + [f"outcome: {', '.join(_pairs(x, ' '))}" for x in outcomes]
 
 
-def _draft(document: Document, line: str) -> Draft:
+def _parse(document: Document, line: str) -> ParsedEntry:
     entry = parse_line(line)
     kind, status, domain = entry.word("type"), entry.choice("status", _STATUSES), document.path.stem.lower()
     base = "failure" if "resolution" in entry else "decision" if "rationale" in entry else ""
@@ -89,7 +89,7 @@ def _draft(document: Document, line: str) -> Draft:
         "created_at": entry.time("recorded_at", "date", utc=True),
     }
     store, own_id = document.path.parent.parent, entry.word("id")
-    return Draft(
+    return ParsedEntry(
         fields,
         key=own_id or None,
         names=[f"{store} {own_id}", f"{store} {domain}:{own_id}"] if own_id else [],
@@ -105,7 +105,7 @@ def _draft(document: Document, line: str) -> Draft:
 
 
 def _read(document: Document) -> Iterator[Item]:
-    return (attempt(place, _draft, document, line) for place, line in document.lines())
+    return (attempt(place, _parse, document, line) for place, line in document.lines())
 
 
 FORMAT = Format("mulch", (".jsonl",), _claims, _read)

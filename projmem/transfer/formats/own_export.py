@@ -6,9 +6,9 @@ from typing import Any
 from projmem.model.errors import InvalidInputError, require_choice
 from projmem.store.locations import SCOPES
 from projmem.transfer.document import Document
-from projmem.transfer.draft import Draft, Format, Item, attempt
 from projmem.transfer.fields import Fields
-from projmem.transfer.formats.own_store import described_labels, stored_draft
+from projmem.transfer.formats.own_store import described_labels, own_record
+from projmem.transfer.parsed import Format, Item, ParsedEntry, attempt
 
 NAME = "projmem-export"
 VERSION = 1
@@ -21,11 +21,11 @@ def _claims(document: Document) -> bool:
     return isinstance(value, dict) and Fields(value).word("format") == NAME
 
 
-def _draft(entry: Any) -> Draft:
+def _parse(entry: Any) -> ParsedEntry:
     marks = Fields(entry)
     scope = require_choice("scope", marks.text(STORE_KEY).lower() or "project", SCOPES)
     record = {key: value for key, value in entry.items() if key not in (STORE_KEY, ARCHIVED_KEY)}
-    return stored_draft(record, "" if scope == "project" else scope, marks.flag(ARCHIVED_KEY))
+    return own_record(record, "" if scope == "project" else scope, marks.flag(ARCHIVED_KEY))
 
 
 def _read(document: Document) -> Iterator[Item]:
@@ -38,7 +38,7 @@ def _read(document: Document) -> Iterator[Item]:
     yield described_labels(export.get("labels"))
     yield described_labels(export.get("private_labels"), private=True)
     for place, entry in entries:
-        yield attempt(place, _draft, entry)
+        yield attempt(place, _parse, entry)
 
 
 FORMAT = Format("projmem", (".json",), _claims, _read)

@@ -8,13 +8,13 @@ from projmem.store.locations import user_folder
 from projmem.store.registry import LABELS_FILE
 from projmem.store.store import FOLDERS
 from projmem.transfer.document import Document, first_objects
-from projmem.transfer.draft import Draft, Format, Item, Labels, attempt
 from projmem.transfer.fields import Fields
+from projmem.transfer.parsed import Format, Item, Labels, ParsedEntry, attempt
 
 
-def stored_draft(record: Any, private_scope: str, archived: bool) -> Draft:
+def own_record(record: Any, private_scope: str, archived: bool) -> ParsedEntry:
     Fields(record)  # refuses anything but an object
-    return Draft(record, verbatim=True, private_scope=private_scope, archived=archived)
+    return ParsedEntry(record, verbatim=True, private_scope=private_scope, archived=archived)
 
 
 def described_labels(registry: Any, *, private: bool = False) -> Labels:
@@ -49,10 +49,10 @@ def _read(document: Document) -> Iterator[Item]:
     if _is_registry(document):
         yield described_labels(Fields(document.json).get("labels"), private=is_private)
     elif document.listed("memories") is None:
-        yield attempt(document.shown, stored_draft, document.json, scope, document.folders[-1] == "archive")
+        yield attempt(document.shown, own_record, document.json, scope, document.folders[-1] == "archive")
     else:
         for place, entry in document.entries("memories"):
-            yield attempt(place, stored_draft, entry, scope, False)
+            yield attempt(place, own_record, entry, scope, False)
 
 
 FORMAT = Format("store", (".json",), _claims, _read)

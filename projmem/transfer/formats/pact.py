@@ -9,8 +9,8 @@ from projmem.model.payload import listed
 from projmem.model.prose import split_text
 from projmem.model.record import SUBJECT, Record, strings
 from projmem.transfer.document import Document, first_objects
-from projmem.transfer.draft import Draft, Format, Item, attempt
 from projmem.transfer.fields import Fields
+from projmem.transfer.parsed import Format, Item, ParsedEntry, attempt
 
 _TEXT_LISTS = ("lessons_learned", "reasoning_chains", "agreements_reached", "disagreements_resolved")
 _OBJECT_LISTS = {
@@ -52,7 +52,7 @@ def _object(item: Fields, keys: tuple[str, ...]) -> Record:
     return shaped | ({"priority": item.get("priority")} if "priority" in keys else {})
 
 
-def _draft(value: Any) -> Draft:
+def _parse(value: Any) -> ParsedEntry:
     entry = Fields(value)
     fields: Record = {key: entry.text(key) for key in ("context", "goal")}
     fields |= {key: Fields({key: _items(entry, key)}).texts(key) for key in _TEXT_LISTS}
@@ -72,14 +72,14 @@ def _draft(value: Any) -> Draft:
         "created_at": entry.time("created_at", utc=True),
         "updated_at": entry.time("updated_at", utc=True),
     }
-    return Draft(fields, foreign_id=entry.text("id").lower(), left_out=entry.unread() + unread_in_lists)
+    return ParsedEntry(fields, foreign_id=entry.text("id").lower(), left_out=entry.unread() + unread_in_lists)
 
 
 def _read(document: Document) -> Iterator[Item]:
     if _is_reply(document.json) and not Fields(document.json).flag("ok"):
         raise InvalidInputError("It holds an error message from PACT, and no memories.", _LIST_HINT)
     for number, entry in enumerate(_records(document), 1):
-        yield attempt(f"{document.shown}, entry {number}", _draft, entry)
+        yield attempt(f"{document.shown}, entry {number}", _parse, entry)
 
 
 FORMAT = Format("pact", (".json",), _claims, _read)

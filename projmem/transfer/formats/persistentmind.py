@@ -5,8 +5,8 @@ from typing import Any
 
 from projmem.model.record import SUBJECT
 from projmem.transfer.document import Document, first_objects
-from projmem.transfer.draft import Draft, Format, Item, Link, attempt, required_text
 from projmem.transfer.fields import Fields
+from projmem.transfer.parsed import Format, Item, Link, ParsedEntry, attempt, required_text
 
 NAME = "persistentmind"
 # A session that has ended cannot be opened here, so its notes are kept as local ones.
@@ -17,7 +17,7 @@ def _claims(document: Document) -> bool:
     return any("memory_type" in entry for entry in first_objects(document.listed("memories")))
 
 
-def _draft(value: Any) -> Draft:
+def _parse(value: Any) -> ParsedEntry:
     entry = Fields(value)
     fields = {
         "content": required_text(entry, "content"),
@@ -28,7 +28,7 @@ def _draft(value: Any) -> Draft:
         "created_at": entry.time("timestamp", "created_at"),
         "expires_at": entry.time("expires_at"),
     }
-    return Draft(
+    return ParsedEntry(
         fields,
         foreign_id=entry.text("id").lower(),
         links=[Link("related", f"{NAME}:{other.lower()}") for other in entry.words("related_ids")],
@@ -39,7 +39,7 @@ def _draft(value: Any) -> Draft:
 
 
 def _read(document: Document) -> Iterator[Item]:
-    return (attempt(place, _draft, entry) for place, entry in document.entries("memories"))
+    return (attempt(place, _parse, entry) for place, entry in document.entries("memories"))
 
 
 FORMAT = Format(NAME, (".json",), _claims, _read)

@@ -6,8 +6,8 @@ from typing import Any
 from projmem.conversations.captured_prompts import prompt_payload
 from projmem.model.record import Record
 from projmem.transfer.document import Document, first_objects
-from projmem.transfer.draft import Draft, Format, Item, attempt, required_text
 from projmem.transfer.fields import Fields
+from projmem.transfer.parsed import Format, Item, ParsedEntry, attempt, required_text
 
 
 def _claims(document: Document) -> bool:
@@ -22,7 +22,7 @@ def _claims(document: Document) -> bool:
     )
 
 
-def _draft(value: Any) -> Draft:
+def _parse(value: Any) -> ParsedEntry:
     entry = Fields(value)
     content = required_text(entry, "content")
     categories = [word.lower() for word in entry.words("categories") + entry.words("category")]
@@ -36,13 +36,13 @@ def _draft(value: Any) -> Draft:
         "updated_at": entry.time("updated_at", "updatedat", "updated"),
     }
     foreign_id = entry.text("id", "uuid").lower()
-    return Draft(
+    return ParsedEntry(
         fields, foreign_id=foreign_id, private_scope="local" if is_prompt else "", left_out=entry.unread()
     )
 
 
 def _read(document: Document) -> Iterator[Item]:
-    return (attempt(place, _draft, entry) for place, entry in document.entries("memories"))
+    return (attempt(place, _parse, entry) for place, entry in document.entries("memories"))
 
 
 FORMAT = Format("pmc", (".json",), _claims, _read)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from projmem.transfer.document import MARKDOWN, Document
-from projmem.transfer.draft import Draft, Dropped, Format, Item, Link
 from projmem.transfer.notes import as_one
+from projmem.transfer.parsed import Dropped, Format, Item, Link, ParsedEntry
 
 _MENTION = re.compile(r"\bmem:([\w/-]{1,200})")
 
@@ -23,7 +23,7 @@ def _read(document: Document) -> Iterator[Item]:
     )
     is_global = document.is_under("memories", "global")
     for item in as_one(document, {}, "global" if is_global else ""):
-        if isinstance(item, Draft) and item.key == "":
+        if isinstance(item, ParsedEntry) and item.key == "":
             names = dict.fromkeys(_MENTION.findall(document.body))
             item.links += [Link("related", top / f"{name}.md", "Linked from the text.") for name in names]
         yield item

@@ -7,18 +7,18 @@ from projmem.conversations.captured_prompts import prompt_payload
 from projmem.conversations.transcript_files import is_transcript, messages
 from projmem.model.errors import InvalidInputError
 from projmem.transfer.document import Document
-from projmem.transfer.draft import Draft, Dropped, Format, Item, attempt, required_text
 from projmem.transfer.fields import Fields
+from projmem.transfer.parsed import Dropped, Format, Item, ParsedEntry, attempt, required_text
 
 
 def _claims(document: Document) -> bool:
     return document.may_be_json and is_transcript(document.text)
 
 
-def _draft(text: str, timestamp: str | None) -> Draft:
+def _parse(text: str, timestamp: str | None) -> ParsedEntry:
     entry = Fields({"text": text, "timestamp": timestamp})
     fields = prompt_payload(required_text(entry, "text")) | {"created_at": entry.time("timestamp", utc=True)}
-    return Draft(fields, private_scope="local")
+    return ParsedEntry(fields, private_scope="local")
 
 
 def _read(document: Document) -> Iterator[Item]:
@@ -33,7 +33,7 @@ def _read(document: Document) -> Iterator[Item]:
             )
             return
         if message.role == "user":
-            yield attempt(f"{document.shown}:{message.line}", _draft, message.text, message.timestamp)
+            yield attempt(f"{document.shown}:{message.line}", _parse, message.text, message.timestamp)
 
 
 FORMAT = Format("transcript", (".jsonl",), _claims, _read)

@@ -12,7 +12,7 @@ from projmem.transfer.fields import Fields
 
 
 class Link(NamedTuple):
-    """`kind` is a key of `relationships`. `target` is one of another draft's names, or its file."""
+    """`kind` is a key of `relationships`. `target` is one of another entry's names, or its file."""
 
     kind: str
     target: str | Path
@@ -20,11 +20,11 @@ class Link(NamedTuple):
 
 
 @dataclass
-class Draft:
-    """One entry on its way to becoming a memory."""
+class ParsedEntry:
+    """One entry as a format read it from a file, before it is validated and matched with the store."""
 
     fields: Record
-    # What tells the entry from the others in its file: "" if it is the whole file, None if nothing does.
+    # Identifies the entry within its file: "" if it is the whole file, None if nothing does.
     key: str | None = None
     # The other tool's id, which stays the same when the file moves.
     foreign_id: str = ""
@@ -59,7 +59,7 @@ class NotAMemoryError(ProjmemError):
     """The entry is valid, but holds nothing to remember."""
 
 
-Item = Draft | Dropped | Labels
+Item = ParsedEntry | Dropped | Labels
 
 
 class Format(NamedTuple):
@@ -72,14 +72,14 @@ class Format(NamedTuple):
     other_files: str = ""
 
 
-def attempt(place: str, convert: Callable[..., Draft], *arguments: Any) -> Draft | Dropped:
-    """The draft, or the reason why there is none, so that a bad entry does not stop the others."""
+def attempt(place: str, convert: Callable[..., ParsedEntry], *arguments: Any) -> ParsedEntry | Dropped:
+    """The entry, or the reason why there is none, so that a bad entry does not stop the others."""
     try:
-        draft = convert(*arguments)
+        parsed = convert(*arguments)
     except ProjmemError as error:
         return Dropped(place, str(error), failed=not isinstance(error, NotAMemoryError))
-    draft.place = place
-    return draft
+    parsed.place = place
+    return parsed
 
 
 def required_text(entry: Fields, *keys: str) -> str:
