@@ -4,13 +4,13 @@ import re
 from collections import Counter
 
 from projmem.model.record import CAPTURED_TAG
+from projmem.model.sentences import leading_items, opening_end
 from projmem.model.stopwords import STOP_WORDS
 
 DESCRIPTION_WIDTH = 240
 _MOST_TAGS = 4
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s")
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})")
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\d)[.!?](?=\s)|\d[.!?](?=\s+[A-Z])|[。！？]")
 _IDENTIFIER = re.compile(r"[a-z][A-Z]|[^\W_]_+[^\W_]|^[A-Z][A-Z0-9]{2,}$")
 _COMMON = STOP_WORDS | {
     "always",
@@ -27,30 +27,18 @@ _COMMON = STOP_WORDS | {
 
 
 def split_text(text: str, width: int = DESCRIPTION_WIDTH) -> tuple[str, list[str]]:
-    """A short description, and facts that hold every remaining word in order."""
+    """A description that ends with a whole statement, and facts that hold every remaining word in order."""
     text = text.strip()
     if len(text) <= width and "\n" not in text:
         return text, []
     first, *facts = blocks(text) or [""]
     if _FENCE.match(first):
         code = re.sub(r"^[`~]+(?:[\w+-]+\n)?", "", first).rstrip("`~")  # without the language's name
-        return " ".join(code.split())[:width] or first[:width], [first, *facts]
-    cut = _description_end(first, width)
+        lines = [line for line in code.split("\n") if line.strip()]
+        return leading_items(lines, width) or first[:width], [first, *facts]
+    cut = opening_end(first, width)
     rest = first[cut:].strip()
     return " ".join(first[:cut].split()), [rest, *facts] if rest else facts
-
-
-def _description_end(block: str, width: int) -> int:
-    if len(block) <= width:
-        return len(block)
-    for end in _SENTENCE_END.finditer(block, 20, width + 1):
-        return end.end()
-    line_end = block.find("\n", 20, width)
-    if line_end > 0:
-        return line_end
-    space = block.rfind(" ", 1, width + 1)
-    # One long word stays whole; a script without spaces has to be cut somewhere.
-    return space if space > 0 else len(block.split()[0]) if block[:width].isascii() else width
 
 
 def blocks(text: str) -> list[str]:
