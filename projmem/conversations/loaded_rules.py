@@ -1,0 +1,116 @@
+"""Which rule files a client loads by itself, so that a memory imported from one is not given to it again."""
+
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from projmem.model.errors import ProjmemError
+from projmem.model.text import decode
+from projmem.store.files import read_limited
+from projmem.store.gate import is_inside
+
+_LARGEST_FILE = 1024 * 1024
+_MOST_HOPS = 5
+_MOST_FILES = 50
+_INCLUDE = re.compile(r"(?<!\S)@([\w./-]{1,300}\w)")
+_RULE_FORMATS = ("agents-md", "claude-rules", "cursor", "copilot", "markdown")
+
+
+class RuleFiles(NamedTuple):
+    """What one client loads. Paths count from the project's root."""
+
+    # Files at the root. One that is a symbolic link also loads its target.
+    names: tuple[str, ...] = ()
+    # Whether files of those names in subfolders are loaded too, when the agent works there.
+    nested: bool = False
+    # Whether `@path` in one of those files loads that file.
+    includes: bool = False
+    # Whether only the first of the names that exists is loaded.
+    first_only: bool = False
+    # The client cuts off a longer file, so its memories are still worth giving.
+    most_bytes: int = _LARGEST_FILE
+    # A regular expression for the paths in its folder of rules.
+    folder_pattern: str = ""
+    # One that the front matter of such a rule must match. Without it, the rule is loaded only on request.
+    header_pattern: str = ""
+
+
+class LoadedRules:
+    """Serves one hook event, and reads each file once."""
+
+    def __init__(self, root: Path, rules: RuleFiles) -> None:
+        self._root = root
+        self._rules = rules
+        self._answers: dict[str, bool] = {}
+
+    def has(self, source: str) -> bool:
+        """Whether the client loads the file that a memory's `source` names. It loads no deleted file."""
+        format_name, _, place = source.partition(":")
+        path = place.partition("#")[0]
+        if format_name not in _RULE_FORMATS or not path or path.startswith(".../"):
+            return False
+        if path not in self._answers:
+            self._answers[path] = self._is_loaded(path)
+        return self._answers[path]
+
+    def _text(self, file: Path) -> str | None:
+        try:
+            is_readable = is_inside(self._root.resolve(), file.resolve()) and file.is_file()
+            return decode(read_limited(file, self._rules.most_bytes)) if is_readable else None
+        except (OSError, ValueError, RuntimeError, ProjmemError):
+            return None
+
+    def _is_loaded(self, path: str) -> bool:
+        rules, file = self._rules, self._root / path
+        if (text := self._text(file)) is None:
+            return False
+        if rules.folder_pattern and re.fullmatch(rules.folder_pattern, path):
+            header = text.lstrip()[3:].partition("\n---")[0] if text.lstrip().startswith("---") else ""
+            return re.search(rules.header_pattern, header, re.MULTILINE) is not None
+        folders = [self._root / each for each in Path(path).parents] if rules.nested else [self._root]
+        return any(file.resolve() in self._reached_from(folder) for folder in folders)
+
+    def _reached_from(self, folder: Path) -> set[Path]:
+        files = [folder / name for name in self._rules.names if os.path.lexists(folder / name)]
+        files = files[:1] if self._rules.first_only else files
+        reached: set[Path] = set()
+        for _ in range(_MOST_HOPS + 1):
+            following: list[Path] = []
+            for file in files[:_MOST_FILES]:
+                if (text := self._text(file)) is not None and file.resolve() not in reached:
+                    reached.add(file.resolve())
+                    following += (file.parent / name for name in self._included(text))
+            files = following
+        return reached
+
+    def _included(self, text: str) -> Iterable[str]:
+        if not (self._rules.includes and "@" in text):
+            return ()
+        prose = re.sub(r"```.*?(?:```|\Z)|`[^`\n]*`|<!--.*?(?:-->|\Z)", " ", text, flags=re.DOTALL)
+        names: list[str] = _INCLUDE.findall(prose)
+        return names
+
+
+_CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+RULE_FILES = {
+    "claude": RuleFiles(_CLAUDE_FILES, nested=True, includes=True, folder_pattern=r"\.claude/rules/.+\.md"),
+    "codex": RuleFiles(("AGENTS.override.md", "AGENTS.md"), first_only=True, most_bytes=32 * 1024),
+    "cursor": RuleFiles(
+        ("AGENTS.md", ".cursorrules"),
+        folder_pattern=r"(?:.+/)?\.cursor/rules/.+\.mdc",
+        header_pattern=r"^alwaysApply: *true|^globs:(?:[ \[\"']*[\w*.{/]|\s*\n *- )",
+    ),
+    "gemini": RuleFiles(("GEMINI.md",), nested=True, includes=True),
+    "vscode": RuleFiles(
+        (".github/copilot-instructions.md", "AGENTS.md"),
+        folder_pattern=r"\.github/instructions/.+\.instructions\.md",
+        header_pattern=r"^applyTo:[ \[\"']*[\w*.{/]",
+    ),
+}
+
+
+def loaded_by(client: str | None, root: Path) -> LoadedRules:
+    """An unknown client is taken to load nothing."""
+    return LoadedRules(root, RULE_FILES.get(client or "", RuleFiles()))

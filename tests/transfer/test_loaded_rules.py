@@ -1,0 +1,61 @@
+"""Which imported files each client loads by itself."""
+
+import pytest
+
+from projmem.clients import CLIENTS
+from projmem.conversations.loaded_rules import loaded_by
+from tests.transfer.inputs import put
+
+
+def loaders(root, source):
+    return {client for client in CLIENTS if loaded_by(client, root).has(source)}
+
+
+@pytest.mark.parametrize(
+    ("source", "text", "clients"),
+    [
+        ("agents-md:CLAUDE.md#Build", "", {"claude"}),
+        ("agents-md:web/.claude/CLAUDE.md#top", "", {"claude"}),
+        ("agents-md:AGENTS.md#Build", "", {"codex", "cursor", "vscode"}),
+        ("agents-md:AGENTS.md#Long", "x" * 40_000, {"cursor", "vscode"}),
+        ("agents-md:web/AGENTS.md#top", "", set()),
+        ("agents-md:GEMINI.md#top", "", {"gemini"}),
+        ("claude-rules:.claude/rules/a/b.md", "", {"claude"}),
+        ("cursor:.cursor/rules/a.mdc", "---\nglobs: *.py\n---\n", {"cursor"}),
+        ("cursor:.cursor/rules/a.mdc", "---\nglobs:\nalwaysApply: false\n---\n", set()),
+        ("copilot:.github/instructions/a.instructions.md", "---\napplyTo: '**'\n---\n", {"vscode"}),
+        ("markdown:docs/a.md", "", set()),
+    ],
+    ids=range(11),
+)
+def test_a_file_is_loaded_by_its_own_clients_until_it_is_deleted(tmp_path, source, text, clients):
+    path = put(tmp_path, source.partition(":")[2].partition("#")[0], f"{text}Rule")
+    assert loaders(tmp_path, source) == clients
+    path.unlink()
+    assert loaders(tmp_path, source) == set()
+
+
+@pytest.mark.parametrize(
+    ("text", "is_loaded"),
+    [("@AGENTS.md", True), ("See @docs/a.md.", True), ("Read AGENTS.md", False), ("`@AGENTS.md`", False)],
+)
+def test_an_included_file_is_loaded_and_a_mentioned_one_is_not(tmp_path, text, is_loaded):
+    for name, content in {"AGENTS.md": "Rule", "docs/a.md": "@../AGENTS.md @a.md", "CLAUDE.md": text}.items():
+        put(tmp_path, name, content)
+    assert loaded_by("claude", tmp_path).has("agents-md:AGENTS.md#top") == is_loaded
+
+
+def test_a_link_loads_its_target(tmp_path):
+    (tmp_path / "CLAUDE.md").symlink_to(put(tmp_path, "AGENTS.md", "Rule").name)
+    assert "claude" in loaders(tmp_path, "agents-md:AGENTS.md#top")
+
+
+def test_an_override_hides_agents_md_from_codex(tmp_path):
+    for name in ("AGENTS.md", "AGENTS.override.md"):
+        put(tmp_path, name, "Rule")
+    assert "codex" not in loaders(tmp_path, "agents-md:AGENTS.md#top")
+
+
+def test_a_file_of_the_same_name_from_elsewhere_is_not_loaded(tmp_path):
+    put(tmp_path, "CLAUDE.md", "Rule")
+    assert loaders(tmp_path, "agents-md:.../CLAUDE.md#top") == set()
