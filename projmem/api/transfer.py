@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Unpack, get_args
+from typing import Unpack, get_args
 
 import projmem
 from projmem.api.base import Area, operation
@@ -16,9 +16,6 @@ from projmem.model.options import (
 from projmem.model.results import Progress, no_progress
 from projmem.search.filters import Filters
 from projmem.store.locations import SCOPES
-
-if TYPE_CHECKING:
-    pass
 
 EXPORT_FORMATS: tuple[ExportFormat, ...] = get_args(ExportFormat)
 
@@ -47,6 +44,8 @@ class Transfer(Area):
         dry_run: bool = False,
         allow_secrets: bool = False,
         embed: bool = True,
+        keep_machine_written: bool = False,
+        ground: bool = True,
         progress: Progress = no_progress,
     ) -> projmem.types.ImportReport:
         """Import a file or a folder. Bad entries are reported and the rest go in; duplicates raise first."""
@@ -59,7 +58,17 @@ class Transfer(Area):
                 "Choose --skip-duplicates or --update-existing.",
             )
         name = require_choice("format", format.lower(), FORMATS) if format else None
-        options = Options(name, scope, skip_duplicates, update_existing, dry_run, allow_secrets, embed)
+        options = Options(
+            name,
+            scope,
+            skip_duplicates,
+            update_existing,
+            dry_run,
+            allow_secrets,
+            embed,
+            keep_machine_written,
+            ground,
+        )
         return Importer(self._workspace, _absolute(path), options, progress).run()
 
     @operation

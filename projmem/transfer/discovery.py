@@ -11,6 +11,7 @@ from projmem.model.errors import InvalidInputError, NotFoundError, ProjmemError
 from projmem.model.text import counted
 from projmem.store.locations import STORE_FOLDER
 from projmem.store.registry import LABELS_FILE
+from projmem.transfer.descriptions import tell_apart
 from projmem.transfer.document import JSON, MARKDOWN, Destination, Document
 from projmem.transfer.formats import FORMATS
 from projmem.transfer.parsed import Dropped, Format, Item, ParsedEntry
@@ -29,6 +30,7 @@ _UNWANTED_FOLDERS = frozenset(
     {".git", ".hg", ".cache", ".venv", "venv", ".tox", "node_modules", "site-packages", "__pycache__"}
     | {".mypy_cache", ".pytest_cache", ".obsidian", ".trash", "__MACOSX"}
 )
+_TEST_DATA = frozenset({"fixtures", "__fixtures__", "testdata", "test-fixtures"})
 _LICENCE = re.compile(
     r"(?:(?:upstream|mit|apache|third[-_]party)[-_])?(?:(?:un)?licen[cs]es?|copying|notice)"
     r"(?:[-_](?:mit|apache|bsd|gpl|cc0)[\w-]*)?(?:\..*)?"
@@ -61,12 +63,15 @@ class Contents:
         if has_header:
             document.header.forget_reads()  # detecting the format read some keys
         items = list(found.read(document))
+        entries = [item for item in items if isinstance(item, ParsedEntry) and not item.verbatim]
+        tell_apart([entry.fields for entry in entries])
         if has_header:
             is_private, unread = document.header.flag("private"), document.header.unread()
-            for item in items:
-                if isinstance(item, ParsedEntry):
-                    item.private_scope = item.private_scope or ("local" if is_private else "")
-                    item.left_out = unread
+            for entry in entries:
+                entry.private_scope = entry.private_scope or ("local" if is_private else "")
+                entry.left_out = unread
+                if entry.key == "" and document.fingerprints.whole:
+                    entry.fingerprints = [document.fingerprints.whole]
         self.items += [Read(document.path, found.name, item) for item in items]
         self.formats.add(found.name)
 
@@ -167,6 +172,7 @@ def _sort_out(document: Document, forced: Format | None, contents: Contents) -> 
 def _read_folder(folder: Path, forced: Format | None, destination: Destination) -> Contents:
     contents = Contents()
     plain: list[Document] = []
+    is_repository = (folder / ".git").exists() or (folder / STORE_FOLDER).is_dir()
 
     def read(document: Document, found: Format | None) -> None:
         try:
@@ -178,19 +184,24 @@ def _read_folder(folder: Path, forced: Format | None, destination: Destination) 
             contents.fail(document.path, document.shown, str(error))
 
     for path in _walk(folder, destination.root / STORE_FOLDER, contents):
-        read(Document(path, folder, destination), None)
-    # A repository's README and manuals are not its notes, unless it holds nothing else.
-    if plain and contents.formats and ((folder / ".git").exists() or (folder / STORE_FOLDER).is_dir()):
+        document = Document(path, folder, destination)
+        if is_repository and not _TEST_DATA.isdisjoint(path.relative_to(folder).parts[:-1]):
+            contents.ignored.append(IgnoredFile(document.shown, "It is test data."))
+        else:
+            read(document, None)
+    # A repository's README and manuals are not its notes.
+    if plain and is_repository and not forced:
         contents.ignored += [
             IgnoredFile(each.shown, "It is a repository's plain Markdown.") for each in plain
         ]
         destination.warn(
-            f"Left out {counted(len(plain), 'plain Markdown file')}. To import notes, name their folder."
+            f"Left out {counted(len(plain), 'plain Markdown file')}. "
+            "To import notes, name their folder or pass --format markdown."
         )
     else:
         for document in plain:
             read(document, _PLAIN)
-    if not contents.formats and not contents.items:
+    if not (contents.formats or contents.items or is_repository):
         names = ", ".join(each.file for each in contents.ignored[:5])
         raise _unknown(
             f"{folder} holds nothing in a format that projmem knows{names and f' (it has {names})'}."

@@ -13,10 +13,11 @@ from projmem.model.jsontext import parse_json
 from projmem.model.limits import IMPORT_BYTES, require_size
 from projmem.model.markdown import front_matter
 from projmem.model.markup import comments, without_spans
+from projmem.model.own_output import without_own_blocks
+from projmem.model.section_fingerprints import Fingerprints, fingerprints_of
 from projmem.model.text import decode, unix_lines
 from projmem.store.files import read_limited
 from projmem.transfer.fields import Fields
-from projmem.transfer.own_output import without_own_blocks
 
 MARKDOWN = (".md", ".markdown", ".mdx")
 JSON = (".json", ".jsonl", ".ndjson")
@@ -26,11 +27,16 @@ _MOST_MARKDOWN = 16 * 1024 * 1024
 
 
 class Destination(NamedTuple):
-    """The project that is importing. `has` takes a file, a scope and an entry's key."""
+    """The project that is importing.
+
+    `has` takes a file, a scope and an entry's key. `stored_as` takes a file and a scope, and says whether an
+    earlier import stored the file `whole`, in `sections`, or not at all.
+    """
 
     root: Path
     warn: Warn
     has: Callable[[Path, str | None, str], bool]
+    stored_as: Callable[[Path, str], str]
 
 
 class Document:
@@ -54,6 +60,14 @@ class Document:
     def is_stored(self, scope: str | None = None, key: str = "") -> bool:
         """Whether an earlier import stored the entry with this key, by default the file as one memory."""
         return self._destination.has(self.path, scope, key)
+
+    def stored_as(self, private_scope: str) -> str:
+        return self._destination.stored_as(self.path, private_scope)
+
+    @cached_property
+    def fingerprints(self) -> Fingerprints:
+        """Empty for a file outside the project, which a later search could not look at."""
+        return fingerprints_of(self.text) if self.path.is_relative_to(self.root) else Fingerprints("", {})
 
     @cached_property
     def project_parts(self) -> tuple[str, ...]:

@@ -5,9 +5,9 @@ from collections.abc import Container, Iterator
 from typing import Any
 
 from projmem.model.errors import InvalidInputError
+from projmem.model.own_output import without_own_output
 from projmem.model.payload import listed
 from projmem.model.record import EMPTY
-from projmem.transfer.own_output import without_own_output
 from projmem.transfer.spellings import stored_time
 
 _TRUE = ("true", "yes", "on", "1")

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
+from projmem.grounding.infer import grounded
 from projmem.model.errors import ProjmemError
 from projmem.model.results import Progress
 from projmem.model.secrets import redact
@@ -12,7 +13,7 @@ from projmem.model.succession import successor_ids
 from projmem.model.text import counted, one_line
 from projmem.store.locations import SCOPES
 from projmem.store.registry import register
-from projmem.transfer import saving
+from projmem.transfer import machine_written, saving
 from projmem.transfer.discovery import Contents, read_path
 from projmem.transfer.document import Destination
 from projmem.transfer.incoming import Incoming, prepare
@@ -39,6 +40,8 @@ class Options(NamedTuple):
     dry_run: bool
     allow_secrets: bool
     embed: bool
+    keep_machine_written: bool
+    ground: bool
 
 
 def _safe(text: str, width: int = 400) -> str:
@@ -59,7 +62,9 @@ class Importer:
         workspace, options = self._workspace, self._options
         workspace.store(options.scope)  # fails early if the store or the session is missing
         origins = StoredOrigins(workspace, options.scope)
-        destination = Destination(workspace.root, lambda text: workspace.warn(_safe(text)), origins.has)
+        destination = Destination(
+            workspace.root, lambda text: workspace.warn(_safe(text)), origins.has, origins.stored_as
+        )
         contents = read_path(self._path, options.format, destination)
         items = self._prepared(contents)
         entries = [item for item in items if isinstance(item, Incoming)]
@@ -73,6 +78,7 @@ class Importer:
                 locks.enter_context(workspace.store(scope).writing())
             self._plan(entries, by_scope)
             if not options.dry_run:
+                self._ground(by_scope if options.ground else {})
                 self._write(by_scope)
         for scope, chosen in by_scope.items() if not options.dry_run else ():
             ids = [entry.id for entry in chosen if self._is_imported(entry)]
@@ -92,6 +98,7 @@ class Importer:
             formats=sorted(contents.formats),
             entries=outcomes,
             ignored=contents.ignored,
+            machine_written=sum(each.reason == machine_written.REASON for each in outcomes),
         )
 
     def _warn_of_left_out_fields(self, entries: list[Incoming]) -> None:
@@ -119,6 +126,11 @@ class Importer:
             return set()
         return ignored_by_git(self._path, {read.path for read in contents.items})
 
+    def _is_unwanted_log(self, entry: ParsedEntry) -> bool:
+        """An export and a typed prompt are taken as they are."""
+        is_exempt = self._options.keep_machine_written or entry.verbatim or entry.private_scope
+        return not is_exempt and machine_written.is_machine_written(entry.fields)
+
     def _prepared(self, contents: Contents) -> list[Incoming | Dropped]:
         items: list[Incoming | Dropped] = []
         repeats: Counter[tuple[Path, str]] = Counter()
@@ -137,6 +149,9 @@ class Importer:
             if key := item.key or item.foreign_id:
                 repeats[path, key] += 1
                 item.key = f"{key} ({repeats[path, key]})" if repeats[path, key] > 1 else key
+            if self._is_unwanted_log(item):
+                items.append(Dropped(item.place, machine_written.REASON, failed=False))
+                continue
             scope, allow = self._scope(item), self._options.allow_secrets
             try:
                 items.append(prepare(self._workspace, item, format_name, path, scope, allow_secrets=allow))
@@ -176,6 +191,15 @@ class Importer:
                     self._writes[entry] = write
             except ProjmemError as error:
                 entry.failure = str(error)
+
+    def _ground(self, by_scope: dict[str, list[Incoming]]) -> None:
+        for scope, chosen in by_scope.items():
+            entries = [entry for entry in chosen if entry in self._writes and not entry.parsed.verbatim]
+            records = [self._writes[entry].record for entry in entries]
+            for entry, record in zip(
+                entries, grounded(self._workspace, records, scope, self._progress), strict=True
+            ):
+                self._writes[entry] = self._writes[entry]._replace(record=record)
 
     def _register_labels(self, scope: str, entries: list[Incoming]) -> None:
         described = {name: text for labels in self._labels for name, text in labels.descriptions.items()}

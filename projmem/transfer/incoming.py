@@ -11,7 +11,7 @@ from projmem.model.limits import MEMORY_BYTES, require_size
 from projmem.model.payload import new_record, normalize, validated
 from projmem.model.record import EMPTY, SUBJECT, Record, content_key, serialize, strings
 from projmem.model.schema import violations
-from projmem.model.secrets import find_secrets, refuse_secrets
+from projmem.model.secrets import find_secrets, redact, refuse_secrets
 from projmem.model.stored import parse_stored
 from projmem.transfer.origins import Origins
 from projmem.transfer.parsed import ParsedEntry
@@ -44,6 +44,8 @@ class Incoming:
     # An earlier entry of this import that says the same.
     repeat_of: "Incoming | None" = None
     failure: str = ""
+    # Whether the stored memory is this section under its former heading.
+    is_renamed: bool = False
 
     @property
     def id(self) -> str:
@@ -108,6 +110,10 @@ def prepare(
     origins = Origins(workspace)
     origin = origins.of(scope, format_name, path, parsed.key, parsed.foreign_id)
     record = _new_record(workspace, parsed, origin.source, allow_secrets=allow_secrets)
+    if parsed.fingerprints and scope != "global":
+        file = path.relative_to(workspace.root).as_posix()
+        if redact(file) == file:
+            record["imported_from"] = {"path": file, "fingerprints": parsed.fingerprints}
     content = content_key(record)
     name = "" if any(find_secrets(record["description"])) else slug(record["description"])
     record["id"] = f"{name or 'memory'}-{origin.mark or origins.mark(scope, content)}"

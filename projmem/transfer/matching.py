@@ -1,19 +1,15 @@
 """Which entries the store already has: by id, by content or by origin, hidden memories included."""
 
-import json
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 
 from projmem.index import queries
-from projmem.model.markup import without_comments
 from projmem.store.locations import short_hash
 from projmem.store.store import file_name, id_of
 from projmem.transfer.incoming import Incoming, StoredMemory
-from projmem.transfer.origins import file_and_key, tokens
+from projmem.transfer.near_matches import find_near_matches
+from projmem.transfer.origins import tokens
 from projmem.workspace.collection import IndexedStore
-
-# Bounds the comparisons for one entry when many memories of a file have the same facts.
-_MOST_COMPARED = 20
 
 
 def stored_memories(store: IndexedStore) -> list[StoredMemory]:
@@ -69,41 +65,6 @@ def _find_stored(entries: list[Incoming], stored: list[StoredMemory]) -> None:
                     claimed.add(old.id)
 
 
-def _joined(*texts: str) -> str:
-    """The texts on one line, without the comments, bare markers and doubled colons of earlier releases."""
-    kept = [text for text in map(without_comments, texts) if text.strip("-*_+> \n")]
-    return " ".join(" ".join(kept).replace("::", ":").split())
-
-
-def _is_another_entry(entry: Incoming, old: StoredMemory) -> bool:
-    """Two entries with no id that were read the same way, and differ in another field, are both kept."""
-    record = entry.record
-    read_now = record["source"], record["description"], record.get("remembered_facts", [])
-    return entry.parsed.key is None and read_now == (old.source, old.description, json.loads(old.facts))
-
-
-def _find_reworded(entries: list[Incoming], stored: list[StoredMemory]) -> None:
-    """Match what an earlier release stored from a file of this name, with another type, scope or description.
-
-    The origin finds most of those. This finds entries with no id, and outside files that have moved.
-    """
-    waiting = [entry for entry in entries if not entry.stored and not entry.parsed.verbatim]
-    claimed = {entry.stored.id for entry in entries if entry.stored}
-    by_text = defaultdict(list)
-    for old in stored if waiting else ():
-        if old.id not in claimed and (place := file_and_key(old.source)):
-            by_text[place, _joined(*json.loads(old.facts)) or _joined(old.description)].append(old)
-    for entry in waiting if by_text else ():
-        record, description = entry.record, _joined(entry.record["description"])
-        text = _joined(*record.get("remembered_facts", ())) or description
-        candidates = by_text.get((file_and_key(record["source"]), text), []) if text else []
-        for old in candidates[-_MOST_COMPARED:]:
-            if description.startswith(_joined(old.description)) and not _is_another_entry(entry, old):
-                entry.stored = old
-                candidates.remove(old)
-                break
-
-
 def _is_empty_leftover(store: IndexedStore, name: str, unfinished: set[str]) -> bool:
     """Whether this is an empty file that an import left when the power failed."""
     return id_of(name) in unfinished and not (store.base / name).lstat().st_size
@@ -129,5 +90,5 @@ def match(
     _find_repeats(entries)
     distinct = [entry for entry in entries if not entry.repeat_of and not entry.failure]
     _find_stored(distinct, stored)
-    _find_reworded(distinct, stored)
+    find_near_matches(distinct, stored)
     _free_ids(store, distinct, unfinished)

@@ -3,37 +3,32 @@
 import os
 import re
 from collections.abc import Iterator
-from itertools import zip_longest
 from pathlib import Path
 from urllib.parse import unquote
 
 from projmem.model.errors import InvalidInputError
 from projmem.model.labels import LABEL
 from projmem.model.limits import MEMORY_BYTES
-from projmem.model.markdown import Section, parsed_blocks, sections
+from projmem.model.markdown import Section, sections
 from projmem.model.markup import mask_code
 from projmem.model.record import SUBJECT, Record
-from projmem.transfer.descriptions import is_code_or_table, titled
+from projmem.transfer.descriptions import titled
 from projmem.transfer.document import Document
+from projmem.transfer.fields import Fields
 from projmem.transfer.parsed import Dropped, Link, NotAMemoryError, ParsedEntry, attempt
+from projmem.transfer.passages import Headings, Passage, passages, statements, to_join
 from projmem.transfer.spellings import stored_time
 from projmem.transfer.subject_files import subject_of
 
 # Quoting and indentation make a memory's file larger than its text.
 _MOST_IN_ONE = MEMORY_BYTES // 2
-_SENTENCE_WORDS = 4
 # A heading is repeated in the title of every section below it.
 _LONGEST_PARENT_HEADING = 300
-_ONLY_MARKERS = re.compile(r"[-*_+>\s]*+|\d+\.")
 _FILE_LINK = re.compile(r"\]\(<?([^()<>#?:\n]{1,300}\.(?:md|mdc|markdown))[)>#? ]", re.IGNORECASE)
 _WIKI_LINK = re.compile(r"\[\[([^\[\]|#\n]{1,200})[\]|#]")
+_COMMITS = re.compile(r"(?:\W*+[0-9a-f]{7,40}+)++\W*+")
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d(?= +[^\d ])")
 _FILE_TITLE = re.compile(r"(?:agents|claude|gemini|memory|[\w.-]+\.md)", re.IGNORECASE)
-
-
-def statements(text: str) -> list[str]:
-    """The text's blocks, without horizontal rules and empty list items."""
-    return [block for block in parsed_blocks(text) if not _ONLY_MARKERS.fullmatch(block)]
 
 
 def outline(body: str, *, keep_empty: bool = False) -> list[Section]:
@@ -85,6 +80,11 @@ def written_time(document: Document, value: object) -> str | None:
         return None
 
 
+def _commits(header: Fields) -> list[str]:
+    keys = [key for key in ("commit", "commits", "fix_commit") if _COMMITS.fullmatch(str(header.peek(key)))]
+    return [commit for key in keys for commit in header.words(key)]
+
+
 def header_fields(document: Document) -> Record:
     """What front matter means in every Markdown format."""
     header = document.header
@@ -94,6 +94,7 @@ def header_fields(document: Document) -> Record:
         "labels": [label for label in labels if LABEL.fullmatch(label)],
         "tags": tags + [label for label in labels if not LABEL.fullmatch(label)],
         SUBJECT: subject_of(document),
+        "evidence": {"references": [f"commit {each}" for each in _commits(header)]},
         "created_at": written_time(document, header.get("created", "created_at", "date")),
         "updated_at": written_time(document, header.get("modified", "updated", "updated_at")),
     }
@@ -139,20 +140,6 @@ def as_one(document: Document, shared: Record, private_scope: str = "") -> Itera
     yield item
 
 
-def _with_content(found: list[Section], continuing: tuple[str, ...]) -> list[tuple[Section, list[str]]]:
-    """A heading with nothing under it counts if it reads as a sentence, such as "Never push to main"."""
-    kept: list[tuple[Section, list[str]]] = []
-    for section, following in zip_longest(found, found[1:]):
-        depth = len(section.headings)
-        is_leaf = depth and not (following and len(following.headings) > depth)
-        facts = statements(section.text)
-        if facts and kept and depth and section.headings[-1].lower().rstrip(":") in continuing:
-            kept[-1][1].extend([f"## {section.headings[-1]}", *facts])
-        elif facts or (is_leaf and len(section.headings[-1].split()) >= _SENTENCE_WORDS):
-            kept.append((section, facts))
-    return kept
-
-
 def by_section(
     document: Document,
     body: str,
@@ -169,22 +156,52 @@ def by_section(
     if _fits_one_memory(document) and document.is_stored():
         yield from as_one(document, shared, private_scope)
         return
+    found = passages(outline(body, keep_empty=True), document.fingerprints, continuing=continuing)
+    yield from _entries(document, found, _with(header_fields(document), shared), private_scope, folder)
+
+
+def by_topic(document: Document, shared: Record, private_scope: str) -> Iterator[ParsedEntry | Dropped]:
+    """A long file on one topic: one memory a section, with short subsections kept in their section."""
+
+    def is_stored(headings: Headings) -> bool:
+        keys = filter(None, map(" > ".join, (headings, headings[1:])))
+        return any(document.is_stored(private_scope or None, key) for key in keys)
+
+    header, heading = document.header, without_title(document.body)[0]
+    parts = outline(document.body, keep_empty=True)
+    found = passages(parts, document.fingerprints, joined=to_join(parts, is_stored))
+    name, summary = header.text("title", "name"), header.text("description", "summary")
+    # Many rule files have a section called "Testing", so each description also names the file's topic.
+    topic = name or (heading if _has_one_title(found) else "") or document.path.name.partition(".")[0]
     shared = _with(header_fields(document), shared)
-    found = _with_content(outline(body, keep_empty=True), continuing)
-    has_one_title = len({section.headings[0] for section, _ in found if section.headings}) == 1
-    for section, facts in found:
-        path = [*(name[:_LONGEST_PARENT_HEADING] for name in section.headings[:-1]), *section.headings[-1:]]
+    for item in _entries(document, found, shared, private_scope, topic):
+        if isinstance(item, ParsedEntry) and summary:
+            item.fields["context"], summary = summary, ""
+        yield item
+
+
+def _has_one_title(found: list[Passage]) -> bool:
+    return len({passage.headings[0] for passage in found if passage.headings}) == 1
+
+
+def _entries(
+    document: Document, found: list[Passage], shared: Record, private_scope: str, about: str
+) -> Iterator[ParsedEntry | Dropped]:
+    """`about` is added to each title, to tell it from the same title in another file."""
+    has_one_title = _has_one_title(found)
+    for headings, facts, fingerprints in found:
+        path = [*(name[:_LONGEST_PARENT_HEADING] for name in headings[:-1]), *headings[-1:]]
         if path and (_FILE_TITLE.fullmatch(path[0]) or (has_one_title and len(path) > 1)):
             del path[0]
         title = " > ".join(path)
-        # Sibling packages often list the same commands under the same heading.
-        is_generic = title and folder and facts and is_code_or_table(facts[0])
+        is_ambiguous = title and about and about.casefold() not in map(str.casefold, path)
         yield ParsedEntry(
-            _with(titled(f"{title} ({folder})" if is_generic else title, facts), shared),
+            _with(titled(f"{title.rstrip(':')} ({about})" if is_ambiguous else title, facts), shared),
             key=title or "top",
             links=mentions(document, "\n\n".join(facts)),
             private_scope=private_scope,
             place=f"{document.shown}, {title or 'first section'}",
+            fingerprints=fingerprints,
         )
     if not found:
         yield Dropped(document.shown, "It holds no text of its own.", failed=False)

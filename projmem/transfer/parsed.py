@@ -40,6 +40,8 @@ class ParsedEntry:
     left_out: list[str] = field(default_factory=list)
     # The `source` that an earlier release gave this entry, if it read the file as another format.
     former_source: str = ""
+    # Fingerprints of the Markdown that it was made from.
+    fingerprints: list[str] = field(default_factory=list)
 
 
 class Dropped(NamedTuple):

@@ -31,7 +31,11 @@ class IgnoredFile:
 
 @dataclass(frozen=True)
 class ImportReport:
-    """Each entry is imported, skipped or failed. `updated` counts the imported that replaced a memory."""
+    """Each entry is imported, skipped or failed.
+
+    `updated` counts the imported that replaced a memory, and `machine_written` the skipped that a
+    program logged.
+    """
 
     imported: int
     updated: int
@@ -41,6 +45,7 @@ class ImportReport:
     formats: list[str]
     entries: list[ImportedEntry] = field(repr=False)
     ignored: list[IgnoredFile] = field(repr=False)
+    machine_written: int = 0
 
 
 @dataclass(frozen=True)

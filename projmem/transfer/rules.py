@@ -6,12 +6,14 @@ from pathlib import Path
 
 from projmem.model.record import SUBJECT, Record
 from projmem.transfer.document import Document
-from projmem.transfer.notes import as_one, by_section
+from projmem.transfer.notes import as_one, by_section, by_topic, outline
 from projmem.transfer.parsed import Item
 from projmem.transfer.subject_files import folder_above_settings, globs, subject_of
 
 INSTRUCTIONS_NAME = re.compile(r"(?:agents|claude|gemini)(?:\.local|\.override)?\.md")
 _ALWAYS_IMPORTANCE = 7
+# Recall shows about 1,400 characters of one memory, so most of a longer rule file would never be seen.
+_LONGEST_WHOLE = 2000
 _HOME_FOLDERS = (".claude", ".codex", ".cursor")
 _ALWAYS = ("always", "always_on")
 _MODES = (*_ALWAYS, "filematch", "glob", "auto", "model_decision", "manual")
@@ -29,7 +31,7 @@ def rule_fields(document: Document, *, always_by_default: bool) -> Record:
             f"{document.shown} applies to matching files but gives no pattern, so it names no file."
         )
     return {
-        "type": "preference",
+        "type": "fact",
         "labels": ["kind:convention"],
         "tags": ["manual"] if mode == "manual" else [],
         "importance": _ALWAYS_IMPORTANCE if is_always else None,
@@ -45,12 +47,19 @@ def private_scope(document: Document, home_folders: tuple[str, ...] = ()) -> str
     return "local" if document.name.endswith((".local.md", ".local.mdc", ".override.md")) else ""
 
 
+def _is_long(document: Document) -> bool:
+    return len(document.body) > _LONGEST_WHOLE and len(outline(document.body)) > 1
+
+
 def read_rules(
     document: Document, *, always_by_default: bool, home_folders: tuple[str, ...] = (), many: bool = False
 ) -> Iterator[Item]:
-    """One memory for the file, or one for each section of a file that holds `many` rules."""
+    """One memory for the file, or one for each section if it is long or always holds `many` rules."""
     fields = rule_fields(document, always_by_default=always_by_default)
     scope = private_scope(document, home_folders)
     if many or INSTRUCTIONS_NAME.fullmatch(document.name):
         return by_section(document, document.body, fields, scope)
+    stored_as = document.stored_as(scope)
+    if stored_as == "sections" or (not stored_as and _is_long(document)):
+        return by_topic(document, fields, scope)
     return as_one(document, fields, scope)

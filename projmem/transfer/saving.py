@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from projmem.model.inferred import authored
 from projmem.model.jsontext import to_bytes
 from projmem.model.limits import MEMORY_BYTES, require_size
 from projmem.model.patch import patched
@@ -12,6 +13,7 @@ from projmem.model.record import BODY_FIELDS, Record, canonical, serialize
 from projmem.store.files import write_atomically
 from projmem.store.locations import short_hash
 from projmem.transfer.incoming import Incoming
+from projmem.transfer.origins import file_and_key
 from projmem.workspace.collection import IndexedStore
 from projmem.writing.supersede import touched
 
@@ -46,7 +48,9 @@ class Write(NamedTuple):
 def _merged(entry: Incoming, before: Record) -> Record:
     """The entry's text replaces the memory's. What was added here since, such as anchors and links, stays."""
     new = canonical(entry.record)
-    unchanged = {"id", "schema_version", *({"source"} & before.keys())}
+    unchanged = {"id", "schema_version", *(() if entry.is_renamed else {"source"} & before.keys())}
+    if file_and_key(new["source"]) != file_and_key(before.get("source", "")) and not entry.is_renamed:
+        unchanged.add("imported_from")  # the same text in another file
     unchanged |= {key for key in ("created_at", "status") if not entry.parsed.fields.get(key)}
     if new["status"] == "superseded":
         unchanged.discard("status")
@@ -63,6 +67,8 @@ def planned(store: IndexedStore, entry: Incoming) -> Write | None:
     record, archived, stored = entry.record, entry.parsed.archived, entry.stored
     if stored:
         before = store.files.read(stored.id, archived=stored.archived)
+        # What was inferred from the old text is inferred again from the new one.
+        before = before if entry.parsed.verbatim else authored(before)
         if entry.parsed.verbatim:
             record = record | {"id": stored.id}
         else:

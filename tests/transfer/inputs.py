@@ -137,6 +137,11 @@ INPUTS = {
         "---\nname: ports\ndescription: Ask for a free port\nmetadata:\n  type: feedback\n"
         "  modified: 2026-04-01T10:00:00Z\n---\nBind to port 0.\n\n**Why:** Runs overlap.\n",
     ),
+    "solutions": (
+        "docs/solutions/uploads.md",
+        "---\ntitle: The uploader times out on files over one gigabyte\nproblem_type: runtime_error\n"
+        "symptoms: [Uploads stall]\n---\n## Problem\n\nParts were too large.\n",
+    ),
     "adr": (
         "doc/adr/0002-keep-cents.md",
         "# 2. Keep cents\n\nDate: 2026-02-14\n\n## Status\n\nAccepted\n\n"

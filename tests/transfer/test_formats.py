@@ -28,12 +28,17 @@ EXPECTED = {
     "copilot": {"description": "API: Return typed errors.", "scope": {"files": ["api/*.py", "cli/*.py"]}},
     "claude-rules": {"scope": {"files": ["web/**"]}},
     "cline": {"description": "Keep components small.", "scope": {"files": ["ui/**"]}},
-    "kiro": {"type": "preference", "scope": {"files": ["*.lua", "rocks/**"]}},
+    "kiro": {"type": "fact", "scope": {"files": ["*.lua", "rocks/**"]}},
     "windsurf": {"description": "Wrap errors.", "scope": {"files": ["**/*.go"]}},
     "memory-bank": {"description": "Queue: Jobs go through Redis.", "type": "fact"},
     "serena": {"description": "Seeds: Seeds run after migrations."},
     "agents-md": {"description": "Build: Run make.", "source": "agents-md:.../AGENTS.md#Build"},
     "claude-memory": {"type": "correction", "updated_at": "2026-04-01T10:00:00Z"},
+    "solutions": {
+        "type": "fix",
+        "description": "The uploader times out on files over one gigabyte",
+        "remembered_facts": ["Symptom: Uploads stall", "## Problem", "Parts were too large."],
+    },
     "adr": {
         "description": "Keep cents: Money is whole cents.",
         "type": "decision",

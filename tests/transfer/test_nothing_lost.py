@@ -52,7 +52,7 @@ def test_a_repository_gives_each_tools_rules_with_their_folders(project, memory)
     for name in expected:
         project.write(name, name)
     project.write("api/.cursor/rules/a.mdc", "---\nglobs: *.py, db/**, api/x/**\n---\nNested")
-    memory.import_memories(project.root)
+    memory.import_memories(project.root, ground=False)
     found = {entry.description: entry.memory.scope.get("files") for entry in entries(memory)}
     assert found == expected | {"Nested": ["api/**/*.py", "api/db/**", "api/x/**"]}
 

@@ -19,7 +19,9 @@ _MOST_SKIPS_SHOWN = 10
 
 
 def _import_lines(report: "ImportReport") -> Iterator[str]:
-    skips = [entry for entry in report.entries if entry.action == "skipped"]
+    from projmem.transfer.machine_written import REASON
+
+    skips = [entry for entry in report.entries if entry.action == "skipped" and entry.reason != REASON]
     for entry in report.entries if report.dry_run else ():
         if entry.action in ("imported", "updated"):
             verb = "add" if entry.action == "imported" else "update"
@@ -27,6 +29,9 @@ def _import_lines(report: "ImportReport") -> Iterator[str]:
     yield from (f"skipped: {entry.origin}: {entry.reason}" for entry in skips[:_MOST_SKIPS_SHOWN])
     if skips[_MOST_SKIPS_SHOWN:]:
         yield f"skipped: {len(skips) - _MOST_SKIPS_SHOWN:,} more, which --json lists"
+    if report.machine_written:
+        logged = counted(report.machine_written, "machine-written entry")
+        yield f"skipped: {logged}, which --json lists and --keep-machine-written imports"
     for entry in report.entries:
         if entry.action == "failed":
             yield f"{click.style('failed:', fg='red')} {entry.origin}: {entry.reason}"
@@ -52,16 +57,20 @@ def _import_lines(report: "ImportReport") -> Iterator[str]:
 @click.option("--dry-run", is_flag=True, help="Show what would happen, and write nothing.")
 @scope_option("Where the memories go (project). Personal entries always stay private.", "project")
 @click.option("--no-embed", is_flag=True, help="Leave the vectors to a later search or index.")
+@click.option("--no-ground", is_flag=True, help="Infer no files, anchors or triggers from the text.")
 @click.option("--allow-secrets", is_flag=True, help="Import entries that seem to hold a credential.")
+@click.option("--keep-machine-written", is_flag=True, help="Import what a program logged, too.")
 @with_app
-def import_(app: App, path: str, no_embed: bool, **options: Any) -> None:
+def import_(app: App, path: str, no_embed: bool, no_ground: bool, **options: Any) -> None:
     """Bring in a file or a folder: exports, other tools' memories, rule files, ADRs or Markdown notes.
 
     The format is detected. Duplicates stop the import before anything is written. A bad entry is named
     while the rest go in, and the exit status is then 1.
     """
     with app.progress() as progress:
-        report = app.memory.import_memories(path, embed=not no_embed, progress=progress, **options)
+        report = app.memory.import_memories(
+            path, embed=not no_embed, ground=not no_ground, progress=progress, **options
+        )
     app.finish(report, _import_lines(report), failed=bool(report.failed))
 
 

@@ -21,6 +21,7 @@ from projmem.transfer.formats import (
     persistentmind,
     pmc,
     serena,
+    solutions,
     transcript,
     windsurf,
 )
@@ -43,6 +44,7 @@ ImportFormat = Literal[
     "pmc",
     "projmem",
     "serena",
+    "solutions",
     "store",
     "transcript",
     "windsurf",
@@ -52,6 +54,6 @@ FORMATS = {
     for module in (
         *(own_export, own_store, persistentmind, mulch, mcp_memory, pact, pmc, transcript),
         *(cursor, cline, kiro, windsurf, copilot, claude_rules),
-        *(serena, agents_md, claude_memory, memory_bank, adr, markdown),
+        *(serena, agents_md, claude_memory, memory_bank, solutions, adr, markdown),
     )
 }

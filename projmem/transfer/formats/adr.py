@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from projmem.model.markdown import Section
 from projmem.model.markup import mask_code, remove_outside_code
-from projmem.model.prose import split_text
 from projmem.transfer import notes
+from projmem.transfer.descriptions import titled
 from projmem.transfer.document import MARKDOWN, Document
 from projmem.transfer.parsed import Dropped, Format, Item, Link, NotAMemoryError, ParsedEntry, attempt
+from projmem.transfer.passages import statements
 
 _FOLDERS = ("adr", "adrs", "decisions", "decision-records")
 _NUMBERED = re.compile(r"(?:adr[-_]?)?(\d{1,8})[-_]")
@@ -67,9 +68,10 @@ def _supersessions(document: Document, text: str) -> Iterator[Link]:
             yield Link(kind, _number_name(document, spelled or bare), reason)
 
 
-def _summary(decision: str) -> str:
+def _summary(title: str, decision: list[str]) -> str:
     """MADR's outcome often ends in "because", with the reasons in a list below."""
-    return re.sub(r",? because:?$", ".", split_text(decision)[0])
+    opening = re.sub(r",? because:?$", ".", decision[0])
+    return str(titled(title, [opening, *decision[1:]])["description"])
 
 
 def _parse(document: Document) -> ParsedEntry:
@@ -86,17 +88,17 @@ def _parse(document: Document) -> ParsedEntry:
     status = (document.header.text("status") or metadata.get("status") or texts.get("status", "")).strip()
     state = status.strip("*_-` \n").lower()
     title = _TITLE_NUMBER.sub("", heading or document.header.text("title") or document.path.stem)
-    decision = notes.statements(texts.get("decision outcome") or texts.get("decision", ""))
+    decision = statements(texts.get("decision outcome") or texts.get("decision", ""))
     facts = [] if state in ("", "accepted", "approved") else [f"Status: {status[0].lower()}{status[1:]}"]
     for section in outline:
         if _named(section) != "status":
             text = section.text if section.headings else remove_outside_code(_METADATA, section.text)
-            facts += [f"## {name}" for name in section.headings[-1:]] + notes.statements(text)
+            facts += [f"## {name}" for name in section.headings[-1:]] + statements(text)
     number = _NUMBERED.match(document.name)
     fields = notes.header_fields(document)
     day = metadata.get("date") or texts.get("date") or (number[1] if number and len(number[1]) == 8 else None)
     fields |= {
-        "description": f"{title}: {_summary(decision[0])}" if decision else title,
+        "description": _summary(title, decision) if decision else title,
         "remembered_facts": facts,
         "type": "decision",
         "status": next(

@@ -9,11 +9,11 @@ from projmem.model.record import EMPTY, SUBJECT, Record
 from projmem.transfer.descriptions import titled
 from projmem.transfer.document import Document, parse_line
 from projmem.transfer.fields import Fields
-from projmem.transfer.notes import statements
 from projmem.transfer.parsed import Format, Item, Link, ParsedEntry, attempt, required_text
+from projmem.transfer.passages import statements
 
 _KINDS = {
-    "convention": ("preference", ["kind:convention"]),
+    "convention": ("fact", ["kind:convention"]),
     "pattern": ("procedure", []),
     "guide": ("procedure", ["kind:workflow"]),
     "reference": ("fact", []),
