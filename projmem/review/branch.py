@@ -28,13 +28,17 @@ _RECHECK = (*_STATEMENT, "status", "evidence.last_validated")
 
 @dataclass(frozen=True)
 class MemoryChange:
-    """`action` is `added`, `edited`, `superseded`, `restored`, `archived` or `deleted`."""
+    """`action` is `added`, `edited`, `superseded`, `restored`, `archived` or `deleted`.
+
+    `source` is the memory's field of that name, which says where an imported one came from.
+    """
 
     id: str
     action: str
     description: str
     file: str
     changes: list[FieldChange]
+    source: str = ""
 
 
 @dataclass(frozen=True)
@@ -73,7 +77,8 @@ def _memory_changes(ancestor: Snapshot, head: Snapshot) -> Iterator[MemoryChange
             continue  # only its layout or its dates changed
         record = (after or before or Version(False, None)).record or {}
         name = head.name_of(memory_id) or ancestor.name_of(memory_id) or ""
-        yield MemoryChange(memory_id, action, redact(record.get("description", "")), head.path(name), fields)
+        description, source = (redact(record.get(key, "")) for key in ("description", "source"))
+        yield MemoryChange(memory_id, action, description, head.path(name), fields, source)
 
 
 def _label_changes(ancestor: Snapshot, head: Snapshot) -> list[FieldChange]:

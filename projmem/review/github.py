@@ -13,7 +13,8 @@ from projmem.model.errors import ProjmemError, Warn
 from projmem.model.text import clip, printable
 from projmem.review.branch import Review
 from projmem.review.markdown import as_markdown
-from projmem.review.wording import inert, remedy, what_happened
+from projmem.review.overview import overview
+from projmem.review.wording import inert, more_problems, remedy, what_happened
 from projmem.store.locations import short_hash
 
 _COMMENT_BYTES = 60_000
@@ -33,7 +34,7 @@ def _command(level: str, message: str, **properties: object) -> str:
     return f"::{level} {listed}::" + escaped(inert(message), "%")
 
 
-def annotations(review: Review) -> Iterator[str]:
+def annotations(review: Review, *, everything: bool = False) -> Iterator[str]:
     """GitHub shows ten of each level, so file-level notices do not crowd out warnings."""
     for each in review.affected:
         first, last = each.lines or (None, None)
@@ -41,15 +42,18 @@ def annotations(review: Review) -> Iterator[str]:
         message = f'"{clip(each.description, 500)}" {what_happened(each)} {remedy(each)}'
         title = f"Memory {each.id} may no longer hold"
         yield _command(level, message, file=each.file, line=first, endLine=last, title=title)
-    for problem in review.problems:
+    shown = overview(review, everything=everything)
+    for problem in shown.problems:
         message = ": ".join(filter(None, (problem.field, f"{problem.message} {problem.hint}")))
         yield _command(problem.severity, message, file=problem.file, title=f"projmem {problem.code}")
+    for code, count in shown.more_warnings.items():
+        yield _command("warning", more_problems(code, count), title=f"projmem {code}")
 
 
-def write_summary(review: Review) -> None:
+def write_summary(review: Review, *, everything: bool = False) -> None:
     if path := os.environ.get("GITHUB_STEP_SUMMARY"):
         with open(path, "ab") as file:
-            file.write(f"{as_markdown(review, _SUMMARY_BYTES)}\n".encode())
+            file.write(f"{as_markdown(review, _SUMMARY_BYTES, everything=everything)}\n".encode())
 
 
 class _PullRequest:
@@ -112,10 +116,10 @@ class _PullRequest:
             self._call("PATCH", f"{self._issues}/comments/{int(comment['id'])}", body)
 
 
-def keep_comment(review: Review, warn: Warn) -> None:
+def keep_comment(review: Review, warn: Warn, *, everything: bool = False) -> None:
     """One comment for each store. None is opened when there is nothing to say."""
     marker = f"<!-- projmem review {short_hash(review.folder)} -->"
-    body = f"{marker}\n{as_markdown(review, _COMMENT_BYTES)}"
+    body = f"{marker}\n{as_markdown(review, _COMMENT_BYTES, everything=everything)}"
     try:
         pull_request = _PullRequest()
         if comment := pull_request.own_comment(marker):

@@ -4,7 +4,7 @@ import re
 from typing import TYPE_CHECKING
 
 from projmem.model.text import counted
-from projmem.review.wording import Item, inert, sections, summary
+from projmem.review.wording import Item, closing, inert, sections, summary
 
 if TYPE_CHECKING:
     from projmem.review.branch import Review
@@ -46,11 +46,11 @@ def _item(item: Item) -> str:
     return "\n".join(lines)
 
 
-def as_markdown(review: "Review", most_bytes: int | None = None) -> str:
+def as_markdown(review: "Review", most_bytes: int | None = None, *, everything: bool = False) -> str:
     """With `most_bytes`, whole items are left out to fit, and the text says how many."""
     parts = [f"### Project memory in {_name(review.folder)}", "", summary(review)]
     size, left_out = sum(map(len, parts)) + 500, 0
-    for title, items in sections(review).items():
+    for title, items in sections(review, everything=everything).items():
         heading = ["", f"#### {title}", ""]
         for text in map(_item, items):
             cost = len(text.encode()) + 1
@@ -60,5 +60,7 @@ def as_markdown(review: "Review", most_bytes: int | None = None) -> str:
             parts += [*heading, text]
             size, heading = size + cost, []
     if left_out:
-        parts += ["", f"{counted(left_out, 'more item')} did not fit. `projmem review` shows them all."]
+        parts += ["", f"{counted(left_out, 'more item')} did not fit. `projmem review --all` shows them all."]
+    else:
+        parts += [f"\n{_detail(line)}" for line in closing(review, everything=everything)]
     return "\n".join(parts)

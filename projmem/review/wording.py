@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from projmem.anchors.wording import value_text
-from projmem.model.text import counted, one_line
+from projmem.model.text import clip, counted, one_line
+from projmem.review.overview import Bulk, overview, source_file
 
 if TYPE_CHECKING:
     from projmem.history.differences import FieldChange
@@ -21,6 +22,8 @@ _FIELD_NAMES = {
     "relationships.superseded_by": "superseded by",
 }
 _WORD_LISTS = ("labels", "tags", "scope.files")
+_EXAMPLE_WIDTH = 140
+_MOST_TALLIED = 4
 
 
 class Item(NamedTuple):
@@ -30,6 +33,10 @@ class Item(NamedTuple):
     name: str
     text: str
     details: list[str]
+
+
+def _field_name(change: "FieldChange") -> str:
+    return _FIELD_NAMES.get(change.field, change.field.replace("_", " "))
 
 
 def _list_lines(name: str, change: "FieldChange") -> Iterator[str]:
@@ -47,7 +54,9 @@ def _list_lines(name: str, change: "FieldChange") -> Iterator[str]:
 
 def change_lines(changes: Iterable["FieldChange"], *, is_new: bool) -> Iterator[str]:
     for change in changes:
-        name = _FIELD_NAMES.get(change.field, change.field.replace("_", " "))
+        name = _field_name(change)
+        if change.field.startswith("imported_from"):
+            continue  # fingerprints mean nothing to a reader, and `source` names the file
         if is_new and (change.field == "description" or (change.field, change.after) == ("status", "active")):
             continue
         if all(isinstance(value, list | None) for value in (change.before, change.after)):
@@ -85,6 +94,12 @@ def summary(review: "Review") -> str:
     return " ".join([*parts, f"{found}." if found else "No problems."])
 
 
+def closing(review: "Review", *, everything: bool) -> list[str]:
+    """How to see the rest, if anything was summed up."""
+    is_short = overview(review, everything=everything).is_summed_up
+    return ["To see every memory and warning: projmem review --all"] if is_short else []
+
+
 def _affected_items(review: "Review") -> Iterator[Item]:
     by_memory: dict[str, list[Affected]] = {}
     for each in review.affected:
@@ -94,8 +109,35 @@ def _affected_items(review: "Review") -> Iterator[Item]:
         yield Item(found[0].change, found[0].id, found[0].description, details)
 
 
-def sections(review: "Review") -> dict[str, list[Item]]:
+def _bulk_item(bulk: Bulk) -> Item:
+    kinds = Counter(
+        field.after
+        for each in bulk.changes
+        for field in each.changes
+        if field.field == "type" and field.after
+    )
+    fields = Counter(_field_name(field) for each in bulk.changes for field in each.changes)
+    counts = kinds if bulk.action == "added" else fields if bulk.action == "edited" else Counter()
+    text = counted(len(bulk.changes), "memory") + (f" ({_tally(counts)})" if counts else "")
+    files = Counter(filter(None, map(source_file, bulk.changes)))
+    details = [f"from {_tally(files)}"] if files else []
+    details += [f"such as: {clip(each.description, _EXAMPLE_WIDTH)}" for each in bulk.examples]
+    return Item(bulk.action, f"{bulk.format} import" if bulk.format else "in bulk", text, details)
+
+
+def _tally(counts: Counter[str]) -> str:
+    named = [f"{name} {count:,}" for name, count in counts.most_common(_MOST_TALLIED)]
+    return ", ".join(named) + (f" and {len(counts) - len(named):,} more" if len(counts) > len(named) else "")
+
+
+def more_problems(code: str, count: int) -> str:
+    is_overlap = code in ("LIKELY_DUPLICATE", "POSSIBLE_CONTRADICTION")
+    return f"{count:,} more of this kind." + " To work through them: projmem consolidate" * is_overlap
+
+
+def sections(review: "Review", *, everything: bool = False) -> dict[str, list[Item]]:
     """What needs a decision comes first, so that a report cut to fit still holds it."""
+    shown = overview(review, everything=everything)
     problems = [
         Item(
             each.severity,
@@ -103,8 +145,9 @@ def sections(review: "Review") -> dict[str, list[Item]]:
             ": ".join(filter(None, (each.field, each.message))),
             [each.hint] if each.hint else [],
         )
-        for each in review.problems
+        for each in shown.problems
     ]
+    problems += [Item("warning", code, more_problems(code, n), []) for code, n in shown.more_warnings.items()]
     memories = [
         Item(
             each.action,
@@ -112,7 +155,7 @@ def sections(review: "Review") -> dict[str, list[Item]]:
             each.description or "(unreadable)",
             list(change_lines(each.changes, is_new=each.action == "added")),
         )
-        for each in review.memories
+        for each in shown.memories
     ]
     labels = [
         Item(
@@ -121,12 +164,16 @@ def sections(review: "Review") -> dict[str, list[Item]]:
             " → ".join(text for text in (each.before, each.after) if text),
             [],
         )
-        for each in review.labels
+        for each in shown.labels
     ]
+    if shown.new_labels:
+        labels.append(
+            Item("added", counted(len(shown.new_labels), "label"), clip(", ".join(shown.new_labels), 200), [])
+        )
     found = {
         "Problems": problems,
         "May no longer hold": list(_affected_items(review)),
-        "Memories": memories,
+        "Memories": [*map(_bulk_item, shown.bulks), *memories],
         "Labels": labels,
     }
     return {title: items for title, items in found.items() if items}

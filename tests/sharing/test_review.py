@@ -230,3 +230,22 @@ def test_two_successors_of_one_memory_are_flagged_however_they_are_worded(shared
     assert (problem["code"], problem["file"]) == ("POSSIBLE_CONTRADICTION", active("proxy"))
     assert "forty" in problem["message"]
     assert review["folder"] == ".project-memory"
+
+
+@pytest.mark.parametrize("shape", ["text", "markdown", "github"])
+def test_a_bulk_import_is_summed_up_and_other_changes_are_not(topic, shape):
+    rules = (f"## Service {n}\n\nThe worker drains its queue before it stops.\n" for n in range(30))
+    opened(topic).import_memories(topic.write("AGENTS.md", "\n".join(rules)), embed=False)
+    topic.put("by-hand", "The cache is warm after boot")
+    force_commit(topic)
+    short, whole = (topic.run("review", "--format", shape, *flags).stdout for flags in ((), ("--all",)))
+    assert len(short.splitlines()) < 40 < len(whole.splitlines())
+    assert ("review --all" in short, "review --all" in whole, "more of this kind" in short) == (
+        True,
+        False,
+        True,
+    )
+    if shape != "github":
+        assert "30 memories" in short
+        assert "The cache is warm after boot" in short
+    assert len(opened(topic).review().memories) == 31

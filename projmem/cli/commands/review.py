@@ -7,7 +7,7 @@ import click
 
 from projmem.cli.app import App, examples, with_app
 from projmem.review.markdown import as_markdown
-from projmem.review.wording import inert, sections, summary
+from projmem.review.wording import closing, inert, sections, summary
 
 if TYPE_CHECKING:
     from projmem.review.branch import Review
@@ -15,10 +15,10 @@ if TYPE_CHECKING:
 _COLORS = {"error": "red", "deleted": "red", "added": "green", "restored": "green"}
 
 
-def _text(found: "Review") -> Iterator[str]:
+def _text(found: "Review", everything: bool) -> Iterator[str]:
     """Users' text never starts a line, where a CI runner would read `::` as a command."""
     yield f"Against {inert(found.base)}, from {found.merge_base[:7]}"
-    for title, items in sections(found).items():
+    for title, items in sections(found, everything=everything).items():
         yield f"\n{click.style(title, bold=True)}"
         for item in items:
             tag = click.style(item.tag, fg=_COLORS.get(item.tag, "yellow"))
@@ -26,6 +26,7 @@ def _text(found: "Review") -> Iterator[str]:
             yield f"    | {inert(item.text)}"
             yield from (f"    - {inert(detail)}" for detail in item.details)
     yield f"\n{summary(found)}"
+    yield from closing(found, everything=everything)
 
 
 @click.command(epilog=examples("review", "review origin/main --format markdown", "review --strict --json"))
@@ -40,8 +41,11 @@ def _text(found: "Review") -> Iterator[str]:
 )
 @click.option("--comment", is_flag=True, help="In GitHub Actions, keep a pull request comment up to date.")
 @click.option("--strict", is_flag=True, help="Exit 1 on warnings and affected memories too.")
+@click.option("--all", "everything", is_flag=True, help="List all of a bulk import, instead of a summary.")
 @with_app
-def review(app: App, base: str | None, head: str, shape: str, comment: bool, strict: bool) -> None:
+def review(
+    app: App, base: str | None, head: str, shape: str, comment: bool, strict: bool, everything: bool
+) -> None:
     """Describe and check what a branch does to the memory, and which memories its code puts in doubt.
 
     It compares commits, from where the branch left BASE: the default branch unless named.
@@ -53,10 +57,16 @@ def review(app: App, base: str | None, head: str, shape: str, comment: bool, str
     if shape == "github":
         from projmem.review import github
 
-        github.write_summary(found)
+        github.write_summary(found, everything=everything)
         if comment:
-            github.keep_comment(found, app.warn)
-        lines = [*github.annotations(found), summary(found)]
+            github.keep_comment(found, app.warn, everything=everything)
+        lines = [
+            *github.annotations(found, everything=everything),
+            summary(found),
+            *closing(found, everything=everything),
+        ]
     else:
-        lines = [as_markdown(found)] if shape == "markdown" else _text(found)
+        lines = (
+            [as_markdown(found, everything=everything)] if shape == "markdown" else _text(found, everything)
+        )
     app.finish(found, lines, failed=found.fails(strict=strict))
