@@ -46,15 +46,15 @@ def is_source(path: str) -> bool:
     return family_of(path) is not None and ".min." not in path
 
 
-def scan(repo: Repo, files: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str, set[str]]]:
-    """The names in each (path, blob) that is source code."""
+def read_sources(repo: Repo, files: Iterable[tuple[str, str]]) -> Iterator[tuple[str, str, bytes]]:
+    """Each (path, blob) that is source code, with its content."""
     sources, size = [file for file in files if is_source(file[0])], 0
     for start in range(0, len(sources), _BATCH):
         batch = sources[start : start + _BATCH]
         blobs = read_blobs(repo, [blob for _, blob in batch])
         for path, blob in batch:
-            if len(data := blobs.get(blob, b"")) <= LARGEST_SOURCE:
-                yield path, blob, declared_names(source_text(data))
+            if blob in blobs and len(blobs[blob]) <= LARGEST_SOURCE:
+                yield path, blob, blobs[blob]
         if (size := size + sum(map(len, blobs.values()))) > _MOST_SCANNED:
             return
 
@@ -67,8 +67,8 @@ def _update(repo: Repo, memo: Memo, head: str, since: str | None) -> dict[str, d
     """Paths are only ever added, since every answer is checked against the file."""
     changed = timeline.differences(repo, [(head, since)])[0] if since else timeline.plain_files(repo, head)
     added: dict[str, dict[str, list[str]]] = {str(n): defaultdict(list) for n in range(_BUCKETS)}
-    for path, _, names in scan(repo, ((path, blob) for path, blob in changed.items() if blob)):
-        for name in names:
+    for path, _, data in read_sources(repo, ((path, blob) for path, blob in changed.items() if blob)):
+        for name in declared_names(source_text(data)):
             added[_bucket(name)][name].append(path)
     buckets = {}
     for key, new in added.items():

@@ -117,6 +117,8 @@ def _filled(record: Record, found: _Found) -> Record:
     """Grounding never makes a valid record invalid."""
     kinds = _open_kinds(record)
     found = found | {"triggers": error_texts(lesson_text(record)) if "triggers" in kinds else []}
+    anchored = {anchor["path"] for anchor in record.get("anchors", ())}
+    found["files"] = [path for path in found.get("files", ()) if path not in anchored]
     safe = {kind: [item for item in found.get(kind, ()) if not any(find_secrets(item))] for kind in kinds}
     filled = with_inferred(record, {kind: items for kind, items in safe.items() if items})
     return filled if filled is record or len(to_bytes(filled)) <= MEMORY_BYTES else record

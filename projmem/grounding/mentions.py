@@ -48,6 +48,11 @@ class Mentions(NamedTuple):
     names: list[Name]
     commits: list[str]
 
+    def is_only_thrown(self, word: str) -> bool:
+        """A lesson that says "it throws MailError" is about the code that throws."""
+        thrown = re.findall(rf"(?:[Tt]hrow|[Rr]ais)\w* (?:an? |new )?`?{word}\b", self.text)
+        return len(thrown) >= self.text.count(word)
+
     def speaks_of_removing(self, word: str) -> bool:
         places = (found.span() for found in re.finditer(re.escape(word), self.text))
         around = (self.text[max(start - _REMOVAL_REACH, 0) : end + _REMOVAL_REACH] for start, end in places)

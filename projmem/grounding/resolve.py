@@ -89,6 +89,8 @@ class Resolver:
         is_constant = name.word.isupper() and (name.is_code or len(name.word) > 5)
         if near := [path for path in paths if path in named]:
             paths = near
+        elif self._mentions.is_only_thrown(name.word):
+            return None
         elif is_clear or is_constant:
             paths = [path for path in paths if not _COPIED.search(path) and not _TEST.search(path)]
         else:

@@ -5,19 +5,21 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from projmem.anchors.anchor import source_text
 from projmem.anchors.files import WorkFiles
 from projmem.git import timeline
 from projmem.git.objects import read_blobs
-from projmem.git.repo import GitError
+from projmem.git.repo import GitError, Repo
 from projmem.grounding import declared
 from projmem.store.locations import STORE_FOLDER
 
 # A version is a commit's id, or this.
 WORK_TREE = ""
 _MOST_UNCOMMITTED = 2000
+_MOST_DECLARING = 50
+_MOST_KEPT_BYTES = 64 * 1024 * 1024
 
 
 def _base_name(path: str) -> str:
@@ -35,7 +37,7 @@ class Versions:
         # Each path's blob in HEAD, which is step 0, and in each of the commits where it differs.
         self._blobs: dict[str, list[tuple[int, str | None]]] = defaultdict(list)
         self._declared: dict[str, set[str]] = {}
-        self._committed_text = lru_cache(maxsize=64)(self._read_blob)
+        self._kept: dict[str, bytes] = {}
         if commits and files.repo and files.head:
             first: dict[str, str | None] = {**timeline.plain_files(files.repo, files.head)}
             pairs = list(zip(commits, [files.head, *commits], strict=False))
@@ -84,19 +86,38 @@ class Versions:
         return sorted(path for path in alike if f"/{path}".endswith(f"/{name}") and self.has(version, path))
 
     def _read_blob(self, blob: str) -> bytes | None:
-        return read_blobs(self.files.repo, [blob]).get(blob) if self.files.repo else None
+        if blob in self._kept or not self.files.repo:
+            return self._kept.get(blob)
+        return read_blobs(self.files.repo, [blob]).get(blob)
 
     def text(self, version: str, path: str) -> str | None:
         if version == WORK_TREE:
             data = self.files.read(path) if self.has(version, path) else None
         else:
-            data = self._committed_text(blob) if (blob := self._blob(version, path)) else None
+            data = self._read_blob(blob) if (blob := self._blob(version, path)) else None
         return source_text(data) if data is not None and len(data) <= declared.LARGEST_SOURCE else None
 
     def is_untouched_since(self, path: str, seconds: float) -> bool:
         with suppress(OSError):
             return os.stat(self.files.workspace.root / path).st_mtime < seconds
         return False
+
+    def _scan_commits(self, repo: Repo, found: dict[str, set[str]]) -> None:
+        """Adds the files that differ from HEAD. Those that may be parsed are kept in memory."""
+        likely = set[str]().union(*(paths for paths in found.values() if len(paths) <= _MOST_DECLARING))
+        versions = {
+            (path, blob)
+            for path, blobs in self._blobs.items()
+            for step, blob in blobs
+            if blob and (step or path in likely)
+        }
+        room = _MOST_KEPT_BYTES
+        for path, blob, data in declared.read_sources(repo, sorted(versions)):
+            self._declared[blob] = declared.declared_names(source_text(data)) & self._words
+            for word in self._declared[blob]:
+                found[word].add(path)
+            if self._declared[blob] and (room := room - len(data)) > 0:
+                self._kept[blob] = data
 
     @cached_property
     def _may_declare(self) -> dict[str, set[str]]:
@@ -106,11 +127,7 @@ class Versions:
         if files.repo and files.head:
             indexed = declared.declaring_files(files.repo, files.workspace.memo, files.head, self._words)
             found.update({word: set(self.within(paths)) for word, paths in indexed.items()})
-            older = {(p, blob) for p, blobs in self._blobs.items() for step, blob in blobs if step and blob}
-            for path, blob, names in declared.scan(files.repo, sorted(older)):
-                self._declared[blob] = names & self._words
-                for word in self._declared[blob]:
-                    found[word].add(path)
+            self._scan_commits(files.repo, found)
             uncommitted = self.within([*files.status.modified, *files.status.added])
         for path in sorted(filter(declared.is_source, uncommitted))[:_MOST_UNCOMMITTED]:
             for word in self._words_in(WORK_TREE, path):
@@ -127,6 +144,6 @@ class Versions:
         """The files that seem to declare the word. None if there are too many to check."""
         paths = self._may_declare.get(word, set())
         paths = paths if among is None else paths.intersection(among)
-        if len(paths) > 50:
+        if len(paths) > _MOST_DECLARING:
             return None
         return sorted(path for path in paths if word in self._words_in(version, path))

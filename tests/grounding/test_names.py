@@ -1,0 +1,146 @@
+"""Which files and symbols a lesson's words are taken to mean."""
+
+import pytest
+
+from projmem import ProjectMemory
+from tests.grounding.conftest import POOL
+from tests.support import ids
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Never block in pool.py.",
+        "See `src/db/pool.py:12` first",
+        "It is in (./src/db/pool.py), near the top",
+        "Read **db/pool.py** first",
+        r"On Windows that is src\db\pool.py",
+        "Both other.py/pool.py do it",
+    ],
+)
+def test_a_file_is_found_however_it_is_written(pool, memory, inferred, text):
+    assert inferred(text) == {"files": ["src/db/pool.py"]}
+    assert len(ids(memory.list(files="src/db/pool.py"))) == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "See https://example.com/src/db/pool.py",
+        "Every *pool.py is generated",
+        "Their lib/pool.py is different",
+        "Copy it to ~/pool.py",
+        "We take a Pool to mean any group",
+        "Call other.open_pool() of the library",
+        "Vendor.take() is slow",
+    ],
+)
+def test_words_that_only_resemble_the_code_give_nothing(pool, inferred, text):
+    assert inferred(text) == {}
+
+
+@pytest.mark.parametrize(
+    ("text", "symbol"),
+    [
+        ("open_pool is slow", "open_pool"),
+        ("Call pool.open_pool() once", "open_pool"),
+        ("Pool.take may block", "Pool.take"),
+        ("MAX_CLIENTS comes from the server", "MAX_CLIENTS"),
+        ("take() in pool.py may block", "Pool.take"),
+        ("See src/db/pool.py::drain_pool", "drain_pool"),
+    ],
+)
+def test_a_symbol_is_anchored_and_fresh(pool, memory, inferred, text, symbol):
+    assert inferred(text)["anchors"] == [f"src/db/pool.py::{symbol}"]
+    assert memory.verify()[0].freshness == "fresh"
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "symbol"),
+    [
+        ("a.ts", "export async function drainAll(n: number): Promise<void> {}\n", "drainAll"),
+        ("a.ts", "export class Queue {\n  private drainAll(n: number): void {\n  }\n}\n", "Queue.drainAll"),
+        ("a.js", "export const drainAll = () => 1;\n", "drainAll"),
+        ("a.go", "package a\n\nfunc (q *Queue) drainAll() {}\n", "Queue.drainAll"),
+        ("a.rs", "pub(crate) fn drainAll() {}\n", "drainAll"),
+        ("A.java", "class A {\n  public static List<Job> drainAll(int n) {\n  }\n}\n", "A.drainAll"),
+        ("a.c", "static int drainAll(void)\n{\n  return 0;\n}\n", "drainAll"),
+        ("a.py", "\ufeffdef drainAll():\r\n    pass\r\n", "drainAll"),
+    ],
+)
+def test_symbols_are_found_in_each_style_of_language(project, inferred, path, code, symbol):
+    project.write(path, code)
+    project.commit()
+    assert inferred("drainAll blocks") == {"anchors": [f"{path}::{symbol}"]}
+
+
+def test_an_ambiguous_name_gives_nothing_until_something_settles_it(project, pool, inferred, commit_on):
+    project.write("src/web/pool.py", "def open_pool():\n    pass\n")
+    commit = commit_on("2024-01-11")
+    assert inferred("open_pool in pool.py is slow") == {}
+    assert inferred("drain_pool in pool.py is slow")["files"] == ["src/db/pool.py"]
+    assert inferred("open_pool is slow", files="src/web/pool.py") == {
+        "anchors": ["src/web/pool.py::open_pool"]
+    }
+    assert inferred({"content": "open_pool in pool.py leaks", "evidence": {"references": [commit[:8]]}}) == {
+        "files": ["src/web/pool.py"],
+        "anchors": ["src/web/pool.py::open_pool"],
+    }
+
+
+def test_a_tests_mock_is_not_the_definition(project, pool, inferred):
+    project.write("tests/test_pool.py", "def open_pool():\n    pass\n\n\ndef read_csv():\n    pass\n")
+    assert inferred("open_pool and read_csv are slow") == {"anchors": ["src/db/pool.py::open_pool"]}
+
+
+def test_a_symbol_from_a_later_commit_is_found(project, pool, inferred):
+    assert inferred("open_pool is slow")
+    project.write("src/queue.py", "def drain_queue():\n    pass\n")
+    project.commit()
+    assert inferred("drain_queue is slow") == {"anchors": ["src/queue.py::drain_queue"]}
+
+
+def test_an_ignored_file_is_never_cited_even_if_it_was_once_committed(project, inferred, commit_on):
+    project.write("local_keys.py", "SIGNING_PIN = 1234\n")
+    commit_on("2024-01-10")
+    project.git("rm", "-q", "--cached", "local_keys.py")
+    project.write(".gitignore", "local_keys.py\n")
+    commit_on("2024-03-01")
+    assert inferred("SIGNING_PIN is in local_keys.py") == {}
+    assert inferred("SIGNING_PIN was in local_keys.py", created_at="2024-02-01") == {}
+
+
+def test_a_link_is_not_followed(project, inferred, tmp_path):
+    (tmp_path / "outside.py").write_text(POOL)
+    (project.root / "pool.py").symlink_to(tmp_path / "outside.py")
+    project.commit()
+    assert inferred("open_pool in pool.py is slow") == {}
+
+
+def test_an_inventory_of_files_gives_none(project, inferred):
+    names = [f"part{n}.txt" for n in range(31)]
+    for name in names:
+        project.write(name, "text")
+    assert inferred(f"The parts: {', '.join(names)}") == {}
+
+
+def test_a_project_in_a_subfolder_cites_its_own_files(project):
+    project.write("app/db/pool.py", POOL)
+    project.write("other/pool.py", POOL)
+    project.commit()
+    with ProjectMemory.init(project.root / "app", hooks=False) as memory:
+        found = memory.get(memory.remember("open_pool in pool.py is slow").id).inferred
+    assert found == {"files": ["db/pool.py"], "anchors": ["db/pool.py::open_pool"]}
+
+
+def test_it_works_outside_git(tmp_path):
+    (tmp_path / "pool.py").write_text(POOL)
+    with ProjectMemory.init(tmp_path, hooks=False) as memory:
+        found = memory.get(memory.remember("open_pool in pool.py is slow").id).inferred
+    assert found == {"files": ["pool.py"], "anchors": ["pool.py::open_pool"]}
+
+
+def test_a_lesson_is_saved_when_git_is_missing(project, pool, tmp_path):
+    done = project.run("add", "open_pool in pool.py is slow", env={"PATH": str(tmp_path)})
+    assert done.returncode == 0
+    assert b"inferred" not in next(iter(project.memory_files().values()))
