@@ -1,6 +1,7 @@
 """Which memories match a prompt clearly enough to be offered unasked."""
 
 from projmem.context.triggers import triggered_by
+from projmem.embedding.profiles import DEFAULT_SCALE, Scale
 from projmem.index.terms import terms
 from projmem.search.engine import Query, search
 from projmem.search.filters import Filters
@@ -21,13 +22,14 @@ _CHATTER = frozenset(
 )
 
 
-def is_clear(evidence: Explanation) -> bool:
+def is_clear(evidence: Explanation, scale: Scale = DEFAULT_SCALE) -> bool:
     """Meaning and words must agree; the more of one, the less of the other is needed."""
     shared, coverage = len(set(evidence.matched_terms) - _CHATTER), evidence.coverage
     if evidence.similarity is None:
         return shared >= 2 and coverage >= (0.6 if shared == 2 else 0.35 if shared < 8 else 0.2)
     support = 0.3 * coverage + 0.1 * evidence.exact_identifier
-    return evidence.similarity + (support if shared >= 2 else 0.05 * shared) >= 0.55
+    shortfall = scale.strength(scale.clear) - scale.strength(evidence.similarity)
+    return (support if shared >= 2 else 0.05 * shared) >= shortfall
 
 
 def clear_matches(workspace: Workspace, prompt: str) -> list[Entry]:
@@ -35,5 +37,7 @@ def clear_matches(workspace: Workspace, prompt: str) -> list[Entry]:
     if _CHATTER.issuperset(terms(prompt[:_PROMPT_WIDTH])):
         return []
     hits = search(workspace, Query(prompt[:_PROMPT_WIDTH], Filters(), _CANDIDATES))
-    found = [*triggered_by(workspace, prompt), *(hit for hit in hits if is_clear(hit.explanation))]
+    has_cosines = any(hit.explanation.similarity is not None for hit in hits)
+    scale = workspace.embedder.scale if has_cosines and workspace.embedder else DEFAULT_SCALE
+    found = [*triggered_by(workspace, prompt), *(hit for hit in hits if is_clear(hit.explanation, scale))]
     return list({entry.id: entry for entry in found}.values())[:MOST]

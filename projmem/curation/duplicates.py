@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from projmem.curation.neighbors import Neighbors
 from projmem.curation.sameness import Lesson
+from projmem.embedding.profiles import DEFAULT_SCALE
 from projmem.index import queries
 from projmem.model.record import DEFAULT_IMPORTANCE, Record, body_texts, created_at, links
 from projmem.model.results import Progress
@@ -14,9 +15,8 @@ from projmem.search.similar import disagreement, term_overlap
 from projmem.workspace.collection import IndexedStore
 from projmem.workspace.workspace import Workspace
 
-THRESHOLD = 0.88
-# Two memories can contradict each other if they are this similar and share this many of their terms.
-_SAME_SUBJECT = 0.65
+THRESHOLD = DEFAULT_SCALE.close
+# Two similar memories can contradict each other if they share this many of their terms.
 _SHARED_TERMS = 0.6
 _LARGEST_GROUP = 100
 # Limits the comparisons among memories that differ only in their facts and pitfalls.
@@ -130,12 +130,16 @@ class Comparison:
             groups.append(Group(records[keeper]["id"], records[keeper]["description"], duplicates))
         return groups
 
-    def _is_one_subject(self, one: int, other: int, threshold: float) -> bool:
-        overlap = term_overlap(self._records[one]["description"], self._records[other]["description"])
-        similarity = self._neighbors.similarity(one, other)
-        return similarity >= threshold or (similarity >= _SAME_SUBJECT and overlap >= _SHARED_TERMS)
+    def _is_close(self, one: int, other: int, threshold: float | None) -> bool:
+        least = self._neighbors.scale(one, other).close if threshold is None else threshold
+        return self._neighbors.similarity(one, other) >= least
 
-    def _close_pairs(self, threshold: float) -> Iterator[tuple[int, int]]:
+    def _is_one_subject(self, one: int, other: int, threshold: float | None) -> bool:
+        overlap = term_overlap(self._records[one]["description"], self._records[other]["description"])
+        is_near = self._neighbors.similarity(one, other) >= self._neighbors.scale(one, other).same_subject
+        return self._is_close(one, other, threshold) or (is_near and overlap >= _SHARED_TERMS)
+
+    def _close_pairs(self, threshold: float | None) -> Iterator[tuple[int, int]]:
         """A group is represented by the memory that stays."""
         keepers = {member: group[0] for group in self._groups for member in group}
         pairs = {
@@ -145,8 +149,8 @@ class Comparison:
         }
         return (pair for pair in pairs if pair[0] < pair[1] and self._is_one_subject(*pair, threshold))
 
-    def pairs(self, threshold: float) -> tuple[list[Contradiction], list[SimilarPair]]:
-        """The close pairs that are not merged, the closest first."""
+    def pairs(self, threshold: float | None) -> tuple[list[Contradiction], list[SimilarPair]]:
+        """The close pairs that are not merged, the closest first. With no threshold, the model's is used."""
         contradictions, similar = [], []
         for one, other in self._close_pairs(threshold):
             records = self._records[one], self._records[other]
@@ -155,7 +159,7 @@ class Comparison:
             similarity = self._neighbors.similarity(one, other)
             if reason := disagreement(*records):
                 contradictions.append(Contradiction(*texts, reason, similarity))
-            elif similarity >= threshold and not _are_linked(old, new):
+            elif self._is_close(one, other, threshold) and not _are_linked(old, new):
                 fields = self._lessons[one].differences(self._lessons[other])
                 similar += [SimilarPair(*texts, fields, similarity)] if fields else []
         return sorted(contradictions, key=_closest_first), sorted(similar, key=_closest_first)

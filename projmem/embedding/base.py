@@ -1,7 +1,7 @@
 """What a provider must offer, and what providers share."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from projmem.model.errors import ProjmemError
 
@@ -25,11 +25,6 @@ class Embedder(Protocol):
 
     def embed(self, texts: Sequence[str], *, query: bool = False) -> "Vectors":
         """One row for each text. `query` is for models that encode questions differently."""
-
-
-def with_prefix(texts: Sequence[str], options: dict[str, Any], *, query: bool) -> list[str]:
-    prefix = options.get("query_prefix" if query else "document_prefix", "")
-    return [prefix + text for text in texts]
 
 
 def unit_length(vectors: "Vectors") -> "Vectors":

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 from projmem.embedding.base import Embedder, EmbeddingError, embed_checked
+from projmem.embedding.profiles import Scale, known_profile
 from projmem.embedding.threads import Call
 
 if TYPE_CHECKING:
@@ -23,6 +24,8 @@ class DeadlineEmbedder:
         self.seconds = seconds
         self._overdue: threading.Thread | None = None
         self._identity = ""
+        self.profile = known_profile(inner)
+        self._scale = self.profile.scale if self.profile else None
 
     def _start(self, work: Callable[[], T]) -> Callable[[], T]:
         """Returns a function that waits for the result."""
@@ -42,6 +45,15 @@ class DeadlineEmbedder:
     def identity(self) -> str:
         self._identity = self._identity or self._start(lambda: self.inner.identity)()
         return self._identity
+
+    @property
+    def scale(self) -> Scale:
+        """What the model's cosines mean. The first use of an unknown model measures it."""
+        if self._scale is None:
+            from projmem.embedding.calibration import measured_scale
+
+            self._scale = self._start(lambda: measured_scale(self.inner))()
+        return self._scale
 
     def embed(self, texts: Sequence[str], *, query: bool = False) -> "Vectors":
         return self._start(lambda: embed_checked(self.inner, texts, query=query))()

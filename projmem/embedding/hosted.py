@@ -6,7 +6,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from projmem.embedding.base import EmbeddingError, with_prefix
+from projmem.embedding.base import EmbeddingError
+from projmem.embedding.profiles import Profile
 from projmem.store.gate import Gate
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ class HostedEmbedder:
         self._options = options
         self._root = root
         self._model = options.get("model", "text-embedding-3-small")
+        self.profile = Profile(self._model).with_options(options)
         self._url = options.get("base_url") or os.environ.get("OPENAI_BASE_URL") or _OPENAI_URL
         self._key_name = options.get("api_key_env", "OPENAI_API_KEY")
         self._most_texts: int = options.get("batch_size", _BATCH_TEXTS)
@@ -62,7 +64,7 @@ class HostedEmbedder:
     def embed(self, texts: Sequence[str], *, query: bool = False) -> "Vectors":
         import numpy as np
 
-        batches = self._batches(with_prefix(texts, self._options, query=query))
+        batches = self._batches([self.profile.with_prefix(text, query=query) for text in texts])
         rows = [row for batch in batches for row in self._request(batch)]
         if len({len(row) for row in rows}) > 1:
             raise EmbeddingError("The endpoint returned vectors of different lengths.", "Check the model.")

@@ -1,4 +1,4 @@
-"""What is embedded for a memory. A passage's vector is the mean of its parts' vectors."""
+"""What is embedded for a memory. A passage's vector is a weighted mean of its parts' vectors."""
 
 import hashlib
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from projmem.embedding.base import Embedder, unit_length
+from projmem.embedding.profiles import known_profile
 from projmem.index.catalog import Catalog
 from projmem.index.passages import Passage, model_input, passage_key, passages
 from projmem.index.sidecar import Sidecar
@@ -27,7 +28,9 @@ _SPARE_VECTORS = 2000
 def embed_passages(embedder: Embedder, batch: Sequence[Passage]) -> "Vectors":
     parts = list(dict.fromkeys(part for passage in batch for part in passage))
     vectors = dict(zip(parts, embedder.embed([model_input(part) for part in parts]), strict=True))
-    return unit_length(np.stack([sum(vectors[part] for part in passage) for passage in batch]))
+    weight = profile.body_weight if (profile := known_profile(embedder)) else 1
+    blends = [vectors[first] + weight * sum(vectors[part] for part in rest) for first, *rest in batch]
+    return unit_length(np.stack(blends))
 
 
 class VectorIndex:
@@ -61,7 +64,7 @@ class VectorIndex:
         place = {n: position for position, n in enumerate(entries)}
         rows = self.catalog.rows(f"SELECT n, key FROM passages WHERE n {IN_LIST}", [json.dumps(entries)])
         keys = list(dict.fromkeys(key for _, key in sorted(rows, key=lambda row: place[row[0]])))
-        return [key for key, held in zip(keys, self.sidecar.holds(keys), strict=True) if not held]
+        return [key for key, stored in zip(keys, self.sidecar.holds(keys), strict=True) if not stored]
 
     def fill(self, embedder: Embedder, keys: Sequence[int], progress: Progress = no_progress) -> int:
         """Embed these passages. What is done is saved as it goes, so an interruption loses little."""
@@ -122,8 +125,8 @@ class VectorIndex:
     def of_entries(self, entries: Sequence[int]) -> "tuple[list[int], Vectors]":
         """Each embedded passage of these entries: its entry, and its vector."""
         rows = self.catalog.rows(f"SELECT n, key FROM passages WHERE n {IN_LIST}", [json.dumps(entries)])
-        held = self.sidecar.holds([key for _, key in rows])
-        rows = [row for row, is_held in zip(rows, held, strict=True) if is_held]
+        stored = self.sidecar.holds([key for _, key in rows])
+        rows = [row for row, is_stored in zip(rows, stored, strict=True) if is_stored]
         if not rows:
             return [], np.empty((0, self.sidecar.dimension), np.float32)
         return [n for n, _ in rows], self.sidecar.vectors([key for _, key in rows])

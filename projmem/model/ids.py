@@ -10,6 +10,7 @@ from projmem.model.errors import InvalidInputError, ProjmemError
 MIN_PREFIX = 7
 _ID = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
+_HAN = "[\u3400-\u9fff]"
 _FILLER = frozenset({"a", "an", "the", "is", "are", "of", "to", "in", "on", "and", "that", "its", "it"})
 
 
@@ -20,8 +21,19 @@ def slug(text: str, width: int = 40) -> str:
     return joined if len(joined) <= width else joined[: width + 1].rpartition("-")[0] or joined[:width]
 
 
+def readable_slug(text: str) -> str:
+    """Spells other scripts in Latin letters. `slug` drops them, and stored names rely on that."""
+    if text.isascii():
+        return slug(text)
+    from anyascii import anyascii
+
+    spaced = re.sub(_HAN, r" \g<0> ", unicodedata.normalize("NFKC", text[:400]))
+    # Emoji and other symbols would be spelled out as their names.
+    return slug(anyascii("".join(" " if unicodedata.category(c)[0] == "S" else c for c in spaced)))
+
+
 def new_id(description: str) -> str:
-    return f"{slug(description) or 'memory'}-{os.urandom(4).hex()}"
+    return f"{readable_slug(description) or 'memory'}-{os.urandom(4).hex()}"
 
 
 def is_id(text: str) -> bool:

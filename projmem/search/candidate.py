@@ -16,12 +16,17 @@ class Candidate:
         self.length: int = row[5]
         self.head: list[str] = row[6].split()
         self.body: list[str] = row[7].split()
+        self.description: str = row[8]
         self.keyword = 0.0
         self.matched: list[str] = []
         self.coverage = 0.0  # the share of the query's weight that the entry's words account for
         self.exact = False
-        self.similarity: float | None = None
-        self.focus = 0.0  # the similarity again, with the query's rare words weighted up
+        self.rare = False  # it has one of the query's words, and hardly any other entry does
+        self.singled_out = False  # and that word is a number, or half of the query
+        self.similarity: float | None = None  # the cosine, on the model's own scale
+        self.focus = (
+            0.0  # the similarity on the default model's scale, with the query's rare words weighted up
+        )
         self.crowding = 0.0  # how much more than the average candidate it resembles the others
         self.relevance = 0.0
         self.nudges: dict[str, float] = {}
@@ -34,4 +39,4 @@ class Candidate:
         return score
 
 
-COLUMNS = "n, id, state, importance, changed, length, head, body"
+COLUMNS = "n, id, state, importance, changed, length, head, body, json_extract(record, '$.description')"

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from projmem.embedding.base import EmbeddingError
+from projmem.embedding.profiles import DEFAULT_SCALE, UNREAD_HINT
 from projmem.index.where import IN_LIST, Where
 from projmem.model.errors import ProjmemError, require_at_least, require_choice
 from projmem.model.limits import QUERY_BYTES, require_size
@@ -67,13 +68,13 @@ def rank(
             if vectors:
                 vectors.wait()
         raise
-    floor = 0.0
+    scale = DEFAULT_SCALE
     if vectors and _add_meaning(workspace, pools, keywords, vectors):
-        floor = workspace.settings.get("search", "min_similarity", ranking.MIN_SIMILARITY)
+        scale = vectors.scale.with_floor(workspace.settings.get("search", "min_similarity", None))
     else:
         query = query._replace(mode="keyword")
     candidates = [candidate for pool in pools for candidate in pool.candidates]
-    candidates = ranking.above_floor(candidates, query.mode, floor)
+    candidates = ranking.above_floor(candidates, query.mode, scale)
     ranking.fuse(candidates, query.mode, query.fusion)
     return _ordered(candidates)
 
@@ -81,6 +82,9 @@ def rank(
 def _start_vectors(workspace: Workspace, query: Query) -> "VectorQuery | None":
     try:
         if query.mode != "keyword" and (embedder := workspace.embedder):
+            if not embedder.scale.reads(query.text):
+                workspace.warn(UNREAD_HINT)
+                return None
             from projmem.search.semantic import VectorQuery
 
             return VectorQuery(query.text, embedder, workspace.request.policy.backlog)

@@ -4,8 +4,10 @@ import json
 import math
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from itertools import accumulate
 
+from projmem.embedding.languages import FUNCTION_WORDS, language_of
 from projmem.index.tables import HEAD_WEIGHT
 from projmem.index.terms import identifier_terms, terms
 from projmem.index.where import IN_LIST, Where
@@ -19,12 +21,28 @@ _LEAST_RARITY = 1.0
 _MOST_TERMS = 400
 _MOST_PROPOSING_TERMS = 40
 _MOST_POSTINGS = 12_000
+# A term is rare if one entry has it, or in a larger store up to this many.
+_MOST_WITH_RARE_TERM = 3
+_ENTRIES_FOR_EACH = 50
+
+
+@cache
+def _function_terms() -> frozenset[str]:
+    return frozenset(terms(FUNCTION_WORDS, query=True))
+
+
+def query_terms(text: str) -> list[str]:
+    """The index drops only English stop words, so those of other languages are dropped from the query."""
+    found = terms(text, query=True)
+    if language_of(text) == "english":
+        return found
+    return [term for term in found if term not in _function_terms()] or found
 
 
 class KeywordQuery:
     def __init__(self, text: str, collections: Sequence[Collection]) -> None:
         self._text = text
-        self._counts = dict(list(Counter(terms(text, query=True)).items())[:_MOST_TERMS])
+        self._counts = dict(list(Counter(query_terms(text)).items())[:_MOST_TERMS])
         self._identifiers = identifier_terms(text)
         self._frequency: Counter[str] = Counter()
         self._total = length = 0
@@ -40,6 +58,8 @@ class KeywordQuery:
             term: self._idf(term) * 3 * count / (count + 2) for term, count in self._counts.items()
         }
         self._total_weight = sum(self._weights.values())
+        most = min(1 + self._total // _ENTRIES_FOR_EACH, _MOST_WITH_RARE_TERM)
+        self._rare = {term for term in self._counts if self._frequency[term] <= most}
 
     def _idf(self, term: str) -> float:
         found_in = self._frequency[term]
@@ -94,3 +114,8 @@ class KeywordQuery:
             candidate.keyword += self._weights[term] * times * (_K1 + 1) / (times + damping)
             candidate.coverage += self._weights[term] / self._total_weight
         candidate.exact = not self._identifiers.isdisjoint(candidate.matched)
+        rare = self._rare.intersection(candidate.matched)
+        candidate.rare = bool(rare)
+        candidate.singled_out = any(
+            len(self._counts) <= 2 or (term.isdigit() and len(term) > 2) for term in rare
+        )

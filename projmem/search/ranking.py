@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, get_args
 
+from projmem.embedding.profiles import DEFAULT_SCALE, Scale
 from projmem.model.dates import DAY_SECONDS
 from projmem.model.options import Fusion, SearchMode
 from projmem.model.record import DEFAULT_IMPORTANCE
@@ -11,11 +12,11 @@ from projmem.search.candidate import Candidate
 
 MODES: tuple[SearchMode, ...] = get_args(SearchMode)
 FUSIONS: tuple[Fusion, ...] = get_args(Fusion)
-MIN_SIMILARITY = 0.30
 CURRENT_FILE_LIFT = 1.3
 NEIGHBOR_LIFT = 1.12
 _RRF_K = 60
 _ENOUGH_COVERAGE = 0.6
+_SOME_COVERAGE = 0.25
 
 
 class Weights(NamedTuple):
@@ -36,22 +37,27 @@ def ranks(
     return {candidate: rank for rank, candidate in enumerate(scored, 1)}
 
 
-def above_floor(candidates: Sequence[Candidate], mode: str, floor: float) -> list[Candidate]:
+def above_floor(candidates: Sequence[Candidate], mode: str, scale: Scale) -> list[Candidate]:
     """Drop what is off the topic. An identifier, or most of the query's words, passes at any similarity."""
     if mode == "keyword":
         return [c for c in candidates if c.keyword]
     if mode == "vector":
-        return [c for c in candidates if c.similarity is not None and c.similarity >= floor]
+        return [c for c in candidates if c.similarity is not None and c.similarity >= scale.on_topic]
+
+    def is_near(c: Candidate) -> bool:
+        return c.keyword > 0 and (c.similarity is None or c.similarity >= scale.weak)
 
     def is_clear(c: Candidate) -> bool:
         if c.similarity is None:
             return c.keyword > 0
-        return c.similarity >= floor or c.exact or c.coverage >= _ENOUGH_COVERAGE
+        # A model cannot know what a name such as "otter" or a number such as 137 means in this project.
+        by_rare_word = c.singled_out or (c.rare and is_near(c) and c.coverage >= _SOME_COVERAGE)
+        return c.similarity >= scale.on_topic or c.exact or c.coverage >= _ENOUGH_COVERAGE or by_rare_word
 
     if not any(map(is_clear, candidates)):
         return []
-    # The query is on topic, so shared words can make up for some similarity.
-    return [c for c in candidates if is_clear(c) or (c.keyword and (c.similarity or 0) >= floor * 2 / 3)]
+    # The query is on topic, so shared words can make up for some similarity, and a rare word for all of it.
+    return [c for c in candidates if is_clear(c) or is_near(c) or c.rare]
 
 
 def fuse(candidates: Sequence[Candidate], mode: str, fusion: str, weights: Weights = WEIGHTS) -> None:
@@ -66,8 +72,9 @@ def fuse(candidates: Sequence[Candidate], mode: str, fusion: str, weights: Weigh
         if mode != "hybrid":
             c.relevance = keyword if mode == "keyword" else max(c.focus, 0)
             continue
-        # An entry with no vector yet gets the similarity that its words suggest.
-        meaning = 0.2 + 0.4 * c.coverage if c.similarity is None else c.focus - weights.crowding * c.crowding
+        meaning = c.focus - weights.crowding * c.crowding
+        if c.similarity is None:  # with no usable vector, an entry gets the similarity that its words suggest
+            meaning = DEFAULT_SCALE.weak * (1 + 2 * c.coverage)
         words = weights.keyword * keyword + weights.coverage * c.coverage
         c.relevance = (max(meaning, 0) + words) / (1 + weights.keyword + weights.coverage)
 

@@ -27,6 +27,7 @@ class VectorQuery:
         """Starts embedding the query. Call `finish` before anything else."""
         self._embedder = embedder
         self._model = embedder.identity
+        self.scale = embedder.scale
         self._backlog = backlog
         self._matched: dict[Candidate, Vectors] = {}
         self.wait = embedder.start_queries(list(map(model_input, query_passage(text))))
@@ -56,14 +57,16 @@ class VectorQuery:
         return index.nearest(self._focused, count, *where)
 
     def score(self, collection: Collection, candidates: Sequence[Candidate]) -> None:
-        """An entry is as similar as its best passage."""
-        by_number = {candidate.n: candidate for candidate in candidates}
+        """An entry is as similar as its best passage. One that the model cannot read has no similarity."""
+        by_number = {
+            candidate.n: candidate for candidate in candidates if self.scale.reads(candidate.description)
+        }
         owners, vectors = collection.vectors(self._model).of_entries(list(by_number))
         if not owners:
             return
         cosines = ((vectors * query).sum(axis=1).tolist() for query in (self._plain, self._focused))
         for n, vector, plain, focused in zip(owners, vectors, *cosines, strict=True):
-            candidate = by_number[n]
+            candidate, focused = by_number[n], self.scale.strength(focused)
             if candidate.similarity is None or focused > candidate.focus:
                 candidate.focus, self._matched[candidate] = focused, vector
             candidate.similarity = plain if candidate.similarity is None else max(candidate.similarity, plain)
@@ -76,6 +79,7 @@ class VectorQuery:
         vectors = np.stack([self._matched[candidate] for candidate in nearest])
         # The last column is each entry's similarity to itself.
         closeness = np.sort(vectors @ vectors.T, axis=1)[:, -_NEIGHBORS - 1 : -1].mean(axis=1)
+        closeness = np.array(list(map(self.scale.strength, closeness.tolist())))
         crowding = np.clip(closeness - closeness.mean(), -_MOST_CROWDING, _MOST_CROWDING)
         for candidate, value in zip(nearest, crowding.tolist(), strict=True):
             candidate.crowding = value

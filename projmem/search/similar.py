@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from projmem.embedding.profiles import DEFAULT_SCALE
 from projmem.index.terms import terms
 from projmem.model.contradiction import contradiction
 from projmem.model.record import Record, body_texts
@@ -12,7 +13,8 @@ from projmem.search.filters import Filters
 from projmem.workspace.collection import Collection
 from projmem.workspace.workspace import Workspace
 
-_ALIKE = 0.7
+# `Similar.similarity` is on one scale for every model. From here up, two memories say much the same.
+ALIKE = DEFAULT_SCALE.alike
 _SHARED_TERMS = 0.6
 _MOST = 3
 
@@ -78,8 +80,10 @@ def similar_to(
         entry = candidate.collection.numbered([candidate.n]).get(candidate.n)
         if entry is None or entry.id in unrelated:
             continue
-        overlap, cosine = term_overlap(text, entry.description), min(candidate.similarity or 0, 1)
-        if overlap >= _SHARED_TERMS or cosine >= _ALIKE:
+        overlap, cosine = term_overlap(text, entry.description), 0.0
+        if candidate.similarity is not None and (embedder := workspace.embedder):
+            cosine = min(embedder.scale.strength(candidate.similarity), 1)
+        if overlap >= _SHARED_TERMS or cosine >= ALIKE:
             conflict = disagreement(record, entry.memory.to_dict())
             found.append(
                 Similar(entry.id, entry.description, entry.store, round(max(overlap, cosine), 3), conflict)

@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from projmem.embedding.base import EmbeddingError, unit_length
+from projmem.embedding.profiles import DEFAULT_SCALE, UNREAD_HINT
 from projmem.index import queries
+from projmem.index.descriptions import descriptions
 from projmem.model.text import counted
 from projmem.search.filters import Filters, where_for
 from projmem.sources.declared import STORE_PREFIX
@@ -73,6 +75,7 @@ class Corpus:
             for term, found in holders.items()
             if _can_be_topic(term) and not self._is_common(found)
         }
+        self.scale = DEFAULT_SCALE
         self._weigh()
 
     def _is_common(self, found: dict[str, list[Item]]) -> bool:
@@ -103,6 +106,7 @@ class Corpus:
         try:
             if not (embedder := workspace.embedder):
                 return
+            self.scale = embedder.scale
             for items in (self.stores[name] for name in names):
                 collection, by_number = items[0].collection, {item.n: item for item in items}
                 index = collection.vectors(embedder.identity)
@@ -110,8 +114,11 @@ class Corpus:
                 parts: dict[int, list[Vectors]] = defaultdict(list)
                 for n, vector in zip(*index.of_entries(list(by_number)), strict=True):
                     parts[n].append(vector)
-                for n, vectors in parts.items():
-                    by_number[n].vector = unit_length(np.sum(vectors, axis=0))
+                for n, description in descriptions(collection.catalog, list(parts)).items():
+                    if self.scale.reads(description):
+                        by_number[n].vector = unit_length(np.sum(parts[n], axis=0))
+                    else:
+                        workspace.warn(UNREAD_HINT)
                 if lacking := len(items) - len(parts):
                     workspace.warn(
                         f"Vectors are missing for {counted(lacking, 'passage')} in {collection.name}, "

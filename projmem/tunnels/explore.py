@@ -164,7 +164,7 @@ def discover(workspace: Workspace, topic: str, limit: int) -> list[Tunnel]:
     shown = [candidate for found in by_store.values() for candidate in found[: limit or None]]
     matched = [{term for candidate in found for term in candidate.matched} for found in by_store.values()]
     wanted = list(dict.fromkeys(terms(topic, query=True)))
-    shared = [_spelling(term, topic) for term in wanted if sum(term in held for held in matched) > 1]
+    shared = [_spelling(term, topic) for term in wanted if sum(term in each for each in matched) > 1]
     passages = [
         _passage(workspace, entry, wanted[:_MOST_TERMS]) for entry in filter(None, map(_entry, shown))
     ]

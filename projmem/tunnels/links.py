@@ -3,18 +3,18 @@
 import heapq
 import math
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
 
+from projmem.embedding.profiles import Scale
 from projmem.tunnels.corpus import Corpus, Item
 
 _TRIED = 5
 _EVIDENCE = 3
-_LEAST_COSINE = 0.3
-_LEAST_WORD_COSINE = 0.04
-_PARAPHRASE = 0.5
+_LEAST_WORD_LIKENESS = 0.04  # of TF-IDF weights, so the same for every model
 _MOST_PARAPHRASES = 50
 _BLOCK = 512
 
@@ -28,23 +28,25 @@ class Link(NamedTuple):
     shared: bool = True
 
 
-def _support(first: Item, second: Item) -> float:
+def _support(scale: Scale, first: Item, second: Item) -> float:
     """Their likeness, or 0 if a shared word is probably chance, or is meant in another sense."""
     likeness = first.likeness(second)
-    by_words = first.vector is None or second.vector is None
-    return likeness if likeness >= (_LEAST_WORD_COSINE if by_words else _LEAST_COSINE) else 0.0
+    if first.vector is None or second.vector is None:
+        return likeness if likeness >= _LEAST_WORD_LIKENESS else 0.0
+    return scale.strength(likeness) if likeness >= scale.same_sense else 0.0
 
 
-def _link(term: str, holders: Sequence[list[Item]], rarity: float) -> Link | None:
+def _link(term: str, holders: Sequence[list[Item]], rarity: float, scale: Scale) -> Link | None:
+    support_of = partial(_support, scale)
     sides = [heapq.nlargest(_TRIED, items, key=lambda item: item.weights[term]) for items in holders]
     pairs = (pair for one, other in combinations(sides, 2) for pair in product(one, other))
-    first, second = max(pairs, key=lambda pair: _support(*pair) * min(item.weights[term] for item in pair))
-    if not (similarity := _support(first, second)):
+    first, second = max(pairs, key=lambda pair: support_of(*pair) * min(item.weights[term] for item in pair))
+    if not (similarity := support_of(first, second)):
         return None
     items, strengths = [], []
     for side in sides:
         support = {
-            item: 2.0 if item in (first, second) else max(_support(item, first), _support(item, second))
+            item: 2.0 if item in (first, second) else max(support_of(item, first), support_of(item, second))
             for item in side
         }
         best = max(side, key=support.__getitem__)
@@ -61,7 +63,7 @@ def _by_words(corpus: Corpus, names: Sequence[str]) -> list[Link]:
     for term, holders in corpus.holders.items():
         sides = [holders[name] for name in names if name in holders]
         rarity = math.log2(1 + len(corpus.stores) / len(holders))
-        if len(sides) > 1 and (link := _link(term, sides, rarity)):
+        if len(sides) > 1 and (link := _link(term, sides, rarity, corpus.scale)):
             found.append(link)
     kept: list[Link] = []
     by_pair: dict[tuple[Item, ...], Link] = {}
@@ -93,7 +95,7 @@ def _by_meaning(corpus: Corpus, names: Sequence[str]) -> Iterator[Link]:
         pairs = [
             (cosine, first, second)
             for cosine, first, second in _nearest(corpus.stores[one], corpus.stores[other])
-            if cosine >= _PARAPHRASE and first.weights.keys().isdisjoint(second.weights)
+            if cosine >= corpus.scale.paraphrase and first.weights.keys().isdisjoint(second.weights)
         ]
         taken = set()
         for cosine, first, second in heapq.nlargest(_MOST_PARAPHRASES, pairs, key=lambda pair: pair[0]):
@@ -101,7 +103,7 @@ def _by_meaning(corpus: Corpus, names: Sequence[str]) -> Iterator[Link]:
                 taken.add(second)
                 terms = [*first.key_terms(1), *second.key_terms(1)]
                 weight = min(first.weights[terms[0]], second.weights[terms[1]])
-                yield Link(terms, [first, second], cosine * weight, shared=False)
+                yield Link(terms, [first, second], corpus.scale.strength(cosine) * weight, shared=False)
 
 
 def links(corpus: Corpus, names: Sequence[str]) -> list[Link]:
