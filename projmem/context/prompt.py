@@ -4,6 +4,7 @@ from projmem.context.triggers import triggered_by
 from projmem.embedding.profiles import DEFAULT_SCALE, Scale
 from projmem.index.terms import terms
 from projmem.search.engine import Query, search
+from projmem.search.everyday import CHATTER
 from projmem.search.filters import Filters
 from projmem.search.hit import Explanation
 from projmem.workspace.entry import Entry
@@ -12,19 +13,11 @@ from projmem.workspace.workspace import Workspace
 MOST = 3
 _CANDIDATES = 5
 _PROMPT_WIDTH = 8000
-# Words that steer a conversation, and say nothing about its subject.
-_CHATTER = frozenset(
-    terms(
-        "hi hello hey thanks please sorry ok okay yes yeah sure good great nice fine perfect right wrong "
-        "go ahead keep continue proceed try again still now next wait stop done work look sound seem think "
-        "know want need let make use see tell show give thing something anything all more same one up out off"
-    )
-)
 
 
 def is_clear(evidence: Explanation, scale: Scale = DEFAULT_SCALE) -> bool:
     """Meaning and words must agree; the more of one, the less of the other is needed."""
-    shared, coverage = len(set(evidence.matched_terms) - _CHATTER), evidence.coverage
+    shared, coverage = len(set(evidence.matched_terms) - CHATTER), evidence.coverage
     if evidence.similarity is None:
         return shared >= 2 and coverage >= (0.6 if shared == 2 else 0.35 if shared < 8 else 0.2)
     support = 0.3 * coverage + 0.1 * evidence.exact_identifier
@@ -34,7 +27,7 @@ def is_clear(evidence: Explanation, scale: Scale = DEFAULT_SCALE) -> bool:
 
 def clear_matches(workspace: Workspace, prompt: str) -> list[Entry]:
     """A pasted error counts as much as one that a command printed."""
-    if _CHATTER.issuperset(terms(prompt[:_PROMPT_WIDTH])):
+    if CHATTER.issuperset(terms(prompt[:_PROMPT_WIDTH])):
         return []
     hits = search(workspace, Query(prompt[:_PROMPT_WIDTH], Filters(), _CANDIDATES))
     has_cosines = any(hit.explanation.similarity is not None for hit in hits)

@@ -13,9 +13,9 @@ from projmem.embedding.profiles import DEFAULT_SCALE, UNREAD_HINT
 from projmem.index import queries
 from projmem.index.descriptions import descriptions
 from projmem.model.text import counted
+from projmem.search.everyday import EVERYDAY
 from projmem.search.filters import Filters, where_for
 from projmem.sources.declared import STORE_PREFIX
-from projmem.tunnels.everyday import EVERYDAY
 from projmem.workspace.collection import Collection
 from projmem.workspace.workspace import Workspace
 

@@ -75,6 +75,17 @@ def test_each_vector_reaches_its_own_text(server, memory, alter):
     assert [memory.recall(text, mode="vector")[0].description for text in texts] == texts
 
 
+def test_the_calibration_sentences_are_sent_once_and_again_after_a_failure(server, project):
+    server.statuses = [401]
+    assert "keywords only" in project.run("search", "alpha").stderr
+    project.run("search", "alpha")
+    assert len(server.requests) > 2
+    server.requests.clear()
+    project.run("index")
+    project.run("search", "alpha")
+    assert [request["input"] for request in server.requests] == [["alpha"]]
+
+
 def test_a_rate_limit_is_retried(server, memory, warnings):
     server.statuses = [429]
     memory.remember_many(["alpha"])

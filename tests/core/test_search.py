@@ -232,3 +232,20 @@ def test_paths_may_be_path_objects_and_scopes_may_repeat(memory, project):
         == ids(memory.list(files=[path], scope=["project"] * 2))
         == [key]
     )
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [("restart otter", "otter"), ("reboot otter", "otter"), ("worker process was killed with 137", "oom")],
+)
+def test_the_only_memory_with_a_rare_word_or_number_is_kept(hybrid, project, query, expected):
+    filler = " ".join(f"detail{n}" for n in range(60))
+    project.put("otter", f"The otter queue drains slowly {filler}")
+    project.put("oom", f"Status 137 means too little memory {filler}")
+    project.put("nginx", "Restart nginx")
+    assert expected in ids(hybrid.recall(query))
+
+
+def test_a_word_shared_by_chance_does_not_put_a_query_on_topic(hybrid, project):
+    project.put("otter", "The otter queue is never empty " + " ".join(f"detail{n}" for n in range(60)))
+    assert hybrid.recall("never mind") == hybrid.recall("we saw an otter swim across the river today") == []

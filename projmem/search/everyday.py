@@ -1,4 +1,4 @@
-"""Words that any two texts about software share, and that therefore connect nothing."""
+"""Words that say nothing about a subject, though they are not stop words."""
 
 from projmem.index.terms import terms
 
@@ -20,4 +20,13 @@ update upon us use used useful using usual value via want way well whether while
 rather write wrong www yes yet them itself themselves mine ours yours us whose whatever whenever therefore
 thus after actual automatically explicit explicitly behaviour behavior everyone someone anyone nobody ago
 """
+# Words that any two texts about software share.
 EVERYDAY = frozenset(terms(_WORDS))
+# Words that steer a conversation.
+CHATTER = frozenset(
+    terms(
+        "hi hello hey thanks please sorry ok okay yes yeah sure good great nice fine perfect right wrong "
+        "go ahead keep continue proceed try again still now next wait stop done work look sound seem think "
+        "know want need let make use see tell show give thing something anything all more same one up out off"
+    )
+)
