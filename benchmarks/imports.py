@@ -76,6 +76,20 @@ def time_generated(scratch: Path, count: int) -> None:
         )
 
 
+def is_cut(record: dict[str, Any]) -> bool:
+    """Whether the description ends in an ellipsis, or has no full stop and the first fact continues it."""
+    description, following = record["description"], "".join(record.get("remembered_facts", [])[:1])
+    is_open = description.rstrip("*_)'\"")[-1:] not in ".:;!?" or description.endswith("??")
+    return description.endswith("…") or (is_open and following[:1].isalnum() and not following[0].isupper())
+
+
+def describe_store(root: Path) -> str:
+    with ProjectMemory(root) as memory:
+        records = memory.export().document["memories"]
+    repeated = len(records) - len({record["description"] for record in records})
+    return f"{sum(map(is_cut, records))} descriptions cut, {repeated} repeated"
+
+
 def check_folder(scratch: Path, folder: Path) -> None:
     root = new_store(scratch)
     _, first = run(root, "import", folder, "--no-embed")
@@ -84,7 +98,7 @@ def check_folder(scratch: Path, folder: Path) -> None:
         return
     _, second = run(root, "import", folder, "--no-embed", "--skip-duplicates")
     counts = ", ".join(f"{first[key]} {key}" for key in ("imported", "skipped", "failed"))
-    print(f"{folder.name}: {counts}; a second import adds {second['imported']}")
+    print(f"{folder.name}: {counts}; {describe_store(root)}; a second import adds {second['imported']}")
 
 
 def main() -> None:

@@ -64,4 +64,4 @@ def leading_items(items: list[str], width: int) -> str:
         shown.append(item[: opening_end(item, width)])
     *others, last = shown or [""]
     more = f" (and {len(items) - len(shown)} more)" if items[len(shown) :] else ""
-    return "".join(f"{item} " if item[-1:] in ".:;!?" else f"{item}; " for item in others) + last + more
+    return "".join(f"{item} " if item[-1:] in ".,:;!?{[(" else f"{item}; " for item in others) + last + more

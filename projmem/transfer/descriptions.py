@@ -10,6 +10,9 @@ from projmem.model.sentences import leading_items
 _PREVIEW_WIDTH = 160
 # A title of this many words says what the note is about, without the background that opens the note.
 _STATEMENT_WORDS = 6
+# The parts of a title that only say where the note is: parent headings, and a folder or topic in brackets.
+_PLACE = re.compile(r"^.* > | \(.*\)$")
+_FRAGMENT_WORDS = 4
 _MARKER = re.compile(r"^(?:[-*+>]|#{1,6}|\d{1,3}[.)]) +(?:\[[ xX]\] +)?")
 _LIST_ITEM = re.compile(r"(?:[-*+]|\d{1,3}[.)]) ")
 _QUOTE_MARK = re.compile(r"^ {0,3}> ?", re.MULTILINE)
@@ -76,14 +79,18 @@ def titled(title: str, facts: list[str]) -> Record:
         return {"description": title}
     first, rest = facts[0], facts
     opens_with_heading = title and _HEADING.match(first)
-    if opens_with_heading and len(title.split()) >= _STATEMENT_WORDS:
+    if opens_with_heading and len(_PLACE.sub("", title).split()) >= _STATEMENT_WORDS:
         lead = ""
     elif opens_with_heading or _is_code_or_table(first) or _DECORATION.fullmatch(first):
         lead = _preview(facts) or ("" if title else split_text(first)[0])
     else:
         lead, rest = split_text(_unmarked(first))
         rest += facts[1:]
-        lead = _completed(lead, rest)
+        is_fragment = len(lead.split()) <= _FRAGMENT_WORDS and lead.rstrip("*_")[-1:] not in ".:!?。"
+        if is_fragment and rest and all(map(_LIST_ITEM.match, (first, rest[0]))):
+            lead = leading_items([lead, *_items(rest)], _PREVIEW_WIDTH)
+        else:
+            lead = _completed(lead, rest)
     separator = " " if title.endswith((".", "!", "?")) else ": "
     return {
         "description": f"{title.rstrip(':')}{separator}{lead}" if title and lead else title or lead,

@@ -45,6 +45,7 @@ def test_add_keeps_a_long_sentence_whole(memory):
         ),
         ("```\n" + "make one-of-many-targets\n" * 20 + "```", "make one-of-many-targets (and 14 more)"),
         ("[![CI](https://a.invalid/b.svg)](https://a.invalid)\n\nUse make.", "Build: Use make."),
+        ("- Level: high\n- Pin the compiler", "Build: Level: high; Pin the compiler"),
         ("Last verified: 2026-01-05\n\nUse make.", "Build: Use make."),
     ],
 )
