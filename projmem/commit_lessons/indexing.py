@@ -17,7 +17,7 @@ MOST_COMMITS = 10_000
 HOOK_SECONDS = 0.05
 COMMAND_SECONDS = 10.0
 # Increase this when the same commit would be read differently.
-_RECIPE = 3
+_RECIPE = 4
 _HOOK_BATCH, _BATCH = 50, 500
 _MOST_FILES = 40
 _MOST_MERGED = 200

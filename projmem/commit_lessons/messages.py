@@ -73,13 +73,16 @@ class Reading(NamedTuple):
 
 
 def _sentences(body: str) -> Iterator[tuple[str, bool]]:
-    """Each sentence of three words or more, and whether it is in a list."""
+    """Each sentence of three words or more, and whether it is in a list of changes rather than of causes."""
+    is_introduced = False
     for block in _BLOCK_BREAK.split(_NOT_PROSE.sub("", _CODE_BLOCK.sub("", body))):
         text = " ".join(block.split())
         bullet = _BULLET.match(text)
         for sentence in _SENTENCE_BREAK.split(text[bullet.end() if bullet else 0 :]):
             if sentence.count(" ") >= 2:
-                yield sentence, bool(bullet)
+                yield sentence, bool(bullet) and not is_introduced
+        if text and not bullet:
+            is_introduced = text.endswith(":") and bool(_CAUSE.search(text) or _FAULT.search(text))
 
 
 def _tells_why(sentence: str) -> bool:

@@ -41,7 +41,9 @@ def _line(each: "Source") -> str:
 )
 @click.argument("name")
 @click.argument("path", required=False)
-@click.option("--kind", metavar="KIND", help="markdown, jsonl, commits or store; by default it follows from the path.")
+@click.option(
+    "--kind", metavar="KIND", help="markdown, jsonl, commits or store; by default it follows from the path."
+)
 @click.option("--private", is_flag=True, help="For this clone only. An outside or ignored path always is.")
 @with_app
 def add(app: App, name: str, path: str | None, kind: SourceKind | None, private: bool) -> None:
