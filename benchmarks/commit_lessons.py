@@ -5,6 +5,7 @@ Usage: python benchmarks/commit_lessons.py REPOSITORY [TRANSCRIPTS] [--drawn FIL
 TRANSCRIPTS is a folder of conversations (.jsonl). Without it, each commit's subject is the prompt, asked of
 the history before that commit. --drawn writes each prompt and lesson as a line of JSON, for labelling.
 --labels reads a JSON object that maps the `key` of each such line to true (on point) or false.
+commit_lessons_labels.json is such a file for entireio/cli. It is model-labelled.
 """
 
 import argparse

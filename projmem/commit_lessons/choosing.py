@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from itertools import islice
 
 from projmem.commit_lessons import kinds
-from projmem.commit_lessons.indexing import HOOK_SECONDS, catch_up, commit_index, repository
+from projmem.commit_lessons.indexing import HOOK_SECONDS, catch_up, commit_index, index_history, repository
 from projmem.commit_lessons.matching import about_files, about_prompt
 from projmem.commit_lessons.topics import topic_terms, topic_words
 from projmem.git.commits import present_files
@@ -98,6 +98,7 @@ def without_reverted(workspace: Workspace, entries: Sequence[Entry]) -> Sequence
     if any(entry.memory.source.startswith("commit ") for entry in entries) and repository(workspace):
         from projmem.commit_lessons.standing import reverted_commits
 
+        index_history(workspace)
         with suppress(UnavailableError), commit_index(workspace) as index:
             reverted = reverted_commits(index)
             return [entry for entry in entries if entry.id not in reverted]
