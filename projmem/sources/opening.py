@@ -1,5 +1,6 @@
 """The sources of a project, ready to be searched beside its memories."""
 
+import os
 import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -60,6 +61,20 @@ def collections(workspace: Workspace, names: Sequence[str] | None, *, sync: bool
     return list(found)
 
 
+def _undeclared_history(workspace: Workspace) -> Source:
+    return Source("history", "commits", workspace.root, "private")
+
+
+def in_use(workspace: Workspace) -> list[Collection]:
+    """The declared sources, and the project's commit messages once someone has searched them."""
+    from projmem.sources.collection import cache_places
+
+    found = collections(workspace, None, sync=False)
+    if workspace.repo and any(map(os.path.isdir, cache_places(workspace, _undeclared_history(workspace)))):
+        found.append(own_history(workspace))
+    return list(dict.fromkeys(found))
+
+
 def own_history(workspace: Workspace) -> "SourceCollection":
     """The project's commit messages: the source that declares them, or else one that needs no declaring."""
     if workspace.repo is None:
@@ -69,7 +84,7 @@ def own_history(workspace: Workspace) -> "SourceCollection":
     for source in chosen(workspace, None):
         if source.allowed and (source.kind, source.path) == ("commits", workspace.root):
             return opened(workspace, source)
-    return opened(workspace, Source("history", "commits", workspace.root, "private"))
+    return opened(workspace, _undeclared_history(workspace))
 
 
 def find_commit(workspace: Workspace, reference: str) -> Entry | None:

@@ -229,6 +229,13 @@ def test_search_with_history_shows_bodies_and_declares_nothing(project, memory):
         memory.recall("download", history=True, at="HEAD")
 
 
+def test_index_embeds_the_commits_only_once_they_have_been_searched(project, hybrid):
+    commit(project, WARNING, "build.py")
+    assert hybrid.index(cache_only=True).embedded == 0
+    hybrid.recall("download", history=True, mode="keyword")
+    assert hybrid.index(cache_only=True).embedded > 0
+
+
 def test_declared_sources_reach_context_without_repeats_or_reverted_commits(project, memory):
     project.write("docs/otters.md", "# Otters\n\nOtters are deployed on Fridays.")
     memory.sources.add("docs", "docs")
