@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from projmem.curation.duplicates import (
-    THRESHOLD,
     Comparison,
     Contradiction,
     Group,
@@ -80,8 +79,7 @@ def consolidate(
     threshold: float | None,
     progress: Progress,
 ) -> Consolidation:
-    threshold = THRESHOLD if threshold is None else threshold
-    if not 0.5 <= threshold <= 1:
+    if threshold is not None and not 0.5 <= threshold <= 1:
         raise InvalidInputError(f"The threshold {threshold} is out of range.", "Give a number from 0.5 to 1.")
     store = workspace.store(scope)
     wanted = {workspace.locate(reference, scope).id for reference in references}

@@ -64,3 +64,7 @@ def plain_files(repo: Repo, commit: str) -> dict[str, str]:
     """The blob of each file of a commit, without links and submodules."""
     lines = (line.partition("\t") for line in repo.fields("ls-tree", "-r", "-z", "--full-tree", commit))
     return {path: details[12:] for details, _, path in lines if details[:6] in _PLAIN_MODES}
+
+
+def tracked_files(repo: Repo) -> list[str]:
+    return repo.fields("ls-files", "-z")

@@ -52,8 +52,7 @@ def _resolvers(
     newest_first = [
         each.id for each in sorted({*main_line, *cited.values()}, reverse=True) if each.id in used
     ]
-    words = {word for _, mentions in lessons for name in mentions.names for word in (name.owner, name.word)}
-    code = Versions(files, newest_first, words)
+    code = Versions(files, newest_first, [mentions for _, mentions in lessons])
     return [
         Resolver(
             code,

@@ -13,6 +13,7 @@ from projmem.git import timeline
 from projmem.git.objects import read_blobs
 from projmem.git.repo import GitError, Repo
 from projmem.grounding import declared
+from projmem.grounding.mentions import Mentions
 from projmem.store.locations import STORE_FOLDER
 
 # A version is a commit's id, or this.
@@ -22,16 +23,13 @@ _MOST_DECLARING = 50
 _MOST_KEPT_BYTES = 64 * 1024 * 1024
 
 
-def _base_name(path: str) -> str:
-    return path.rpartition("/")[2]
-
-
 class Versions:
-    """Serves one batch of lessons, and only knows their `words`. Paths count from the project's root."""
+    """Serves one batch of lessons, and only knows what they name. Paths count from the project's root."""
 
-    def __init__(self, files: WorkFiles, commits: Sequence[str], words: Collection[str]) -> None:
+    def __init__(self, files: WorkFiles, commits: Sequence[str], lessons: Sequence[Mentions]) -> None:
         self.files = files
-        self._words = set(words)
+        self._words = {word for each in lessons for name in each.names for word in (name.owner, name.word)}
+        self._base_names = {name.rpartition("/")[2] for each in lessons for name in each.files}
         self._prefix = "" if (root := files.to_git(".")) == "." else f"{root}/"
         self._steps = {commit: step for step, commit in enumerate(commits, 1)}
         # Each path's blob in HEAD, which is step 0, and in each of the commits where it differs.
@@ -48,15 +46,16 @@ class Versions:
 
     def within(self, git_paths: Iterable[str]) -> list[str]:
         """Those of git's paths that belong to the project, without the store's own files."""
-        start = len(self._prefix)
-        return [p[start:] for p in git_paths if p.startswith(self._prefix) and f"{STORE_FOLDER}/" not in p]
+        prefix, store = self._prefix, f"{STORE_FOLDER}/"
+        paths = [path for path in git_paths if store not in path]
+        return [path.removeprefix(prefix) for path in paths if path.startswith(prefix)] if prefix else paths
 
     @cached_property
     def _on_disk(self) -> set[str]:
         files = self.files
         with suppress(GitError):
             if files.repo:
-                listed = {*files.repo.fields("ls-files", "-z"), *files.status.added}
+                listed = {*timeline.tracked_files(files.repo), *files.status.added}
                 return set(self.within(listed.difference(files.status.deleted)))
         # When git cannot be used in a repository, nothing says which files it ignores.
         return set() if files.repo else set(files.listing)
@@ -64,8 +63,9 @@ class Versions:
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
         found = defaultdict(list)
-        for path in self._on_disk | self._blobs.keys():
-            found[_base_name(path)].append(path)
+        for path in self._on_disk.union(self._blobs):
+            if (name := path.rpartition("/")[2]) in self._base_names:
+                found[name].append(path)
         return found
 
     def _blob(self, version: str, path: str) -> str | None:
@@ -82,7 +82,7 @@ class Versions:
 
     def ending_in(self, version: str, name: str) -> list[str]:
         """The files whose path is `name`, or ends in it."""
-        alike = self._by_name.get(_base_name(name), ())
+        alike = self._by_name.get(name.rpartition("/")[2], ())
         return sorted(path for path in alike if f"/{path}".endswith(f"/{name}") and self.has(version, path))
 
     def _read_blob(self, blob: str) -> bytes | None:

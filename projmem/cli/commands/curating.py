@@ -157,7 +157,12 @@ def _consolidation_lines(found: "Consolidation") -> Iterator[str]:
 @click.command(epilog=examples("consolidate", "consolidate --apply", "consolidate 3f9a1c2e --apply"))
 @click.argument("ids", nargs=-1, metavar="[ID]...")
 @click.option("--apply", is_flag=True, help="Merge the groups; without it nothing is written.")
-@click.option("--threshold", type=float, metavar="X", help="List pairs this similar, 0.5 to 1; default 0.88.")
+@click.option(
+    "--threshold",
+    type=float,
+    metavar="X",
+    help="List pairs this similar, 0.5 to 1; by default the model's own (0.88).",
+)
 @scope_option(_SCOPE_HELP, "project")
 @with_app
 def consolidate(app: App, ids: tuple[str, ...], apply: bool, threshold: float | None, scope: Scope) -> None:

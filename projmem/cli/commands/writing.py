@@ -9,7 +9,7 @@ from projmem.cli.options import field_options, given_fields, scope_option
 from projmem.cli.render import inferred_lines, memory_id, memory_lines
 from projmem.cli.stdin import text_or_payload
 from projmem.model.errors import InvalidInputError
-from projmem.model.inferred import KINDS
+from projmem.model.inferred import KINDS, authored
 from projmem.model.record import cited_paths
 from projmem.model.text import one_line
 
@@ -43,7 +43,7 @@ def add(
         f"Similar: {memory_id(other.id)}  {one_line(other.description, 120)}" for other in saved.similar
     ]
     app.finish(saved, lines)
-    is_unplaced = saved.created and saved.store != "global" and not cited_paths(memory.to_dict())
+    is_unplaced = saved.created and saved.store != "global" and not cited_paths(authored(memory.to_dict()))
     if is_unplaced and (touched := app.memory.touched_files()):
         app.note(f"Touched in this conversation: {one_line(', '.join(touched), 400)}")
         app.note(f"To tie the memory to one: projmem update {saved.id} --file PATH")
