@@ -13,8 +13,21 @@ _EDITOR_SERVER = {"type": "stdio", **_SERVER, "env": {"PROJMEM_ROOT": "${workspa
 _FORWARDED = ["PROJMEM_HOME", "PROJMEM_EMBEDDING_PROVIDER", "PROJMEM_EMBEDDING_MODEL", "HF_HOME"]
 
 
-def _nested_context(event: str, text: str) -> dict[str, Any]:
-    return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
+# What a hook's text is for: context, the reason for stopping a call, or a question that continues the turn.
+Action = Literal["inform", "block", "ask"]
+# From the event's name and the text to the JSON that the client reads.
+Replies = dict[Action, Callable[[str, str], dict[str, Any]]]
+
+
+def _nested(event: str, **fields: str) -> dict[str, Any]:
+    return {"hookSpecificOutput": {"hookEventName": event, **fields}}
+
+
+_CLAUDE_REPLIES: Replies = {
+    "inform": lambda event, text: _nested(event, additionalContext=text),
+    "block": lambda event, text: _nested(event, permissionDecision="deny", permissionDecisionReason=text),
+    "ask": lambda event, text: {"decision": "block", "reason": text},
+}
 
 
 class Client(NamedTuple):
@@ -32,7 +45,9 @@ class Client(NamedTuple):
     reports_failure: bool = True
     # Events, in lower case, with which it shows the agent no text.
     events_without_context: tuple[str, ...] = ()
-    context_reply: Callable[[str, str], dict[str, Any]] = _nested_context
+    replies: Replies = _CLAUDE_REPLIES
+    # Matchers that earlier releases wrote, which `setup` brings up to date.
+    earlier_matchers: tuple[str, ...] = ()
 
 
 def _handler(client: str, timeout: int = _TIMEOUT_SECONDS) -> dict[str, Any]:
@@ -62,10 +77,14 @@ CLIENTS = {
             _handler("claude"),
             SessionStart="",
             UserPromptSubmit="",
-            PreToolUse="Read|Edit|MultiEdit|Write|NotebookEdit",
+            PreToolUse="Bash|Read|Edit|MultiEdit|Write|NotebookEdit",
+            PostToolUse="Bash",
             PostToolUseFailure="",
+            SubagentStart="",
+            Stop="",
         ),
         "Start Claude Code here and approve the projmem server.",
+        earlier_matchers=("Read|Edit|MultiEdit|Write|NotebookEdit",),
     ),
     "codex": Client(
         ".codex/config.toml",
@@ -73,7 +92,15 @@ CLIENTS = {
         {**_SERVER, "env_vars": _FORWARDED},
         SHARED_SKILLS,
         ".codex/hooks.json",
-        _grouped(_handler("codex"), SessionStart="", UserPromptSubmit="", PostToolUse=""),
+        _grouped(
+            _handler("codex"),
+            SessionStart="",
+            UserPromptSubmit="",
+            PreToolUse="",
+            PostToolUse="",
+            SubagentStart="",
+            Stop="",
+        ),
         "Start Codex here, trust the project, then trust the new hooks in /hooks.",
         reports_failure=False,
     ),
@@ -84,14 +111,26 @@ CLIENTS = {
         SHARED_SKILLS,
         ".cursor/hooks.json",
         dict.fromkeys(
-            ("sessionStart", "beforeSubmitPrompt", "postToolUse", "postToolUseFailure", "preCompact"),
+            (
+                "sessionStart",
+                "beforeSubmitPrompt",
+                "preToolUse",
+                "postToolUse",
+                "postToolUseFailure",
+                "preCompact",
+                "stop",
+            ),
             _handler("cursor"),
         ),
         "Reload Cursor and turn on the projmem server in its MCP settings.",
         hooks_header=(("version", 1),),
         own_key="cursor_version",
         events_without_context=("userpromptsubmit", "beforesubmitprompt", "pretooluse"),
-        context_reply=lambda event, text: {"additional_context": text},
+        replies={
+            "inform": lambda event, text: {"additional_context": text},
+            "block": lambda event, text: {"permission": "deny", "agent_message": text, "user_message": text},
+            "ask": lambda event, text: {"followup_message": text},
+        },
     ),
     "gemini": Client(
         ".gemini/settings.json",
@@ -103,11 +142,14 @@ CLIENTS = {
             _handler("gemini", timeout=_TIMEOUT_SECONDS * 1000),
             SessionStart="",
             BeforeAgent="",
+            BeforeTool="write_file|replace|run_shell_command",
+            AfterAgent="",
             AfterTool="read_file|write_file|replace|run_shell_command",
             PreCompress="manual",
         ),
         "Start Gemini CLI here and trust the folder.",
         events_without_context=("pretooluse", "beforetool"),
+        replies=_CLAUDE_REPLIES | {"block": lambda event, text: {"decision": "deny", "reason": text}},
     ),
     "vscode": Client(
         ".vscode/mcp.json",
@@ -115,10 +157,22 @@ CLIENTS = {
         _EDITOR_SERVER,
         SHARED_SKILLS,
         ".github/hooks/projmem.json",
-        dict.fromkeys(("SessionStart", "UserPromptSubmit", "PostToolUse", "PreCompact"), _handler("vscode")),
+        dict.fromkeys(
+            (
+                "SessionStart",
+                "UserPromptSubmit",
+                "PreToolUse",
+                "PostToolUse",
+                "PreCompact",
+                "SubagentStart",
+                "Stop",
+            ),
+            _handler("vscode"),
+        ),
         "Reload VS Code and trust the projmem server when it asks.",
         own_key="sessionId",
         reports_failure=False,
         events_without_context=("userpromptsubmit",),
+        replies=_CLAUDE_REPLIES | {"ask": lambda event, text: _nested(event, decision="block", reason=text)},
     ),
 }

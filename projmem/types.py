@@ -6,14 +6,16 @@ Importing this module loads the whole package, so projmem itself names it only i
 from projmem.anchors.freshness import AnchorState
 from projmem.api.analytics import Analytics
 from projmem.api.facts import Facts
+from projmem.api.learning import Inbox
 from projmem.api.remembering import Fields
 from projmem.api.sources import Sources
 from projmem.api.tunnels import Tunnels
-from projmem.clients import ClientName
-from projmem.context.block import Context
+from projmem.clients import Action, ClientName
+from projmem.context.block import Context, Response
 from projmem.conversations.event import AgentEvent
 from projmem.curation.consolidate import Consolidation
 from projmem.curation.duplicates import Contradiction, Duplicate, Group, SimilarPair
+from projmem.curation.ground import Grounding
 from projmem.curation.tidy import TidyItem
 from projmem.curation.verify import Verdict
 from projmem.embedding.base import Embedder
@@ -22,6 +24,9 @@ from projmem.history.differences import FieldChange
 from projmem.history.revisions import Revision
 from projmem.install.agents.setup import FileChange, Setup
 from projmem.install.git_hooks import HookState
+from projmem.learning.drafts import Draft
+from projmem.learning.from_transcripts import Learned
+from projmem.learning.usage import Usage
 from projmem.merging.records import Conflict
 from projmem.merging.resolve import Resolution
 from projmem.model.memory import Memory
@@ -57,6 +62,7 @@ from projmem.writing.remember import Saved
 from projmem.writing.remove import Deletion, Moved
 
 __all__ = [
+    "Action",
     "Affected",
     "AgentEvent",
     "Analytics",
@@ -68,6 +74,7 @@ __all__ = [
     "Context",
     "Contradiction",
     "Deletion",
+    "Draft",
     "Duplicate",
     "Embedder",
     "EmbeddingPolicy",
@@ -83,6 +90,7 @@ __all__ = [
     "FileChange",
     "Filters",
     "Fusion",
+    "Grounding",
     "Group",
     "Hit",
     "HookState",
@@ -90,8 +98,10 @@ __all__ = [
     "ImportFormat",
     "ImportReport",
     "ImportedEntry",
+    "Inbox",
     "Indexed",
     "Layer",
+    "Learned",
     "LoggedSearch",
     "Memory",
     "MemoryChange",
@@ -103,6 +113,7 @@ __all__ = [
     "Progress",
     "QueryCount",
     "Resolution",
+    "Response",
     "Review",
     "Revision",
     "Saved",
@@ -125,5 +136,6 @@ __all__ = [
     "Tunnel",
     "TunnelStats",
     "Tunnels",
+    "Usage",
     "Verdict",
 ]

@@ -62,8 +62,8 @@ def _answer(options: dict[str, str]) -> str:
     for folder in [chosen_root] if chosen_root else message.folders:
         with suppress(NoStoreError):  # a branch or a project without memory is no fault
             memory = ProjectMemory(folder, session=session, embedding=policy, on_warning=_warn)
-            text = memory.context_for(event).text
-            return message.reply(text) if text else ""
+            response = memory.context_for(event)
+            return message.reply(response.action, response.text) if response.text else ""
     return ""
 
 

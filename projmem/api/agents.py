@@ -24,8 +24,9 @@ class Agents(Area):
         source: str = "",
         **filters: Unpack[Filters],
     ) -> projmem.types.Context:
-        """Fenced text within `budget` tokens (2,000): the identity, what was asked for, the weightiest rest.
+        """Text for an agent, of at most `budget` tokens (2,000 by default).
 
+        It has the identity text, then the memories that match the query or filters, then important ones.
         `layer` picks one of identity, wake, topic and search. `source` is a source's name, or else part of
         the memories' own `source` field.
         """
@@ -40,8 +41,8 @@ class Agents(Area):
         return build(self._workspace, request, layer, budget)
 
     @operation
-    def context_for(self, event: projmem.types.AgentEvent) -> projmem.types.Context:
-        """What a hook says at this point of the session's conversation. No memory is given twice."""
+    def context_for(self, event: projmem.types.AgentEvent) -> projmem.types.Response:
+        """Learn from an event of the session's conversation, and return what a hook says to it."""
         from projmem.context.responses import respond
 
         return respond(self._workspace, event)
@@ -58,6 +59,9 @@ class Agents(Area):
         self, client: projmem.types.ClientName, *, remove: bool = False, dry_run: bool = False
     ) -> projmem.types.Setup:
         """Write the client's MCP entry, skills and hooks into the project, or take them out."""
+        from projmem.commit_lessons.indexing import index_history
         from projmem.install.agents.setup import set_up
 
+        if not (remove or dry_run):
+            index_history(self._workspace)
         return set_up(self._workspace, client, remove=remove, dry_run=dry_run)

@@ -9,6 +9,7 @@ from projmem.api.agents import Agents
 from projmem.api.areas import Areas
 from projmem.api.browsing import Browsing
 from projmem.api.curating import Curating
+from projmem.api.learning import Learning
 from projmem.api.maintaining import Maintaining
 from projmem.api.recalling import Recalling
 from projmem.api.remembering import Remembering
@@ -32,7 +33,7 @@ def _python_warning(message: str) -> None:
 
 
 class ProjectMemory(
-    Remembering, Recalling, Maintaining, Sharing, Agents, Curating, Transfer, Areas, Browsing
+    Remembering, Recalling, Maintaining, Sharing, Agents, Curating, Transfer, Learning, Areas, Browsing
 ):
     """The memory of the project at or above `root`. One instance may be shared between threads.
 
@@ -68,6 +69,7 @@ class ProjectMemory(
     @classmethod
     def init(cls, root: Root = None, *, hooks: bool = True, on_warning: Warn | None = None) -> Self:
         """Create a store in `root`, or complete the one that is there. With no root, one above counts too."""
+        from projmem.commit_lessons.indexing import index_history, warn_of_gaps
         from projmem.install.store_files import initialize
 
         start = starting_folder(root)
@@ -86,6 +88,8 @@ class ProjectMemory(
         memory = cls(folder, on_warning=on_warning)
         with memory._workspace.operation():
             initialize(memory._workspace, hooks=hooks)
+            index_history(memory._workspace)
+            warn_of_gaps(memory._workspace)
         return memory
 
     @property

@@ -8,6 +8,8 @@ GROUPS: dict[str, dict[str, tuple[str, str, str]]] = {
     },
     "Remember": {
         "add": ("writing", "add", "Save a lesson (also: remember, save)"),
+        "learn": ("learning", "learn", "Draft lessons from past conversations"),
+        "inbox": ("learning", "inbox", "List drafted lessons, and accept or reject them"),
         "update": ("writing", "update", "Change a memory"),
         "link": ("writing", "link", "Relate two memories"),
         "fact": ("facts", "fact", "Record and query dated facts"),
@@ -37,6 +39,7 @@ GROUPS: dict[str, dict[str, tuple[str, str, str]]] = {
     },
     "Keep true": {
         "verify": ("curating", "verify", "Compare memories with the code that they cite"),
+        "ground": ("curating", "ground", "Tie memories to the files, symbols and errors that they name"),
         "tidy": ("curating", "tidy", "List what needs a person's decision"),
         "consolidate": ("curating", "consolidate", "Merge duplicates, and list similar memories"),
         "check": ("upkeep", "check", "Validate the store"),
@@ -65,9 +68,9 @@ DAILY = (
     "setup",
     "import",
     "add",
+    "inbox",
     "search",
     "get",
-    "list",
     "update",
     "forget",
     "review",

@@ -1,16 +1,22 @@
 """Fitting ranked memories into one fenced block, within a budget."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from projmem.anchors.freshness import OUTDATED, check
+from projmem.clients import Action
 from projmem.context.wording import cost, describe, safe_line
 from projmem.model.fence import CLOSING, OPENING, fenced
 from projmem.model.text import counted
 from projmem.search.hit import Hit
 from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from projmem.conversations.loaded_rules import LoadedRules
 
 _BATCH = 12
 _SMALLEST_ENTRY = 14
@@ -32,10 +38,17 @@ class Context:
 
 
 @dataclass(frozen=True)
-class Section:
-    """`unloaded` has the ids of matches that rank too low to have been read at all.
+class Response(Context):
+    """A hook's answer. With `block` the text says why a call is stopped, and with `ask` it is a question."""
 
-    In entries that come from a search, outdated memories rank lower already. In others they lose some places.
+    action: Action = "inform"
+
+
+@dataclass(frozen=True)
+class Section:
+    """Entries under one title, best first. `unloaded` has the ids of further matches, for the footer's count.
+
+    An outdated memory moves a few places down, unless it comes from a search, which has lowered its score.
     """
 
     layer: str
@@ -54,7 +67,10 @@ def _footer(omitted: int) -> str:
 class Block:
     """An entry is in whole or not at all. Those in `known` are skipped, and do not count as left out."""
 
-    def __init__(self, workspace: Workspace, budget: int, known: Iterable[str] = ()) -> None:
+    def __init__(
+        self, workspace: Workspace, budget: int, known: Iterable[str] = (), client: str = ""
+    ) -> None:
+        self._client = client
         self._workspace = workspace
         self._budget = budget
         self._room = budget - sum(map(cost, (OPENING, CLOSING, _footer(999_999))))
@@ -63,6 +79,18 @@ class Block:
         self._ids: list[str] = []
         self._left_out: set[str] = set()
         self._spent: dict[str, float] = {}
+
+    def empty_copy(self) -> "Block":
+        return Block(self._workspace, self._budget, client=self._client)
+
+    @cached_property
+    def _loaded_rules(self) -> "LoadedRules":
+        from projmem.conversations.loaded_rules import loaded_by
+
+        return loaded_by(self._client, self._workspace.root)
+
+    def _is_loaded_by_client(self, entry: Entry) -> bool:
+        return bool(self._client and entry.memory.source) and self._loaded_rules.has(entry.memory.source)
 
     def _add(self, layer: str, text: str) -> None:
         self._lines.append(text)
@@ -87,8 +115,11 @@ class Block:
             ]
             yield from ((batch[at], states[at]) for at in sorted(range(len(batch)), key=places.__getitem__))
 
-    def add(self, section: Section) -> None:
+    def add(self, section: Section) -> list[str]:
+        """Returns the ids of the entries that were added."""
         entries = [entry for entry in section.entries if entry.id not in self._known]
+        if section.layer not in ("error", "command"):  # there a rule that was overlooked is worth repeating
+            entries = [entry for entry in entries if not self._is_loaded_by_client(entry)]
         self._left_out.update((entry.id for entry in entries), section.unloaded)
         title = safe_line(section.title)
         room = min(self._room, section.tokens) - cost(title)
@@ -108,6 +139,20 @@ class Block:
                 break
         if texts:
             self._add(section.layer, "\n".join([title, *texts]))
+        return self._ids[len(self._ids) - len(texts) :]
+
+    def add_lines(self, layer: str, title: str, lines: Mapping[str, str]) -> list[str]:
+        """One line for each id, whether or not it is known. Returns the ids of those that fit."""
+        room, added = self._room - cost(title), {}
+        for key, line in lines.items():
+            if key not in self._ids and cost(text := safe_line(f"- [{key}] {line}")) <= room:
+                added[key] = text
+                room -= cost(text)
+        if added:
+            self._add(layer, "\n".join([title, *added.values()]))
+            self._ids += added
+            self._known.update(added)
+        return list(added)
 
     def finish(self) -> Context:
         omitted = len(self._left_out - self._known)

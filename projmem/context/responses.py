@@ -1,68 +1,27 @@
-"""Which memories an agent is shown at each event. None is shown twice in a conversation."""
+"""What an agent is shown at each event. A memory is shown in full once in a conversation."""
 
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import replace
 
-from projmem.context.block import Block, Context, Section
-from projmem.context.layers import (
-    DEFAULT_BUDGET,
-    TOPIC_TOKENS,
-    ContextQuery,
-    add_identity,
-    most_important,
-    wake_section,
-)
+from projmem.context import matches as matching
+from projmem.context.block import Block, Response, Section
+from projmem.context.from_history import history_sections
+from projmem.context.layers import DEFAULT_BUDGET, add_identity
+from projmem.context.matches import Match
+from projmem.context.wording import cost, reminder
 from projmem.conversations.event import AgentEvent
 from projmem.conversations.state import conversation_notes, delete_old_conversations
 from projmem.index.conversation_notes import ConversationNotes
+from projmem.index.learning_tables import Use
 from projmem.index.where import with_ids
-from projmem.model.errors import InvalidInputError
+from projmem.learning import usage
+from projmem.learning.recording import observe_live
+from projmem.learning.state import delete_expired, learning_tables
 from projmem.model.fence import without_context
-from projmem.model.paths import tidy_path
-from projmem.model.record import cited_paths
-from projmem.model.text import clip
 from projmem.search.filters import Filters, where_for
-from projmem.store.locations import STORE_FOLDER
 from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
 
-_MOST_FILES = 50
-_MOST_LOADED = 100
-
-
-def _project_files(workspace: Workspace, paths: Sequence[str]) -> list[str]:
-    files = []
-    for path in paths[:_MOST_FILES]:
-        with suppress(InvalidInputError):  # outside the repository
-            files.append(workspace.locations.cited(path))
-    return [file for file in files if file.isprintable() and not file.startswith(STORE_FOLDER)]
-
-
-def _about_files(workspace: Workspace, files: list[str]) -> Section:
-    """Memories that name the file come before those about its folder."""
-    entries, unloaded = most_important(
-        workspace, ContextQuery("", "", "", Filters(files=files)), _MOST_LOADED
-    )
-    entries.sort(key=lambda entry: set(map(tidy_path, cited_paths(entry.memory.to_dict()))).isdisjoint(files))
-    title = f"About {clip(', '.join(files), 200)}:"
-    return Section("file", title, entries, TOPIC_TOKENS, tokens_each=250, most=5, unloaded=unloaded)
-
-
-def _for_error(workspace: Workspace, event: AgentEvent) -> Section:
-    from projmem.context.triggers import triggered_by
-
-    entries = triggered_by(workspace, without_context(event.error), event.command)
-    return Section("error", "This error has been seen before:", entries, 900, tokens_each=600, most=3)
-
-
-def _for_prompt(workspace: Workspace, prompt: str) -> list[Entry]:
-    from projmem.context.prompt import clear_matches
-    from projmem.conversations.captured_prompts import capture_prompt
-
-    prompt = without_context(prompt).strip()
-    capture_prompt(workspace, prompt)
-    return clear_matches(workspace, prompt) if prompt else []
+_MOST_REMINDERS = 3
 
 
 def _deferred(workspace: Workspace, ids: list[str]) -> list[Entry]:
@@ -71,63 +30,133 @@ def _deferred(workspace: Workspace, ids: list[str]) -> list[Entry]:
     return sorted(found, key=lambda entry: ids.index(entry.id))
 
 
-def _add_start_context(workspace: Workspace, block: Block, shown: Sequence[str]) -> None:
-    """A resumed conversation gets only the memories that have entered the top since it started."""
-    section = wake_section(workspace)
-    if shown:
-        trial = Block(workspace, DEFAULT_BUDGET)
-        trial.add(section)
-        top = trial.finish().ids
-        section = replace(section, entries=[e for e in section.entries if e.id in top], unloaded=())
-    block.add(section)
+def _add_match(block: Block, notes: ConversationNotes, match: Match, shown: Sequence[str]) -> None:
+    section, given = match.section, notes.values(match.kind)
+    added = block.add(section)
+    due = [
+        entry for entry in section.entries if match.reminds and entry.id in shown and entry.id not in given
+    ]
+    lines = {entry.id: f"(reminder) {reminder(entry)}" for entry in due[:_MOST_REMINDERS]}
+    lines |= {key: line for key, line in match.drafts.items() if key not in given}
+    added += block.add_lines(section.layer, "Also:" if added else section.title, lines)
+    # Reminders beyond the first few are dropped, so that they do not trickle out over later events.
+    notes.add(match.kind, [*added, *(entry.id for entry in due)])
 
 
 def _compose(
-    workspace: Workspace, notes: ConversationNotes, sections: list[Section], matches: list[Entry]
-) -> Context:
+    workspace: Workspace,
+    event: AgentEvent,
+    notes: ConversationNotes,
+    matches: Sequence[Match],
+    for_prompt: list[Entry],
+    history: Sequence[Section],
+) -> Response:
     shown = notes.values("shown")
-    block = Block(workspace, DEFAULT_BUDGET, shown)
+    block = Block(workspace, DEFAULT_BUDGET, shown, event.client)
     is_starting = bool(notes.take("start_pending"))
     if is_starting and not shown:
         add_identity(workspace, block)
-    matches = matches or _deferred(workspace, notes.values("deferred"))
-    notes.take("deferred")
-    for section in (*sections, Section("prompt", "Related to the request:", matches, 600)):
+    for match in matches:
+        _add_match(block, notes, match, shown)
+    deferred = notes.take("deferred")
+    block.add(Section("prompt", "Related to the request:", for_prompt or _deferred(workspace, deferred), 600))
+    for section in history:
         block.add(section)
     if is_starting:
-        _add_start_context(workspace, block, shown)
+        from projmem.context.start import add_start_context
+
+        add_start_context(workspace, block, shown)
     context = block.finish()
     if not context.layers:
-        return Context()
+        return Response()
     notes.add("shown", context.ids or [""])  # the blank marks that the identity was given
-    return context
+    return Response(**vars(context))
 
 
-def respond(workspace: Workspace, event: AgentEvent) -> Context:
-    read, edited = _project_files(workspace, event.read), _project_files(workspace, event.edited)
-    # Everything slow happens before the conversation is locked.
-    workspace.store("project").refresh()
-    matches = _for_prompt(workspace, event.prompt) if event.kind == "prompt" else []
-    sections = []
-    if event.takes_context and event.error:
-        sections.append(_for_error(workspace, event))
+def _matches(workspace: Workspace, event: AgentEvent, read: list[str], edited: list[str]) -> list[Match]:
+    found = [matching.for_error(workspace, event)] if event.error and event.takes_context else []
+    # A command that has worked needs no warning any more.
+    if event.command and event.outcome != "worked":
+        found.append(matching.for_command(workspace, event))
     if event.takes_context and (files := list(dict.fromkeys(edited + read))):
-        sections.append(_about_files(workspace, files))
-    if event.kind == "start":
-        from projmem.conversations.captured_prompts import delete_expired_prompts
+        found.append(matching.for_files(workspace, files, is_edit=bool(edited)))
+    return found
 
-        delete_expired_prompts(workspace)
+
+def _uses(matches: Sequence[Match], notes: ConversationNotes) -> dict[Use, list[str]]:
+    ids = {match.kind: [entry.id for entry in match.section.entries] for match in matches}
+    errors, shown = ids.get("shown_for_error", []), notes.values("shown")
+    return {
+        "matched": errors + ids.get("shown_for_command", []),
+        "came_back": [key for key in errors if key in shown],
+    }
+
+
+def _end_turn(workspace: Workspace, event: AgentEvent) -> Response:
+    from projmem.learning.asking import question_at_turn_end
+
+    usage.count(workspace, {"cited": usage.cited_in(workspace, event.reply)})
+    question = question_at_turn_end(workspace) if event.takes_context and not event.agent else ""
+    return Response(question, round(cost(question)), action="ask") if question else Response()
+
+
+def _begin(workspace: Workspace, event: AgentEvent, notes: ConversationNotes) -> None:
+    if event.kind == "emptied":
+        for kind in ("shown", "shown_for_error", "shown_for_command", "shown_for_file"):
+            notes.take(kind)
+    delete_old_conversations(notes)
+    notes.add("start_pending", [""])
+
+
+def _delete_expired(workspace: Workspace) -> None:
+    from projmem.conversations.captured_prompts import delete_expired_prompts
+
+    delete_expired_prompts(workspace)
+    with learning_tables(workspace, create=False) as tables:
+        delete_expired(tables)
+
+
+def _blocked(
+    workspace: Workspace, event: AgentEvent, matches: Sequence[Match], edited: list[str]
+) -> Response | None:
+    about_command = [
+        entry for match in matches if match.kind == "shown_for_command" for entry in match.section.entries
+    ]
+    if event.outcome != "pending" or not (about_command or edited):
+        return None
+    from projmem.context.guards import blocked
+
+    return blocked(workspace, event.agent, about_command, edited)
+
+
+def respond(workspace: Workspace, event: AgentEvent) -> Response:
+    workspace.store("project").refresh()
+    if event.kind == "stop":
+        return _end_turn(workspace, event)
+    read, edited = (matching.project_files(workspace, paths) for paths in (event.read, event.edited))
+    # Everything slow happens before the conversation's notes are locked.
+    matches = _matches(workspace, event, read, edited)
+    if refusal := _blocked(workspace, event, matches, edited):
+        usage.count(workspace, {"shown": refusal.ids, "matched": refusal.ids})
+        return refusal
+    observe_live(workspace, event)
+    for_prompt = matching.for_prompt(workspace, event.prompt) if event.kind == "prompt" else []
+    prompt = without_context(event.prompt)
+    history = history_sections(workspace, prompt=prompt, edited=edited) if event.takes_context else []
+    if event.kind == "start":
+        _delete_expired(workspace)
+    response = Response()
     with conversation_notes(workspace, event.agent) as notes:
+        uses = _uses(matches, notes)
         notes.add("read", read)
         notes.add("edited", edited)
-        if event.kind == "emptied":
-            notes.take("shown")
         if event.kind in ("start", "emptied"):
-            delete_old_conversations(notes)
-            notes.add("start_pending", [""])
+            _begin(workspace, event, notes)
         if event.kind == "prompt":
             notes.take("deferred")
         if event.takes_context:
-            return _compose(workspace, notes, sections, matches)
-        notes.add("deferred", [entry.id for entry in matches])
-    return Context()
+            response = _compose(workspace, event, notes, matches, for_prompt, history)
+        else:
+            notes.add("deferred", [entry.id for entry in for_prompt])
+    usage.count(workspace, uses | {"shown": response.ids})
+    return response

@@ -11,6 +11,7 @@ from projmem.workspace.entry import Entry
 _BYTES_PER_TOKEN = 3.5
 _FIRST_FIELDS = {"solution_pattern": "Fix", "pitfalls": "Pitfall", "remembered_facts": "Fact"}
 _FRESHNESS = {"moved": "code moved", "changed": "code changed since", "missing": "code missing"}
+_REMINDER_WIDTH = 240
 _MORE = "  (The full record has more.)"
 
 
@@ -30,6 +31,8 @@ def _details(record: Record) -> Iterator[str]:
         if field in record:
             name = _FIRST_FIELDS.get(field) or field.replace("_", " ").capitalize()
             yield f"  {name}: {safe_line(' | '.join(strings(record[field])))}"
+    if commands := record.get("commands"):
+        yield f"  Commands: {safe_line(' | '.join(commands))}"
     if paths := cited_paths(record):
         yield f"  Files: {safe_line(', '.join(paths))}"
 
@@ -43,7 +46,7 @@ def describe(entry: Entry, freshness: str, allowance: float) -> str:
         entry.status if entry.status != "active" else "",
         (changed_at(record) or "")[:10],
         f"true until {last_day}" if (last_day := entry.memory.triple.get("valid_to")) else "",
-        _FRESHNESS.get(freshness, freshness),
+        _FRESHNESS.get(freshness, freshness) if entry.store != "history" else "",
     ]
     lines = [safe_line(f"- [{entry.id}] ({', '.join(filter(None, notes))}) {entry.description}")]
     details = list(_details(record))
@@ -53,3 +56,11 @@ def describe(entry: Entry, freshness: str, allowance: float) -> str:
         if sum(map(cost, [*lines, detail, _MORE])) <= allowance:
             lines.append(detail)
     return "\n".join([*lines, _MORE] if details else lines)
+
+
+def reminder(entry: Entry) -> str:
+    """A memory in one line, with its first remedy."""
+    fix = next(iter(entry.memory.solution_pattern), "")
+    return one_line(entry.description, _REMINDER_WIDTH) + (
+        f" Fix: {one_line(fix, _REMINDER_WIDTH)}" if fix else ""
+    )

@@ -1,17 +1,25 @@
-"""A point in a conversation at which projmem may speak."""
+"""A point in a conversation, which projmem learns from and may answer."""
 
 from dataclasses import dataclass
 from typing import Literal
 
-from projmem.conversations.tool_calls import ToolCall
-from projmem.conversations.transcript import Item, Prompt, ToolResult
+from projmem.conversations.tool_calls import ToolCall, was_not_run
+from projmem.conversations.transcript import Item, Prompt, Reply, ToolResult
+
+# pending: the call is about to run. unknown: it ran, but the client or a pipe hides its exit status.
+Outcome = Literal["", "pending", "worked", "failed", "unknown"]
 
 
 @dataclass(frozen=True)
 class AgentEvent:
-    """`start` is a new or resumed conversation. `emptied` is a context that is compacted or cleared."""
+    """`start` is a new or resumed conversation or a new subagent, and `stop` the end of the agent's turn.
 
-    kind: Literal["start", "emptied", "prompt", "tool"]
+    `emptied` is a context that is compacted or cleared. `error` is the output of a call that may have failed,
+    and `output` that of any finished command. `folder` is where the command runs. `written` has pieces of the
+    text that an edit replaces or adds, and `reply` is the agent's last message.
+    """
+
+    kind: Literal["start", "emptied", "prompt", "tool", "stop"]
     prompt: str = ""
     read: tuple[str, ...] = ()
     edited: tuple[str, ...] = ()
@@ -20,26 +28,40 @@ class AgentEvent:
     agent: str = ""
     # False if the client shows the agent no text with this event. The text then comes with the next one.
     takes_context: bool = True
+    outcome: Outcome = ""
+    output: str = ""
+    folder: str = ""
+    written: tuple[str, ...] = ()
+    reply: str = ""
+    # The client's name, so that rules which it loads by itself are not given to it again.
+    client: str = ""
 
 
-def _error(result: ToolResult) -> str:
-    """Where the client does not say, any command that does more than print may have failed."""
-    may_have_failed = result.failed is None and result.call.is_shell and not result.call.only_prints
-    return result.output if result.failed or may_have_failed else ""
+def _outcome(result: ToolResult) -> Outcome:
+    if result.failed:
+        return "" if was_not_run(result.output) else "failed"
+    is_hidden = result.call.is_shell and (result.failed is None or result.call.hides_status)
+    return "unknown" if is_hidden else "worked"
 
 
-def event_for(item: Item, agent: str = "", *, takes_context: bool = True) -> AgentEvent | None:
+def event_for(item: Item, agent: str = "", *, takes_context: bool = True) -> AgentEvent:
     if isinstance(item, Prompt):
         return AgentEvent("prompt", item.text, agent=agent, takes_context=takes_context)
-    if not isinstance(item, ToolCall | ToolResult):
-        return None
-    call = item if isinstance(item, ToolCall) else item.call
+    if isinstance(item, Reply):
+        return AgentEvent("stop", agent=agent, takes_context=takes_context, reply=item.text)
+    call, output = (item, "") if isinstance(item, ToolCall) else (item.call, item.output)
+    outcome = "pending" if isinstance(item, ToolCall) else _outcome(item)
+    may_have_failed = outcome == "failed" or (outcome == "unknown" and not call.only_prints)
     return AgentEvent(
         "tool",
         read=call.read(),
         edited=call.edited(),
-        command=call.command,
-        error=_error(item) if isinstance(item, ToolResult) else "",
+        command=call.command if call.is_shell else "",
+        error=output if may_have_failed else "",
         agent=agent,
         takes_context=takes_context,
+        outcome=outcome,
+        output=output if call.is_shell else "",
+        folder=call.folder,
+        written=call.written(),
     )

@@ -2,17 +2,19 @@
 
 import json
 import os
+from dataclasses import replace
 from typing import Any
 
-from projmem.clients import CLIENTS
+from projmem.clients import CLIENTS, Action
 from projmem.conversations.event import AgentEvent, event_for
 from projmem.conversations.tool_calls import ToolCall, read_response, texts
-from projmem.conversations.transcript import Item, Prompt, ToolResult
+from projmem.conversations.transcript import Item, Prompt, Reply, ToolResult
 from projmem.conversations.typed import is_from_person, typed_text
 
 _PROMPT_EVENTS = ("userpromptsubmit", "beforeagent", "beforesubmitprompt")
 _BEFORE_TOOL_EVENTS = ("pretooluse", "beforetool")
 _AFTER_TOOL_EVENTS = ("posttooluse", "posttoolusefailure", "aftertool")
+_STOP_EVENTS = ("stop", "afteragent")
 
 
 class HookMessage:
@@ -21,8 +23,9 @@ class HookMessage:
     def __init__(self, payload: dict[str, Any], client: str) -> None:
         self._payload = payload
         # Some clients also run the hooks in Claude Code's settings, and so arrive under its name.
-        recognised = (each for each in CLIENTS.values() if each.own_key and each.own_key in payload)
-        self.client = next(recognised, CLIENTS[client])
+        recognised = (name for name, each in CLIENTS.items() if each.own_key and each.own_key in payload)
+        self._client_name = next(recognised, client)
+        self.client = CLIENTS[self._client_name]
         self.name = self._first("hook_event_name", "hookEventName")
         self.session = self._first("conversation_id", "session_id", "sessionId")
 
@@ -47,6 +50,8 @@ class HookMessage:
     def _item(self, name: str) -> Item | None:
         if name in _PROMPT_EVENTS:
             return Prompt(typed_text(self._first("prompt")) if is_from_person(self._first("source")) else "")
+        if name in _STOP_EVENTS:
+            return Reply(self._first("last_assistant_message", "prompt_response"))
         if name not in (*_BEFORE_TOOL_EVENTS, *_AFTER_TOOL_EVENTS):
             return None
         call = ToolCall(self._first("tool_name"), self._payload.get("tool_input"), self.folders[0])
@@ -54,16 +59,24 @@ class HookMessage:
 
     def event(self) -> AgentEvent | None:
         """None for an event that projmem has no use for."""
+        event = self._event()
+        return replace(event, client=self._client_name) if event else None
+
+    def _event(self) -> AgentEvent | None:
         name, agent = self.name.lower(), self._first("agent_id")
-        if name == "sessionstart":
+        if name == "sessionstart" or (name == "subagentstart" and agent):
             is_emptied = self._first("source") in ("compact", "clear")
             return AgentEvent("emptied" if is_emptied else "start", agent=agent)
         # Gemini CLI sends an automatic PreCompress before each turn, whether or not it then compresses.
         if name == "precompact" or (name == "precompress" and self._first("trigger") != "auto"):
             return AgentEvent("emptied", agent=agent, takes_context=False)
         item, takes_context = self._item(name), name not in self.client.events_without_context
+        if isinstance(item, Reply):
+            # The turn was continued by a hook already, or the user stopped it.
+            is_continued = self._payload.get("stop_hook_active") or self._payload.get("loop_count")
+            takes_context = not is_continued and self._first("status") in ("", "completed")
         return event_for(item, agent, takes_context=takes_context) if item else None
 
-    def reply(self, text: str) -> str:
+    def reply(self, action: Action, text: str) -> str:
         """As ASCII JSON, which every console encoding can carry."""
-        return json.dumps(self.client.context_reply(self.name, text))
+        return json.dumps(self.client.replies[action](self.name, text))

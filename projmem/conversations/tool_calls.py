@@ -3,17 +3,30 @@
 import json
 import os
 import re
+import shlex
+from collections.abc import Callable
 from typing import Any
 
-from projmem.conversations.shell import programs
+from projmem.model.command_line import Invocation, invocations
 
 _PATH_KEYS = ("file_path", "filePath", "notebook_path", "absolute_path", "target_file", "path", "files")
 _EDITING = re.compile("edit|write|replace|patch|create|insert|delete", re.IGNORECASE)
 _READING = re.compile("read|view", re.IGNORECASE)
 _SHELL = re.compile("bash|shell|terminal|exec", re.IGNORECASE)
 _PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$", re.MULTILINE)
-_VIEWERS = frozenset(("cat", "sed", "head", "tail", "nl", "less", "bat", "type", "get-content"))
-_SEARCHERS = frozenset(("rg", "grep", "ls", "find", "cd", "projmem"))
+_WRITTEN_KEYS = ("old_string", "new_string", "oldString", "newString")
+_PATCH_LINE = re.compile(r"^[-+](.+)", re.MULTILINE)
+_VIEWERS = frozenset(
+    ("cat", "sed", "awk", "head", "tail", "nl", "less", "more", "bat", "type", "get-content")
+)
+_SEARCHERS = frozenset(
+    ("rg", "grep", "ls", "find", "cd", "pwd", "echo", "wc", "sort", "diff", "jq", "projmem")
+)
+_GIT_VIEWERS = frozenset(("show", "diff", "log", "grep", "blame", "status"))
+_NOT_RUN = re.compile(
+    r"\s*(?:<tool_use_error>|The user doesn't want|Permission (?:to|for) |\[Request interrupted"
+    r"|aborted by user|PreToolUse:|Command blocked by|Tool execution blocked|<project-memory)"
+)
 _EXIT_KEYS = ("exit_code", "exitCode", "returncode")
 _EXIT_LINE = re.compile(r"^(?:exit code|(?:process|command) exited with code):? (-?\d+)", re.I | re.MULTILINE)
 _ECHOED_KEYS = ("command", "cwd", "returnDisplay")
@@ -42,9 +55,31 @@ def read_response(response: Any) -> tuple[str, bool | None]:
     response = decoded(response)
     output = "\n".join(texts(response))
     fields = response if isinstance(response, dict) else {}
+    if isinstance(fields.get("metadata"), dict):
+        fields = fields | fields["metadata"]
     if statuses := [fields[key] for key in _EXIT_KEYS if key in fields] or _EXIT_LINE.findall(output):
         return output, any(str(status) != "0" for status in statuses)
     return output, True if fields.get("error") else None
+
+
+def was_not_run(output: str) -> bool:
+    """Whether a failure is the client's: the call was refused, blocked or cancelled."""
+    return bool(_NOT_RUN.match(output))
+
+
+def _only_prints(call: Invocation) -> bool:
+    if call.program == "git":
+        return not _GIT_VIEWERS.isdisjoint(call.operands[:2])
+    return call.program.lower() in _VIEWERS or call.program in _SEARCHERS
+
+
+def _edits_in_place(call: Invocation) -> bool:
+    return call.program == "sed" and any(re.match("-[a-zA-Z]*i|--in-place", flag) for flag in call.flags)
+
+
+def _command_text(given: Any) -> str:
+    """Older Codex gives a list of words."""
+    return shlex.join(texts(given)) if isinstance(given, list) else " ".join(texts(given))
 
 
 class ToolCall:
@@ -53,33 +88,53 @@ class ToolCall:
     def __init__(self, name: str, arguments: Any, folder: str) -> None:
         self.name = name
         given = decoded(arguments)
-        self._input: dict[str, Any] = given if isinstance(given, dict) else {"input": given}
-        self.folder = os.path.join(folder, "".join(texts(self._input.get("workdir"))))
+        self.arguments: dict[str, Any] = given if isinstance(given, dict) else {"input": given}
+        self.folder = os.path.join(folder, "".join(texts(self.arguments.get("workdir"))))
         self.is_shell = bool(_SHELL.search(name))
-        self.command = " ".join(texts(self._input.get("command") or self._input.get("cmd")))
+        self.command = _command_text(self.arguments.get("command") or self.arguments.get("cmd"))
 
     def _absolute(self, paths: list[str]) -> tuple[str, ...]:
         return tuple(os.path.join(self.folder, path.replace("\\", "/")) for path in paths if path)
 
     def _named_paths(self) -> list[str]:
-        replacements = self._input.get("replacements")
+        replacements = self.arguments.get("replacements")
         listed = replacements if isinstance(replacements, list) else ()
-        holders = [self._input, *(each for each in listed if isinstance(each, dict))]
+        holders = [self.arguments, *(each for each in listed if isinstance(each, dict))]
         return [path for holder in holders for key in _PATH_KEYS for path in texts(holder.get(key))]
 
+    def _shell_files(self, is_wanted: Callable[[Invocation], bool]) -> tuple[str, ...]:
+        """The existing files that these programs of the command are given, following each `cd`."""
+        folder, found = self.folder, []
+        for call in invocations(self.command) if self.is_shell else ():
+            if call.program == "cd" and call.operands:
+                folder = os.path.join(folder, call.operands[0])
+            elif is_wanted(call):
+                found += [os.path.join(folder, word.replace("\\", "/")) for word in call.operands]
+        return tuple(filter(os.path.isfile, found))
+
+    def _patch(self) -> str:
+        return "\n".join([*texts(self.arguments.get("command")), *texts(self.arguments.get("input"))])
+
     def edited(self) -> tuple[str, ...]:
-        patch = "\n".join([self.command, *texts(self._input.get("input"))])
         named = self._named_paths() if _EDITING.search(self.name) else []
-        return self._absolute(named + _PATCHED.findall(patch))
+        return self._absolute(named + _PATCHED.findall(self._patch())) + self._shell_files(_edits_in_place)
+
+    def written(self) -> tuple[str, ...]:
+        """The text that an edit replaces or adds."""
+        pieces = [text for key in _WRITTEN_KEYS for text in texts(self.arguments.get(key))]
+        return tuple(pieces or (_PATCH_LINE.findall(self._patch()) if _PATCHED.search(self._patch()) else ()))
 
     def read(self) -> tuple[str, ...]:
-        if self.is_shell:  # Codex has no tool for reading, and prints files instead
-            viewed = [word for name, words in programs(self.command) if name in _VIEWERS for word in words]
-            return tuple(filter(os.path.isfile, self._absolute(viewed)))
+        if self.is_shell:
+            return self._shell_files(lambda call: call.program.lower() in _VIEWERS)
         return self._absolute(self._named_paths()) if _READING.search(self.name) else ()
 
     @property
     def only_prints(self) -> bool:
         """Whether the command just shows or searches files, so that an error in its output is a quotation."""
-        names = [name for name, _ in programs(self.command)]
-        return bool(self.command) and all(name in _VIEWERS or name in _SEARCHERS for name in names)
+        return bool(self.command) and all(map(_only_prints, invocations(self.command)))
+
+    @property
+    def hides_status(self) -> bool:
+        """Whether a program in the command can fail while the whole exits with 0, as in `make | tail`."""
+        return any(call.follows != "&&" for call in invocations(self.command)[:-1])

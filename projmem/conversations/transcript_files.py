@@ -4,18 +4,24 @@ import json
 import re
 from collections.abc import Iterator
 from itertools import islice
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from projmem.conversations.tool_calls import ToolCall, read_response
+from projmem.conversations.tool_calls import ToolCall, decoded, read_response
 from projmem.conversations.transcript import Item, Prompt, Reply, Step, ToolResult
 from projmem.conversations.typed import is_from_person, typed_text
-from projmem.model.text import unix_lines
+from projmem.model.text import encoding_of, unix_lines
 
 _ROLES = ("user", "assistant")
 _NOT_TYPED_FLAGS = ("isMeta", "isCompactSummary", "isSidechain")
 _CALLS = ("tool_use", "function_call", "custom_tool_call")
 _RESULTS = ("tool_result", "function_call_output", "custom_tool_call_output")
+_CODEX_HEADER = re.compile(r"\A(?:[A-Z][^\n]{0,80}\n){1,5}?Output:\n")
 _LINES_TO_RECOGNIZE = 200
+_LONGEST_LINE = 32 * 1024 * 1024
+_MOST_UNANSWERED = 200
+# Codex answers a slow command with a number, and its output comes with later calls that name the number.
+_STILL_RUNNING = re.compile(r"^Process running with session ID (\d+)", re.MULTILINE)
 
 Json = dict[str, Any]
 
@@ -88,10 +94,20 @@ def _said(event: Json, turn: Json) -> Iterator[Item]:
 class TranscriptReader:
     """Takes a file's lines in order, so that a file of any size can be streamed."""
 
-    def __init__(self) -> None:
-        self.cwd: str | None = None
-        self.conversation = ""
-        self._unanswered: dict[str, ToolCall] = {}
+    def __init__(
+        self, cwd: str | None = None, conversation: str = "", running: dict[str, str] | None = None
+    ) -> None:
+        """The arguments resume the work of an earlier reader."""
+        self.cwd = cwd
+        self.conversation = conversation
+        self._unanswered = {
+            key: ToolCall("shell", {"command": command}, cwd or "")
+            for key, command in (running or {}).items()
+        }
+
+    def running(self) -> dict[str, str]:
+        """The commands that have no result yet, by the id of their call."""
+        return {key: call.command for key, call in self._unanswered.items() if call.is_shell}
 
     def read(self, line: str, number: int = 0) -> Iterator[Step]:
         event = _parsed(line)
@@ -109,17 +125,21 @@ class TranscriptReader:
         if turn := _turn(event):
             yield from _said(event, turn)
         for block in _blocks(turn["content"]) if turn else [_body(event)]:
-            if block.get("type") in _CALLS:
-                yield self._call(block)
+            if block.get("type") in _CALLS and (call := self._call(block)):
+                yield call
             elif block.get("type") in _RESULTS and (result := self._result(block)):
                 yield result
 
-    def _call(self, block: Json) -> ToolCall:
-        call = ToolCall(
-            _text(block.get("name")), block.get("input") or block.get("arguments"), self.cwd or ""
-        )
+    def _call(self, block: Json) -> ToolCall | None:
+        """None for a call that only waits for an earlier command."""
+        arguments = decoded(block.get("input") or block.get("arguments"))
+        awaited = arguments.get("session_id") if isinstance(arguments, dict) else None
+        earlier = self._unanswered.pop(f"process {awaited}", None)
+        call = earlier or ToolCall(_text(block.get("name")), arguments, self.cwd or "")
         self._unanswered[_text(block.get("call_id") or block.get("id"))] = call
-        return call
+        if len(self._unanswered) > _MOST_UNANSWERED:
+            del self._unanswered[next(iter(self._unanswered))]
+        return None if earlier else call
 
     def _result(self, block: Json) -> ToolResult | None:
         call = self._unanswered.pop(_text(block.get("call_id") or block.get("tool_use_id")), None)
@@ -128,7 +148,28 @@ class TranscriptReader:
         if block["type"] == "tool_result":
             return ToolResult(call, "\n".join(_texts(block.get("content"))), bool(block.get("is_error")))
         output, failed = read_response(block.get("output"))
-        return ToolResult(call, _text(output), failed)
+        if running := _STILL_RUNNING.search(output[:300]):
+            self._unanswered[f"process {running[1]}"] = call
+            return None
+        return ToolResult(call, _text(_CODEX_HEADER.sub("", output, count=1)), failed)
+
+
+def read_lines(path: Path, offset: int = 0) -> Iterator[tuple[str, int]]:
+    """Each line from a byte offset on, with the offset after it. A line still being written is left."""
+    with open(path, "rb") as file:
+        encoding = encoding_of(file.read(200))
+        if not encoding.startswith(
+            "utf-8"
+        ):  # offsets within such a file are not tracked, so it is read whole
+            with open(path, encoding=encoding, errors="replace") as text:
+                yield from ((line, 0) for line in iter(lambda: text.readline(_LONGEST_LINE), ""))
+            yield "", path.stat().st_size
+            return
+        file.seek(offset)
+        while data := file.readline(_LONGEST_LINE):  # a longer line comes in pieces, which are not JSON
+            line = data.decode(errors="replace")
+            if data.endswith(b"\n") or len(data) == _LONGEST_LINE or _parsed(line):
+                yield line, file.tell()
 
 
 def _numbered_lines(text: str) -> Iterator[tuple[int, str]]:

@@ -9,6 +9,8 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 
+from projmem.model.fence import QUESTION_OPENING
+
 _CLIENT_TAG = (
     r"[a-z][a-z_-]{0,30}[-_](?:notification|reminder)|(?:local-)?command-(?:name|message|args|stdout|stderr|caveat)"
     r"|ide_[a-z_]{1,30}|bash-(?:input|stdout|stderr)|(?:environment|hook|session)_context|user_instructions"
@@ -23,7 +25,7 @@ _POINTER = re.compile(r"\n(?:Read the output file to retrieve the|Full transcrip
 _CLIENT_OPENINGS = (
     *("[Request interrupted by user", "Operation stopped by hook:", "Stop hook feedback:"),
     *("This session is being continued from a previous conversation", "Implement the following plan:"),
-    *("Caveat: The messages below were generated", "# AGENTS.md instructions for "),
+    *("Caveat: The messages below were generated", "# AGENTS.md instructions for ", QUESTION_OPENING),
 )
 _AUTOMATIC_SOURCES = re.compile("system|wakeup|notification|poll|cron|schedule|coordinator|peer")
 

@@ -7,11 +7,22 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal
 
-from projmem.index.state_file import transaction
+from projmem.index.state_file import is_on_disk, transaction
 
-# shown: ids that the agent has. deferred: ids that wait for an event that can carry text.
+# shown: ids that the agent has. shown_for_*: those that it was given for that kind of event.
+# deferred: ids that wait for an event that can carry text. blocked: ids whose guard has stopped a call.
 # start_pending: the context for a conversation's start has yet to be given.
-Kind = Literal["shown", "deferred", "read", "edited", "start_pending"]
+Kind = Literal[
+    "shown",
+    "shown_for_error",
+    "shown_for_command",
+    "shown_for_file",
+    "deferred",
+    "blocked",
+    "read",
+    "edited",
+    "start_pending",
+]
 _SCHEMA = """CREATE TABLE IF NOT EXISTS notes(
     conversation TEXT, agent TEXT, kind TEXT, value TEXT, at REAL,
     UNIQUE (conversation, agent, kind, value))"""
@@ -23,6 +34,11 @@ class ConversationNotes:
     def __init__(self, db: sqlite3.Connection, conversation: str, agent: str) -> None:
         self._db = db
         self._key = conversation, agent
+
+    @property
+    def are_kept(self) -> bool:
+        """False if these notes end with this hook, because there is no session or no writable file."""
+        return is_on_disk(self._db)
 
     def values(self, kind: Kind) -> list[str]:
         query = "SELECT value FROM notes WHERE conversation = ? AND agent = ? AND kind = ? ORDER BY rowid"

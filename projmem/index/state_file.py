@@ -42,3 +42,7 @@ def transaction(path: Path | None, schema: str) -> Iterator[sqlite3.Connection]:
     with closing(db or _begin(None, schema)) as opened:
         yield opened
         opened.execute("COMMIT")
+
+
+def is_on_disk(db: sqlite3.Connection) -> bool:
+    return bool(db.execute("PRAGMA database_list").fetchone()[2])

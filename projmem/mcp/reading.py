@@ -14,13 +14,14 @@ _READ_ONLY = {"readOnlyHint": True}
 _LEFT_OUT = ("path", "archived")
 
 
-def _filled(fields: dict[str, Any]) -> dict[str, Any]:
+def filled(fields: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if value not in EMPTY}
 
 
 def _light(entry: Entry) -> dict[str, Any]:
     shown = {key: value for key, value in entry.to_dict().items() if key not in _LEFT_OUT}
-    return _filled(shown | {"anchors": [_filled(anchor) for anchor in shown.get("anchors", ())]})
+    shown |= {"body": entry.memory.context} if entry.store == "history" else {}
+    return filled(shown | {"anchors": [filled(anchor) for anchor in shown.get("anchors", ())]})
 
 
 @tool("List the registered labels and their meanings.", _READ_ONLY)
@@ -38,6 +39,7 @@ def list_labels(project: ProjectMemory) -> Any:
     limit=field("integer", "At most this many hits. Default: 10"),
     current_file=field("string", "The file being worked on. Memories about it rank higher."),
     sources=field("array", "Only these knowledge sources (docs, logs, commits). Default: memories and all."),
+    history=field("boolean", "Search commit messages too."),
 )
 def search_memories(
     project: ProjectMemory,
@@ -47,19 +49,27 @@ def search_memories(
     limit: int = 10,
     current_file: str | None = None,
     sources: list[str] | None = None,
+    history: bool = False,
 ) -> Any:
     filters = Filters(labels=label_query, status=status_filter)
     if not (text_query.strip() or current_file or narrows(filters)):
         filters["status"] = ("active", "stale")  # with nothing to go by, the most important ones
     hits = project.recall(
-        text_query, limit=limit, current_file=current_file, sources=sources or None, **filters
+        text_query,
+        limit=limit,
+        current_file=current_file,
+        sources=sources or None,
+        history=history,
+        **filters,
     )
     return [_light(hit) for hit in hits]
 
 
 @tool("Read one memory in full.", _READ_ONLY, ("id",), id=ID)
 def get_memory(project: ProjectMemory, id: str) -> Any:
-    return with_freshness(project, project.get(id))
+    memory = project.get(id)
+    project.note_opened(memory.id)
+    return with_freshness(project, memory)
 
 
 @tool(

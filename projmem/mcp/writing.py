@@ -20,6 +20,7 @@ _FIELDS = {
     "remembered_facts": field("array", "Supporting facts."),
     "solution_pattern": field("array", "Steps that work."),
     "pitfalls": field("array", "Traps to avoid."),
+    "commands": field("array", "Commands to warn before, such as yarn build --prod."),
     "files": field("array", "Paths or globs that it is about."),
     "anchors": field("array", "Code that it depends on: path, path:10-20 or path::symbol."),
     "labels": field("array", "Registered labels."),
@@ -28,7 +29,7 @@ _FIELDS = {
     "supersedes": field("array", "Ids that it replaces."),
     "related": field("array", "Ids that it relates to."),
 }
-_MEMORY = field("object", "The memory. Only description is required.", properties=_FIELDS)
+MEMORY = field("object", "The memory. Only description is required.", properties=_FIELDS)
 # Declaring every field a second time would cost each conversation some 300 tokens.
 _PATCH_FIELDS = {name: _FIELDS[name] for name in ("description", "triggers", "solution_pattern", "files")} | {
     "status": field("string", "active, stale, superseded or wrong.")
@@ -40,7 +41,7 @@ _PATCH_FIELDS = {name: _FIELDS[name] for name in ("description", "triggers", "so
     "Search first, and update or supersede rather than repeat. Never include secrets.",
     _ADDS,
     ("memory",),
-    memory=_MEMORY,
+    memory=MEMORY,
     scope=field("string", "project (default; shared through git), or the private local or global."),
 )
 def create_memory(project: ProjectMemory, memory: dict[str, Any], scope: Scope = "project") -> Any:
@@ -59,7 +60,7 @@ def create_memory(project: ProjectMemory, memory: dict[str, Any], scope: Scope =
     replace=field("boolean", "Overwrite the given lists instead of merging."),
 )
 def update_memory(project: ProjectMemory, id: str, patch: dict[str, Any], replace: bool = False) -> Any:
-    return with_freshness(project, project.update(id, coerced("patch", patch, _MEMORY), replace=replace))
+    return with_freshness(project, project.update(id, coerced("patch", patch, MEMORY), replace=replace))
 
 
 @tool(

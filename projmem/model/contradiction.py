@@ -114,6 +114,10 @@ def _reordered(ours: _Claim, theirs: _Claim) -> bool:
     return ours.steps != theirs.steps and len(ours.steps) > 2 and sorted(ours.steps) == sorted(theirs.steps)
 
 
+def is_negative(text: str) -> bool:
+    return bool(_NEGATION.search(text.lower()))
+
+
 def contradiction(first: str, second: str) -> str | None:
     """How two similar texts disagree: `negation`, `number`, `version`, `order`, or None."""
     ours, theirs = _claim(first.lower()), _claim(second.lower())

@@ -1,7 +1,7 @@
 """Memories without a query: lists, counts and the graph of links."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -49,15 +49,22 @@ def list_entries(workspace: Workspace, filters: Filters, limit: int = 0, offset:
 
 
 def by_importance(
-    workspace: Workspace, collections: Sequence[Collection], filters: Filters, limit: int, also: Where = ANY
+    workspace: Workspace,
+    collections: Sequence[Collection],
+    filters: Filters,
+    limit: int,
+    also: Where = ANY,
+    shifts: Mapping[str, float] | None = None,
 ) -> tuple[list[Entry], list[str]]:
-    """Corrections first, then by importance and recency. The second list has the ids beyond the limit."""
+    """Corrections first, then by importance plus each id's shift. Also returns the ids beyond the limit."""
     order = ", ".join(["e.type = 'correction'", "e.state = 'active'", "e.importance", *LATEST_FIRST])
     rows = []
     for position, collection in enumerate(collections):
         where = selection(workspace, collection, filters) & also
         query = f"SELECT {order}, e.id, {position}, e.n FROM entries e WHERE {where.sql}"
         rows += collection.catalog.rows(query, where.parameters)
+    if shifts:
+        rows = [(*row[:2], row[2] + shifts[row[-3]], *row[3:]) if row[-3] in shifts else row for row in rows]
     rows.sort(reverse=True)
     return load_rows(collections, rows[:limit]), [row[-3] for row in rows[limit:]]
 

@@ -23,6 +23,7 @@ TEAM_SECTIONS = {
         "provider",
         "model",
         "file",
+        "pooling",
         "query_prefix",
         "document_prefix",
         "dimensions",
@@ -32,6 +33,8 @@ TEAM_SECTIONS = {
     "index": ("commit",),
     "search": ("min_similarity", "log"),
     "capture": ("expires_in_days",),
+    "learning": ("enabled", "ask"),
+    "history": ("lessons",),
     "tidy": ("confirm_after_days",),
 }
 _TEAM_PROVIDERS = ("local", "none")

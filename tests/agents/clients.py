@@ -49,9 +49,9 @@ class Claude:
         (text,) = reply["hookSpecificOutput"].values()
         return text
 
-    def send(self, event, **fields):
+    def replies(self, event, **fields):
         settings = json.loads((self.root / CLIENTS[self.name].hooks_file).read_text())
-        subject, text = fields.get("tool_name") or fields.get("trigger") or "", ""
+        subject = fields.get("tool_name") or fields.get("trigger") or ""
         for item in settings["hooks"].get(event, ()):
             for handler in (
                 item.get("hooks", [item]) if re.fullmatch(item.get("matcher", ".*"), subject) else ()
@@ -59,8 +59,26 @@ class Claude:
                 stdin = json.dumps(self.common(event) | fields).encode()
                 done = subprocess.run(["sh", "-c", handler["command"]], input=stdin, capture_output=True)
                 assert done.returncode == 0
-                text += self.context_in(json.loads(done.stdout), event) if done.stdout else ""
-        return text
+                yield from [json.loads(done.stdout)] if done.stdout else ()
+
+    def send(self, event, **fields):
+        return "".join(self.context_in(reply, event) for reply in self.replies(event, **fields))
+
+    def decision(self, event, verdict, **fields):
+        """The reason in a reply that holds this key and value, at the top or in hookSpecificOutput."""
+        for reply in self.replies(event, **fields):
+            reply = reply.get("hookSpecificOutput", reply)
+            if verdict is None or verdict in reply.items():
+                keys = ("reason", "permissionDecisionReason", "agent_message", "followup_message")
+                return next(reply[key] for key in keys if key in reply)
+        return ""
+
+    def stop(self):
+        return self.decision("Stop", ("decision", "block"))
+
+    def refusal(self, command):
+        tool = {"tool_name": "Bash", "tool_input": {"command": command}}
+        return self.decision("PreToolUse", ("permissionDecision", "deny"), **tool)
 
     def start(self):
         return self.send("SessionStart", source="startup")
@@ -74,7 +92,7 @@ class Claude:
     def edit(self, file):
         return self.send("PreToolUse", tool_name="Edit", tool_input={"file_path": str(self.root / file)})
 
-    def run(self, command, output, status):
+    def run(self, command, output, status=0):
         tool = {"tool_name": "Bash", "tool_input": {"command": command}}
         if status:
             return self.send("PostToolUseFailure", error=f"Exit code {status}\n{output}", **tool)
@@ -96,7 +114,7 @@ class Codex(Claude):
             "PostToolUse", tool_name="apply_patch", tool_input={"command": patch}, tool_response="ok"
         )
 
-    def run(self, command, output, status):
+    def run(self, command, output, status=0):
         return self.send(
             "PostToolUse", tool_name="Bash", tool_input={"command": command}, tool_response=output
         )
@@ -115,10 +133,17 @@ class Gemini(Claude):
     def edit(self, file):
         return self.send("AfterTool", tool_name="replace", tool_input={"file_path": file})
 
-    def run(self, command, output, status):
+    def run(self, command, output, status=0):
         response = {"llmContent": f"Output: {output}" + (f"\nExit Code: {status}" if status else "")}
         tool = {"tool_name": "run_shell_command", "tool_input": {"command": command}}
         return self.send("AfterTool", tool_response=response, **tool)
+
+    def stop(self):
+        return self.decision("AfterAgent", ("decision", "block"))
+
+    def refusal(self, command):
+        tool = {"tool_name": "run_shell_command", "tool_input": {"command": command}}
+        return self.decision("BeforeTool", ("decision", "deny"), **tool)
 
     def compact(self):
         return self.send("PreCompress", trigger="manual")
@@ -148,10 +173,18 @@ class Cursor(Claude):
     def edit(self, file):
         return self.send("postToolUse", tool_name="Write", tool_input={"file_path": str(self.root / file)})
 
-    def run(self, command, output, status):
+    def run(self, command, output, status=0):
         result = json.dumps({"exitCode": status, "stdout": output})
         return self.send(
             "postToolUse", tool_name="Shell", tool_input={"command": command}, tool_output=result
+        )
+
+    def stop(self):
+        return self.decision("stop", None, status="completed", loop_count=0)
+
+    def refusal(self, command):
+        return self.decision(
+            "preToolUse", ("permission", "deny"), tool_name="Shell", tool_input={"command": command}
         )
 
     def compact(self):
@@ -173,7 +206,7 @@ class VSCode(Claude):
     def edit(self, file):
         return self.send("PostToolUse", tool_name="editFiles", tool_input={"files": [file]})
 
-    def run(self, command, output, status):
+    def run(self, command, output, status=0):
         tool = {"tool_name": "run_in_terminal", "tool_input": {"command": command}}
         return self.send("PostToolUse", tool_response=output, **tool)
 

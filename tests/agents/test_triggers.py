@@ -1,7 +1,7 @@
 import pytest
 
-from projmem.context.triggers import Output
 from projmem.conversations.event import AgentEvent
+from projmem.search.by_error import Output
 
 NOISE = "".join(f"collecting module {n}\n" for n in range(9000))
 
@@ -51,3 +51,9 @@ def test_the_most_specific_live_memory_comes_first(memory):
     memory.remember("Mistaken.", triggers="billing pool exhausted", status="wrong")
     memory.remember("The billing pool is exhausted, and has no trigger.")
     assert memory.context_for(AgentEvent("tool", error="billing pool exhausted")).ids == ["exact", "vague"]
+
+
+def test_a_short_denial_needs_its_negation_on_the_same_line():
+    trigger = "No files were processed"
+    assert Output("× No files were processed in the specified paths.").strength(trigger)
+    assert not Output("Processed 12 files.\nNo problems.").strength(trigger)

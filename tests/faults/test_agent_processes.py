@@ -9,9 +9,9 @@ import sys
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from projmem.agent_hooks import main as hook
 
 from projmem import ProjmemError
+from projmem.agent_hooks import main as hook
 from projmem.conversations.hook_events import CLIENTS
 from tests.support import PROJMEM
 

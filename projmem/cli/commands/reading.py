@@ -1,14 +1,21 @@
 """get, list, related, labels, categories and stats."""
 
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from projmem.cli.app import App, examples, with_app
 from projmem.cli.options import filter_options, given, limit_option, scope_option
-from projmem.cli.render import checked_lines, count_lines, entry_lines, memory_lines
+from projmem.cli.render import checked_lines, count_lines, entry_lines, memory_id, memory_lines
 from projmem.model.options import Scope
+from projmem.model.results import plain
 from projmem.model.text import counted, one_line
+
+if TYPE_CHECKING:
+    from projmem.learning.usage import Usage
+
+_MOST_USAGE_ROWS = 10
 
 
 @click.command(epilog=examples("get 3f9a1c2e", "get session-cache --json"))
@@ -18,6 +25,7 @@ from projmem.model.text import counted, one_line
 def get(app: App, reference: str, scope: Scope | None) -> None:
     """Show one memory in full. ID is the whole id, its hex part, or a prefix of 7 or more characters."""
     memory = app.memory.get(reference, scope=scope)
+    app.memory.note_opened(memory.id)
     app.finish(memory, memory_lines(memory))
 
 
@@ -105,11 +113,22 @@ def categories(app: App, scope: Scope | None) -> None:
     app.finish(counts, [*count_lines("Types", counts["types"]), *count_lines("Tags", counts["tags"])])
 
 
+def _usage_lines(usage: "Sequence[Usage]") -> Iterator[str]:
+    if usage:
+        yield click.style("Use, in conversations", bold=True)
+        yield "   shown  matched   opened    cited  error came back"
+    for each in usage[:_MOST_USAGE_ROWS]:
+        counts = (each.shown, each.matched, each.opened, each.cited)
+        yield f"{' '.join(f'{count:>8,}' for count in counts)} {each.came_back:>16,}  {memory_id(each.id)}"
+    if usage[_MOST_USAGE_ROWS:]:
+        yield f"{len(usage) - _MOST_USAGE_ROWS:,} more; --json lists them all."
+
+
 @click.command(epilog=examples("stats --json"))
 @scope_option()
 @with_app
 def stats(app: App, scope: Scope | None) -> None:
-    """Count memories by scope, type, status and label."""
+    """Count memories by scope, type, status and label, and show which have helped."""
     found = app.memory.stats(scope=scope)
     lines = [
         f"{counted(found.total, 'memory')}, besides {found.archived} archived and {found.expired} expired"
@@ -120,6 +139,6 @@ def stats(app: App, scope: Scope | None) -> None:
         "Statuses": found.by_status,
         "Labels": found.by_label,
     }
-    app.finish(
-        found, lines + [line for title, counts in tables.items() for line in count_lines(title, counts)]
-    )
+    lines += [line for title, counts in tables.items() for line in count_lines(title, counts)]
+    usage = app.memory.usage()
+    app.finish(plain(found) | {"usage": plain(usage)}, [*lines, *_usage_lines(usage)])

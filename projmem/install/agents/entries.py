@@ -2,6 +2,7 @@
 
 import copy
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from projmem.clients import SERVER_NAME, Client
@@ -41,16 +42,41 @@ def _without_ours(items: list[Any]) -> list[Any]:
     return kept
 
 
+def _our_handlers(items: Any) -> Iterator[dict[str, Any]]:
+    for item in items if isinstance(items, list) else ():
+        if _is_ours(item):
+            yield item
+        elif isinstance(item, dict):
+            yield from _our_handlers(item.get("hooks"))
+
+
+def _upgrade_matcher(items: list[Any], wanted: dict[str, Any], client: Client) -> None:
+    """A matcher that the user has changed stays as it is, and so does that of another tool's handler."""
+    for item in items:
+        if isinstance(item, dict) and item.get("matcher") in client.earlier_matchers and "matcher" in wanted:
+            if not _without_ours([item]):
+                item["matcher"] = wanted["matcher"]
+            elif handlers := list(_our_handlers([item])):
+                item["hooks"] = _without_ours(item["hooks"])
+                items.append(wanted | {"hooks": handlers})
+                return
+
+
 def add_hooks(settings: SettingsFile, client: Client) -> None:
+    """New events run projmem as the present ones do, in case the user has adapted that command."""
     for key, value in client.hooks_header:
         settings.data.setdefault(key, value)
     hooks = settings.table("hooks")
+    present = next((handler for items in hooks.values() for handler in _our_handlers(items)), None)
     for event, item in client.hooks.items():
         items = hooks.setdefault(event, [])
         if not isinstance(items, list):
             raise InvalidInputError(f"Its 'hooks.{event}' is not a list.")
-        if _without_ours(items) == items:
-            items.append(copy.deepcopy(item))
+        if _without_ours(items) != items:
+            _upgrade_matcher(items, item, client)
+        else:
+            adapted = item if present is None else item | {"hooks": [present]} if "hooks" in item else present
+            items.append(copy.deepcopy(adapted))
 
 
 def remove_hooks(settings: SettingsFile, client: Client) -> None:

@@ -1,0 +1,75 @@
+"""Stopping a command or an edit once, for memories that ask for it."""
+
+from collections.abc import Sequence
+
+from projmem.anchors.freshness import check
+from projmem.context.block import Response
+from projmem.context.wording import cost, describe
+from projmem.conversations.state import conversation_notes
+from projmem.index.where import has_facet
+from projmem.learning.saved import was_saved_here
+from projmem.model.fence import fenced
+from projmem.model.inferred import authored
+from projmem.model.paths import covers
+from projmem.model.record import cited_paths
+from projmem.search.filters import Filters, where_for
+from projmem.workspace.entry import Entry
+from projmem.workspace.workspace import Workspace
+
+_MOST_REASONS = 3
+_TOKENS_EACH = 300
+_NOTICE = (
+    "projmem stopped this call once, because of the note above. "
+    "If the call is right all the same, make it again and it will go through."
+)
+
+
+def _guarding_files(workspace: Workspace, edited: Sequence[str]) -> list[Entry]:
+    where = where_for(Filters()) & has_facet("has", ["guard"])
+    guards = [entry for store in workspace.stores() for entry in store.entries(where)] if edited else []
+    return [
+        entry
+        for entry in guards
+        if any(
+            covers(pattern, path)
+            for pattern in cited_paths(authored(entry.memory.to_dict()))
+            for path in edited
+        )
+    ]
+
+
+def _may_block(workspace: Workspace, entry: Entry) -> bool:
+    """A file that nobody has committed, and that this user did not save, may have come from anywhere."""
+    from projmem.history.sharing import sharing_of
+
+    if entry.store != "project" or was_saved_here(workspace, entry.memory.to_dict()):
+        return True
+    return sharing_of(workspace, [entry])[0] in ("merged", "branch")
+
+
+def blocked(
+    workspace: Workspace, agent: str, about_command: Sequence[Entry], edited: Sequence[str]
+) -> Response | None:
+    """The refusal of a call that is about to run, if a guard has not yet stopped one in this conversation."""
+    candidates = {entry.id: entry for entry in (*about_command, *_guarding_files(workspace, edited))}
+    guards = [
+        entry
+        for entry in candidates.values()
+        if entry.memory.guard == "block" and entry.status == "active" and _may_block(workspace, entry)
+    ]
+    if not guards:
+        return None
+    with conversation_notes(workspace, agent) as notes:
+        spent = notes.values("blocked")
+        guards = [entry for entry in guards if entry.id not in spent]
+        if not (guards and notes.are_kept):  # with no record of this stop, the call could never go through
+            return None
+        notes.add("blocked", [entry.id for entry in guards])
+        guards = guards[:_MOST_REASONS]
+        ids = [entry.id for entry in guards]
+        for kind in ("shown", "shown_for_command", "shown_for_file"):
+            notes.add(kind, ids)
+    states = (freshness.state for freshness in check(workspace, guards))
+    reasons = (describe(entry, state, _TOKENS_EACH) for entry, state in zip(guards, states, strict=True))
+    text = "\n".join([fenced("\n".join(reasons)), _NOTICE])
+    return Response(text, round(cost(text)), ids, action="block")

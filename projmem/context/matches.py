@@ -1,0 +1,76 @@
+"""What an event calls for, before anything is known of what the conversation has been shown."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from projmem.context.block import Section
+from projmem.context.layers import TOPIC_TOKENS
+from projmem.conversations.event import AgentEvent
+from projmem.index.conversation_notes import Kind
+from projmem.model.errors import InvalidInputError
+from projmem.model.fence import without_context
+from projmem.model.paths import tidy_path
+from projmem.model.record import cited_paths
+from projmem.model.text import clip
+from projmem.search.filters import Filters
+from projmem.search.listing import by_importance
+from projmem.store.locations import STORE_FOLDER
+from projmem.workspace.entry import Entry
+from projmem.workspace.workspace import Workspace
+
+_MOST_FILES = 50
+_MOST_LOADED = 100
+
+
+@dataclass(frozen=True)
+class Match:
+    """Memories for one cause. If it `reminds`, one that was shown for another cause gets a line again."""
+
+    section: Section
+    kind: Kind
+    reminds: bool = True
+    drafts: dict[str, str] = field(default_factory=dict)
+
+
+def project_files(workspace: Workspace, paths: Sequence[str]) -> list[str]:
+    files = []
+    for path in paths[:_MOST_FILES]:
+        with suppress(InvalidInputError):  # outside the repository
+            files.append(workspace.locations.cited(path))
+    return [file for file in files if file.isprintable() and not file.startswith(STORE_FOLDER)]
+
+
+def for_files(workspace: Workspace, files: list[str], *, is_edit: bool) -> Match:
+    """Memories that name the file come before those about its folder."""
+    entries, unloaded = by_importance(workspace, workspace.stores(), Filters(files=files), _MOST_LOADED)
+    entries.sort(key=lambda entry: set(map(tidy_path, cited_paths(entry.memory.to_dict()))).isdisjoint(files))
+    title = f"About {clip(', '.join(files), 200)}:"
+    section = Section("file", title, entries, TOPIC_TOKENS, tokens_each=250, most=5, unloaded=unloaded)
+    return Match(section, "shown_for_file", reminds=is_edit)
+
+
+def for_error(workspace: Workspace, event: AgentEvent) -> Match:
+    from projmem.search.by_error import triggered_by
+
+    entries = triggered_by(workspace, without_context(event.error), event.command)
+    section = Section("error", "This error has been seen before:", entries, 900, tokens_each=600, most=3)
+    return Match(section, "shown_for_error")
+
+
+def for_command(workspace: Workspace, event: AgentEvent) -> Match:
+    from projmem.learning.serving import warnings_for
+    from projmem.search.by_command import about_command
+
+    entries = about_command(workspace, event.command)
+    section = Section("command", "About this command:", entries, TOPIC_TOKENS, tokens_each=250, most=3)
+    return Match(section, "shown_for_command", drafts=warnings_for(workspace, event))
+
+
+def for_prompt(workspace: Workspace, prompt: str) -> list[Entry]:
+    from projmem.context.prompt import clear_matches
+    from projmem.conversations.captured_prompts import capture_prompt
+
+    prompt = without_context(prompt).strip()
+    capture_prompt(workspace, prompt)
+    return clear_matches(workspace, prompt) if prompt else []

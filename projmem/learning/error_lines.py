@@ -1,0 +1,106 @@
+"""Finding the lines of a command's output that say why it failed."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_HEAD, _TAIL = 20_000, 40_000
+_LINE_WIDTH = 300
+_MOST_ERRORS = 8
+_TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-9;?]*[A-Za-z]|[()][A-Z0-9])")
+# What a client, a task runner, a shell or a test runner puts in front of a line.
+_PREFIX = re.compile(
+    r"^(?:\[[\w:. -]{1,30}\]\s+|E\s{2,}|[×✗✘✖❌]\s*"
+    r"|(?:\(eval\)|zsh|/?(?:\w+/){0,5}(?:ba|da)?sh):(?: ?(?:line )?\d+:)? ?)+"
+)
+_POSITION = re.compile(r"(?:\./)?([\w./\\@-]{1,200}\.\w{1,5})(?::\d+(?::\d+)?:?|\(\d+,\d+\):?)(?: -)?\s+")
+_RULE = re.compile(
+    r"\(([a-z][a-z0-9]{3,30})\)$|\[([a-z@][\w/-]{3,60})\]$"
+    r"|^(?:error |warning )?([A-Z]{1,4}\d{3,5})\b|^(lint/[\w/]+)"
+)
+_EXCEPTION = re.compile(
+    r"(?:Caused by: |Uncaught )?[\w.]{1,120}(?:Error|Exception)(?: \[\w+\])?: \S"
+    r"|[\w.]{1,80}\.errors?\.\w+: \S"
+)
+_LABELLED = re.compile(r"(?i)(?:[\w.-]{1,20}:? )?(?:error|fatal|panic|err!)(?:\[\w+\])?:? +\S")
+_SYMPTOM = re.compile(
+    r"(?i)\b(?:not found|no such|cannot|can't|could not|unable to|denied|refused|does not exist|unknown"
+    r"|invalid|unrecognized|illegal|not supported|is not set|is required|missing|no module named|must"
+    r"|out of memory|out of date|already in use|timed out)\b"
+)
+# Lines that are the same whatever the cause.
+_SUMMARY = re.compile(
+    r"(?i)^(?:exit (?:code|status)|process exited|usage:|hint:|warning\b|traceback|error trace:|[\"{])"
+    r"|^npm err(?:or|!) (?:code|a com)|^make\S*: \*\*\* \[|for more information|too many errors"
+    r"|\b(?:task|command|script \S+|build|tests?|job|recipe \S+|compilation) (?:failed|exited)\b"
+    r"|\bexit(?:ed with)? (?:code|status) \d|^\W*\d+ (?:failed|errors?|issues?|problems?)\b"
+    r"|^(?:error|fatal):? (?:found \d|could not compile|aborting|collecting|at setup)"
+    r"|^(?:raise|throw|except) "
+)
+# A failed expectation, or a slip that is made and mended in the course of ordinary work.
+_ROUTINE = re.compile(
+    r"(?i)assert|^(?:error:? +)?(?:expect|should|not equal|received)|^-* ?fail(?:ed)?\b|_test\.go:\d+: "
+    r"|\b(?:want|wanted|got)\b[ :=]|syntax ?error|indentationerror|nameerror|referenceerror|unboundlocal"
+    r"|\bundefined\b|is not defined|(?:not|never) (?:used|read)|\bunused\b|\(typecheck\)|\bcannot use\b"
+    r"|redeclared|no new variables|(?:not enough|too many) (?:arguments|return)|assignment mismatch"
+    r"|cannot find (?:name|symbol|value)|\bTS[126]\d{3}\b|\bE0\d{3}\b|\bconflict|could not apply"
+    r"|\((?:gofmt|goimports|gci)\)|formatter would|^(?:type|attribute|key|index)error|mismatched types"
+    r"|missing return|unknown field|nil pointer|nullpointer|index out of|^cd:|^stat "
+)
+_RED_TEST = re.compile(
+    r"(?m)AssertionError|^\W*(?:--- )?FAIL(?:ED)?\b|\b[1-9]\d* (?:failed|failing)\b|\(fail\)"
+)
+_VARYING = re.compile(r"0x[0-9a-f]+|\b[0-9a-f]{7,}\b|\d+|(?<![\w.])/\S+")
+
+
+class ErrorLine(NamedTuple):
+    """`signature` is the same for each occurrence of the error: a linter's rule, or the masked message."""
+
+    text: str
+    signature: str
+    is_routine: bool
+    is_lint: bool
+    file: str
+
+
+def output_lines(output: str) -> list[str]:
+    if len(output) > _HEAD + _TAIL:
+        output = f"{output[:_HEAD]}\n{output[-_TAIL:]}"
+    lines = (line.strip()[: 2 * _LINE_WIDTH] for line in _TERMINAL_CODE.sub("", output).splitlines())
+    return [bare for line in lines if (bare := _PREFIX.sub("", line).rstrip("━ "))]
+
+
+def _errors(lines: list[str]) -> Iterator[tuple[int, ErrorLine]]:
+    """Each with a rank. The more specific a line's form, the lower that is."""
+    for line in lines:
+        position = _POSITION.match(line)
+        message = line[position.end() :] if position else line
+        if _SUMMARY.search(message):
+            continue
+        rule = _RULE.search(message) if position else None
+        forms = (rule, _EXCEPTION.match(message), _LABELLED.match(message), _SYMPTOM.search(message))
+        if any(forms):
+            signature = rule[rule.lastindex or 0] if rule else _VARYING.sub("#", message.lower())
+            rank = next(rank for rank, form in enumerate(forms) if form)
+            is_routine = bool(_ROUTINE.search(line) or _ROUTINE.search(message))
+            yield rank, ErrorLine(message, signature, is_routine, bool(rule), position[1] if position else "")
+
+
+def telling_lines(output: str) -> list[ErrorLine]:
+    """The distinct errors of the most specific form that the output has, in order."""
+    ranked = list(_errors(output_lines(output)))
+    best = min((rank for rank, _ in ranked), default=0)
+    distinct: dict[str, ErrorLine] = {}
+    for rank, error in ranked:
+        if rank == best:
+            distinct.setdefault(error.signature, error)
+    return list(distinct.values())[:_MOST_ERRORS]
+
+
+def has_diagnostics(output: str) -> bool:
+    """Whether the output reports an error in a form that ordinary output does not take."""
+    return any(rank <= 2 for rank, _ in _errors(output_lines(output)))
+
+
+def is_red_test(output: str) -> bool:
+    return bool(_RED_TEST.search(output[-_TAIL:]))

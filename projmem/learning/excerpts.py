@@ -1,0 +1,63 @@
+"""Cutting commands, errors and paths down to what may be kept: short, redacted and not tied to a machine."""
+
+import os
+import posixpath
+import shlex
+from pathlib import Path
+
+from projmem.model.command_line import invocations
+from projmem.model.text import clip, one_line
+
+_WIDTH = 300
+_WORD_WIDTH = 80
+_SCANNED = 20_000
+
+
+class Excerpts:
+    """`base` is the project's folder as the conversation names it."""
+
+    def __init__(self, base: str) -> None:
+        self._base = base.replace("\\", "/").rstrip("/")
+
+    def _portable(self, text: str) -> str:
+        from projmem.model.secrets import redact
+
+        # Redacted before it is cut, because half a secret would not be recognised.
+        text = redact(text[:_SCANNED])
+        if os.path.isabs(self._base):
+            text = text.replace(f"{self._base}/", "")
+        home = str(Path.home()).rstrip("/")
+        return text.replace(f"{home}/", "~/") if home else text
+
+    def text(self, text: str, width: int = _WIDTH) -> str:
+        return one_line(self._portable(text), width)
+
+    def output(self, output: str) -> str:
+        """Its start and end, with the line breaks."""
+        text = self._portable(output) if len(output) <= _SCANNED else ""
+        return text if len(text) <= 4 * _WIDTH else f"{text[: 2 * _WIDTH]}\n{text[-2 * _WIDTH :]}"
+
+    def command(self, command: str) -> str:
+        """A long one loses its long arguments, such as scripts, and stays a valid command line."""
+        command = self._portable(command).strip()
+        if len(command) > _WIDTH or "\n" in command:
+            parts = []
+            for call in invocations(command):
+                words = ("..." if len(word) > _WORD_WIDTH or "\n" in word else word for word in call.words)
+                operator = call.follows if call.follows in ("&&", "||", "|") else ";"
+                parts += [shlex.join([*call.assignments, *words]), operator]
+            command = " ".join(parts[:-1])
+        return clip(one_line(command), _WIDTH)
+
+    def folder(self, folder: str) -> str:
+        return self.path(folder) or "outside the project"
+
+    def path(self, path: str) -> str | None:
+        """The path from the project's folder, or None if it lies outside."""
+        whole = posixpath.normpath(path.replace("\\", "/"))
+        base = posixpath.normpath(self._base)
+        if whole == base:
+            return "."
+        if whole.startswith(f"{base}/"):
+            return whole[len(base) + 1 :]
+        return None if posixpath.isabs(whole) or whole.startswith("..") else whole

@@ -1,0 +1,58 @@
+"""Listing drafts, and accepting or rejecting them."""
+
+from collections.abc import Sequence
+
+from projmem.learning.drafts import Draft, draft_of, ripe
+from projmem.learning.known import is_known
+from projmem.learning.state import delete_expired, learning_tables
+from projmem.model import ids
+from projmem.model.errors import NotFoundError
+from projmem.model.record import Record
+from projmem.workspace.workspace import Workspace
+
+_MOST_FILES = 3
+
+
+def waiting(workspace: Workspace) -> list[Draft]:
+    with learning_tables(workspace, create=False) as tables:
+        delete_expired(tables)
+        drafts = list(map(draft_of, ripe(tables.drafts())))
+    return [draft for draft in drafts if not is_known(workspace, draft)]
+
+
+def find(workspace: Workspace, references: Sequence[str]) -> list[Draft]:
+    """By id, by its hex part, or by a unique prefix of that. All are found before any is acted on."""
+    with learning_tables(workspace, create=False) as tables:
+        rows = {row.id: row for row in tables.drafts() if row.state != "closed"}
+    found = {}
+    for reference in references:
+        wanted = "draft-" + ids.reference(reference).removeprefix("draft-")
+        if not (matches := [key for key in rows if key.startswith(wanted) and len(wanted) >= 10]):
+            raise NotFoundError(
+                f"No draft has the id '{wanted}'.",
+                "It may have been accepted or rejected already. `projmem inbox` lists the drafts.",
+            )
+        key = ids.only_match(wanted, matches)
+        found[key] = draft_of(rows[key])
+    return list(found.values())
+
+
+def close(workspace: Workspace, draft: Draft) -> None:
+    with learning_tables(workspace) as tables:
+        tables.close_draft(draft.id)
+
+
+def fields_of(workspace: Workspace, draft: Draft) -> Record:
+    """The memory that a draft becomes if nobody rewords it."""
+    fields: Record = {
+        "description": draft.description,
+        "type": "correction" if draft.kind == "rule" else "fix",
+    }
+    if draft.trigger:
+        fields["triggers"] = [draft.trigger]
+    if draft.command:
+        fields["commands"] = [draft.command]
+    # An error that was mended all over the code is about none of those files.
+    if len(draft.files) <= _MOST_FILES:
+        fields["files"] = [path for path in draft.files if (workspace.root / path).is_file()]
+    return fields

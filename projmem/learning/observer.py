@@ -1,0 +1,200 @@
+"""Following one conversation, event by event. Hooks and transcript files both go through this."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any, NamedTuple
+
+from projmem.conversations.event import AgentEvent
+from projmem.learning import wrong_commands
+from projmem.learning.error_lines import ErrorLine, has_diagnostics, is_red_test, telling_lines
+from projmem.learning.excerpts import Excerpts
+from projmem.learning.sighting import Sighting
+from projmem.model.command_line import invocations
+from projmem.model.fence import without_context
+from projmem.store.locations import STORE_FOLDER
+
+# For how many commands a failure waits for its correction, and an error for its fix.
+_TRIES = 4
+_STEPS_TO_MEND = 12
+_MOST_OPEN_ERRORS = 12
+_MOST_EDITS = 8
+_RECENT_OUTPUTS = 3
+_ERROR_NEEDS = 2
+
+
+class Success(NamedTuple):
+    """A command that worked, which disproves any draft that calls it wrong. It is never stored."""
+
+    command: str
+    folder: str
+    output: str
+
+
+@dataclass
+class _Failure:
+    """A failed command. `mistake` is set if its output named what was wrong with it."""
+
+    command: str
+    line: str
+    mistake: dict[str, Any] | None
+    age: int = 0
+
+
+@dataclass
+class _OpenError:
+    """An error that `command` reported, with what has been edited since."""
+
+    signature: str
+    line: str
+    file: str
+    command: str
+    is_lint: bool
+    files: list[str] = field(default_factory=list)
+    symbols: list[str] = field(default_factory=list)
+    age: int = 0
+
+
+def changes_folder(event: AgentEvent) -> bool:
+    return any(call.program == "cd" for call in invocations(event.command))
+
+
+def _reruns(error: _OpenError, command: str) -> bool:
+    """Whether the command is the check that reported the error. `pytest` reruns `pytest a.py`."""
+    for first in wrong_commands.main_calls(error.command):
+        for second in wrong_commands.main_calls(command):
+            heads = [wrong_commands.head(call) for call in (first, second)]
+            if heads[0][:2] == heads[1][:2]:
+                ours, theirs = (
+                    {word.partition("::")[0] for word in call.operands} - set(head)
+                    for call, head in zip((first, second), heads, strict=True)
+                )
+                if error.is_lint or ours & theirs or not (ours and theirs):
+                    return True
+    return False
+
+
+class Observer:
+    """`state` is what an earlier observer of the conversation left. It holds redacted excerpts only."""
+
+    def __init__(
+        self, state: dict[str, Any], base: str, symbols_in: Callable[[str, Sequence[str]], list[str]]
+    ) -> None:
+        self._excerpts = Excerpts(base)
+        self._symbols_in = symbols_in
+        self._failures = [_Failure(**each) for each in state.get("failures", ())]
+        self._errors = [_OpenError(**each) for each in state.get("errors", ())]
+        self._outputs: list[str] = state.get("outputs", [])
+        # A client reports a result with the folder that the command ended in, so this keeps where it began.
+        self._began_in: str = state.get("began_in", "")
+
+    @property
+    def state(self) -> dict[str, Any]:
+        failures, errors = list(map(asdict, self._failures)), list(map(asdict, self._errors))
+        return {"failures": failures, "errors": errors, "outputs": self._outputs, "began_in": self._began_in}
+
+    def observe(self, event: AgentEvent) -> list[Sighting | Success]:
+        if event.kind == "prompt":
+            return [] if event.agent else list(self._rules(event.prompt))  # a subagent's prompt is not typed
+        if event.edited and event.outcome != "failed":
+            self._note_edit(event)
+        outcome = event.outcome or ("failed" if event.error else "")
+        if outcome == "pending" and changes_folder(event):
+            self._began_in = self._excerpts.folder(event.folder)
+        if event.kind != "tool" or not event.command or outcome in ("", "pending"):
+            return []
+        return list(self._finished(event, outcome, without_context(event.output or event.error)))
+
+    def _rules(self, prompt: str) -> Iterator[Sighting]:
+        from projmem.learning.rules import rules_in
+
+        for rule in rules_in(without_context(prompt)):
+            text = self._excerpts.text(rule.text)
+            if "[REDACTED]" not in text:  # the key is made of the rule's words, and would keep the secret
+                yield rule._replace(text=text)
+
+    def _note_edit(self, event: AgentEvent) -> None:
+        # After an edit, a command that works may owe that to the edit, unless the error named the command.
+        self._failures = [failure for failure in self._failures if failure.mistake]
+        paths = filter(None, map(self._excerpts.path, event.edited)) if self._errors else ()
+        for path in (path for path in paths if not path.startswith(STORE_FOLDER)):
+            symbols = self._symbols_in(path, event.written)
+            for error in self._errors:
+                error.files = list(dict.fromkeys([*error.files, path]))[:_MOST_EDITS]
+                error.symbols = list(dict.fromkeys([*error.symbols, *symbols]))[:_MOST_EDITS]
+
+    def _finished(self, event: AgentEvent, outcome: str, output: str) -> Iterator[Sighting | Success]:
+        folder = (changes_folder(event) and self._began_in) or self._excerpts.folder(event.folder)
+        named = wrong_commands.named_mistake(event.command, output, folder) if outcome != "worked" else None
+        reports_error = (
+            outcome == "unknown" and event.error and (has_diagnostics(output) or is_red_test(output))
+        )
+        has_failed = outcome == "failed" or bool(named or reports_error)
+        errors = telling_lines(output) if has_failed and not named else []
+        yield from self._mended(event.command, errors, has_failed=has_failed)
+        yield from self._corrected(event.command, has_failed=has_failed)
+        if not has_failed:
+            yield Success(event.command, folder, output)
+            return
+        command = self._excerpts.command(event.command)
+        if named and (mistake := wrong_commands.named_mistake(command, output, folder)):
+            mistake = mistake._replace(text=self._excerpts.text(mistake.text), failed=command)
+            self._failures.append(_Failure(command, mistake.text, mistake._asdict()))
+            yield mistake
+        elif errors and wrong_commands.main_calls(command):
+            self._note_errors(command, errors, output)
+        if lines := [self._excerpts.text(each.text) for each in ([named] if named else errors)]:
+            self._outputs = [*self._outputs, "\n".join([*lines, self._excerpts.output(output)])]
+            del self._outputs[:-_RECENT_OUTPUTS]
+
+    def _note_errors(self, command: str, errors: list[ErrorLine], output: str) -> None:
+        if not (is_red_test(output) or errors[0].is_lint):
+            self._failures.append(_Failure(command, self._excerpts.text(errors[0].text), None))
+        known = {error.signature for error in self._errors}
+        for error in (error for error in errors if not error.is_routine):
+            signature, line = self._excerpts.text(error.signature), self._excerpts.text(error.text)
+            if signature not in known:
+                self._errors.append(_OpenError(signature, line, error.file, command, error.is_lint))
+        del self._errors[:-_MOST_OPEN_ERRORS]
+
+    def _corrected(self, command: str, *, has_failed: bool) -> Iterator[Sighting]:
+        waiting = []
+        for failure in self._failures:
+            failure.age += 1
+            if not has_failed and (mistake := self._correction(failure, command)):
+                yield mistake
+            elif failure.age < _TRIES and (has_failed or command != failure.command):
+                waiting.append(failure)
+        self._failures = waiting
+
+    def _correction(self, failure: _Failure, command: str) -> Sighting | None:
+        worked = self._excerpts.command(command)
+        if failure.mistake is None:
+            mistake = wrong_commands.mistake_by_difference(failure.command, worked, failure.line)
+        else:
+            mistake = Sighting.from_json(failure.mistake)
+            if not wrong_commands.corrects(mistake, worked):
+                return None
+            if wrong_commands.is_typo(mistake, worked):
+                mistake = mistake._replace(needs=2)
+        return mistake and mistake._replace(failed=failure.command, worked=worked)
+
+    def _mended(self, command: str, now: list[ErrorLine], *, has_failed: bool) -> Iterator[Sighting]:
+        """An error is mended when its check, run again after edits, gets through without it."""
+        command = self._excerpts.command(command) if self._errors else ""
+        got_through = not has_failed or (now and not any(error.is_routine for error in now))
+        remaining = {self._excerpts.text(error.signature) for error in now} if self._errors else set()
+        waiting = []
+        for error in self._errors:
+            error.age = 0 if error.signature in remaining else error.age + 1
+            is_gone = got_through and error.signature not in remaining and _reruns(error, command)
+            if is_gone and error.files:
+                named = [path for path in error.files if error.file and path.endswith(error.file)]
+                files = tuple(named or error.files)
+                symbols = tuple(symbol for symbol in error.symbols if symbol.partition("::")[0] in files)
+                found = Sighting(
+                    "error", error.signature, _ERROR_NEEDS, error.line, files=files, symbols=symbols
+                )
+                yield found._replace(failed=error.command)
+            elif error.age < _STEPS_TO_MEND and not (is_gone and command == error.command):
+                waiting.append(error)
+        self._errors = waiting

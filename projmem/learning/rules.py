@@ -1,0 +1,106 @@
+"""Finding lasting rules in what a person typed. Most of what they type is about the task in hand."""
+
+import re
+from collections.abc import Iterator
+
+from projmem.index.terms import terms
+from projmem.learning.sighting import Sighting
+
+_PROMPT_WIDTH = 20_000
+_LONGEST_RULE = 300
+_MOST_RULES = 5
+_FENCED = re.compile(r"^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)", re.MULTILINE | re.DOTALL)
+# Quoted, indented or numbered like output, and so pasted rather than typed.
+_PASTED = re.compile(r"\s{4}|\t|\s*(?:[>|│#$⎿+]|//|\d+[:→\t ]\s{2}|[\w./-]+\.\w+:\d+|\[\w+\])")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)\s+")
+_LEAD_IN = re.compile(
+    r"(?i)(?:(?:[-*•]|\d+[.)])\s+|(?:no+|nope|nah|wrong|ok(?:ay)?|yes|also|again|btw|note|important|oh|hey)\b"
+    r"\s*[,:;!—–-]+\s*|(?:and|but|so|also|please)\s+)*"
+)
+_CLAUSE = r"(?:^|[,:;—–(]\s*|\s-\s|\b(?:and|but|so|please|also)\s+)"
+_IN_THIS_PROJECT = r"\b(?:in|for|on) (?:this|our) (?:repo(?:sitory)?|project|code ?base|team)\b"
+_PRACTICE = r"(?:we )?(?:only |don'?t |do not )?(?:use|prefer|write|run|keep|put|name|mock|squash|pin)\b"
+_PLEASE = r"(?:(?:can|could) you )?(?:please )?"
+_ASKS_TO_REMEMBER = re.compile(
+    rf"(?i){_CLAUSE}{_PLEASE}(?:remember|memori[sz]e|don'?t forget that|note for the future)\b"
+    r"(?! (?:when|how|what|why|if|where)\b)"
+)
+_REMEMBER_OPENING = re.compile(rf"(?i)^{_PLEASE}remember(?: also)?(?: that| to| this:|[:,])? +")
+_POINTS_BACK = re.compile(
+    rf"(?i)[,;]?\s*(?:and |so )?{_PLEASE}(?:remember|memori[sz]e) (?:that|this|it)"
+    r"(?: for (?:the future|next time|later))?(?:,? please)?[.!?]*$"
+)
+_LASTING = re.compile(
+    r"(?i)\b(?:from now on|going forward|as a rule)\b"
+    r"|\b(?:our|the|house) (?:convention|rule|policy)(?: here)?(?: is\b|:)"
+    rf"|{_CLAUSE}(?:in (?:the )?future|next time),? (?!we (?:might|could|may|can|will))"
+    rf"|(?:{_CLAUSE}|\b(?:we|you)(?: should| must)? )(?:always|never(?: ever)?|(?:don'?t|do not) ever) "
+    # What follows must be a plain verb: "never mind", "always the same" and "never called" are no rules.
+    r"(?!(?:mind|been|had|has|seen|got|gets?|the|an?|in|on|at|to|said|saw|want|\w+(?:ed|[^s]s|ly|ing))\b)\w"
+    rf"|{_IN_THIS_PROJECT},? (?:{_PRACTICE}|.{{0,40}}\bmust\b)|^{_PRACTICE}.{{0,80}}{_IN_THIS_PROJECT}"
+    r"|\bwe (?:only )?(?:use|prefer) \S+(?: here)?,? (?:not|never|instead of|rather than|over) "
+)
+_CORRECTION = re.compile(
+    r"(?i)^(?:don'?t|do not|stop \w+ing|avoid|you should(?:n'?t| not)?|we (?:don'?t |do not )?use|prefer)\b"
+    r"|^use\b|\b(?:instead of|rather than)\b|, not \w|\bi (?:already )?told you\b"
+)
+_PUSHES_BACK = re.compile(r"(?i)\s*(?:no+|nope|nah|wrong|again)\s*[,:;!—–-]")
+_FOR_THIS_TASK = re.compile(
+    r"(?i)\b(?:now(?! on)|this time|yet|today|for the moment|anything|on purpose|let'?s"
+    r"|(?:this|that|these|those) (?:one|pr|branch|commit|task|case|change|function|file|test|line)s?)\b"
+)
+_HEDGED = re.compile(
+    r"(?i)\b(?:maybe|perhaps|i (?:think|guess|wonder)|not sure|what if|might)\b|^(?:if|like)\b"
+)
+_FILLER = frozenset(terms("please always never remember use instead rather stop again told already"))
+
+
+def _sentences(prompt: str) -> list[str]:
+    lines = _FENCED.sub("", prompt[:_PROMPT_WIDTH]).split("\n")
+    typed = (line.strip() for line in lines if not _PASTED.match(line))
+    return [sentence for line in typed for sentence in _SENTENCE_END.split(line) if sentence]
+
+
+def topic_terms(rule: str) -> frozenset[str]:
+    return frozenset(terms(rule)) - _FILLER
+
+
+def _sighting(sentence: str, needs: int) -> Iterator[Sighting]:
+    lead_in = _LEAD_IN.match(sentence)
+    text = sentence[lead_in.end() if lead_in else 0 :]
+    text = _REMEMBER_OPENING.sub("", text)
+    topic = topic_terms(text)
+    if len(topic) >= (1 if needs == 1 and len(text.split()) > 2 else 2) and len(text) <= _LONGEST_RULE:
+        is_word = text.split()[0].isalpha() and text.split()[0].islower()
+        text = text[0].upper() + text[1:] if is_word else text
+        yield Sighting("rule", " ".join(sorted(topic)), needs, text.rstrip("?"))
+
+
+def _judge(sentence: str, previous: str) -> Iterator[Sighting]:
+    # Words in quotation marks or code are mentioned, not meant.
+    own = re.sub(r'"[^"]*"|“[^”]*”|`[^`]*`', "X", sentence)
+    lead_in = _LEAD_IN.match(own)
+    opening = own[lead_in.end() if lead_in else 0 :]
+    asks = _ASKS_TO_REMEMBER.search(own)
+    if asks and (pointer := _POINTS_BACK.search(sentence)):
+        rule = sentence[: pointer.start()] or previous
+        yield from () if rule.endswith("?") else _sighting(rule, 1)
+    elif asks and (not own.endswith("?") or re.search("(?i)(?:can|could) you", own)):
+        yield from _sighting(sentence, 2 if _FOR_THIS_TASK.search(own) else 1)
+    elif own.endswith("?") or _FOR_THIS_TASK.search(own) or _HEDGED.search(opening):
+        return
+    elif _LASTING.search(opening):
+        yield from _sighting(sentence, 1)
+    elif _CORRECTION.search(opening) or _PUSHES_BACK.match(own):
+        yield from _sighting(sentence, 2)
+
+
+def rules_in(prompt: str) -> list[Sighting]:
+    """A rule that is worded as lasting counts at once. A plain correction has to be made again."""
+    sentences = [sentence for sentence in _sentences(prompt) if len(sentence) <= 2 * _LONGEST_RULE]
+    found: dict[str, Sighting] = {}
+    for sentence, previous in zip(sentences, ["", *sentences], strict=False):
+        for sighting in _judge(sentence, previous):
+            if sighting.key not in found or sighting.needs < found[sighting.key].needs:
+                found[sighting.key] = sighting
+    return sorted(found.values(), key=lambda sighting: sighting.needs)[:_MOST_RULES]

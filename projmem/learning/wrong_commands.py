@@ -1,0 +1,206 @@
+"""Telling from a failure what was wrong with the command, and which later command corrected it."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import pairwise, takewhile
+
+from projmem.learning.error_lines import output_lines
+from projmem.learning.sighting import Sighting
+from projmem.model.command_line import Invocation, invocations, is_flag
+from projmem.model.command_patterns import has_word, matching
+
+_LINES_AT_EACH_END = 12
+_MOST_SUBCOMMANDS = 2
+_WORD = r"""[`'"‘]?([^\s`'"’]{1,80})"""
+_REFUSED_WORD = re.compile(
+    r"(?i)\b(?:unknown|unrecogni[sz]ed|invalid|illegal|unexpected|unsupported|bad|no such|missing) (?:\w+ )?"
+    r"(?:flag|option|switch|argument|(?:sub)?command|choice|field|script|task|target)(?:s|\(s\))?"
+    rf"[: ]+(?:-- )?{_WORD}"
+    rf"|(?:flag provided but not defined:|no rule to make target|no task|found argument|option name) {_WORD}"
+    rf"|\b(?:command|script|task) {_WORD}[`'\"’] (?:is )?not found|{_WORD}[`'\"’] is not an? \w+ command"
+    rf"|\b(?:option|flag) {_WORD}[`'\"’]? (?:is (?:unknown|not supported)|(?:was|has been) removed)"
+)
+_MISSING_PROGRAM = re.compile(
+    rf"command not found: {_WORD}|{_WORD}: (?:command )?not found$|{_WORD}' is not recognized as"
+)
+_MISSING_MODULE = re.compile(rf"python[\d.]*: No module named {_WORD}")
+_MISSING_FOLDER = re.compile(r"(?i)^cd:.*(?:no such file or directory|can't cd)")
+_TOO_MANY_ARGUMENTS = re.compile(r"(?i)accepts (?:at most )?\d arg|too many arguments")
+_SUBCOMMAND = re.compile(r"[a-z]+(?:[:_-][a-z]+)?")
+_SCRATCH = re.compile(r"/tmp/|/var/folders/|/private/|\$")
+_HELP = frozenset(("--help", "-h", "help", "--version", "-V", "version"))
+# These look around or tidy up. Their failures teach nothing, and they correct nothing.
+_INCIDENTAL_NAMES = """
+cd ls pwd echo printf cat head tail wc grep rg egrep find sed awk sort uniq cut tr tee jq which type command
+test [ true false sleep export set source mkdir rm cp mv touch diff nl stat file tree for read
+"""
+INCIDENTAL = frozenset(_INCIDENTAL_NAMES.split())
+
+
+def asks_for_help(call: Invocation) -> bool:
+    return not _HELP.isdisjoint(call.words[1:])
+
+
+def main_calls(command: str) -> list[Invocation]:
+    return [
+        call for call in invocations(command) if call.program not in INCIDENTAL and not asks_for_help(call)
+    ]
+
+
+def head(call: Invocation) -> list[str]:
+    """The program and its subcommands, such as `gh pr diff` or `python -m pytest`."""
+    arguments = call.words[1:]
+    if arguments[:1] == ("-m",) and call.program.startswith("python"):
+        return [call.program, *arguments[:2]]
+    if call.program in INCIDENTAL:
+        return [call.program]
+    if arguments[:1] == ("-C",):
+        arguments = arguments[2:]
+    return [call.program, *list(takewhile(_SUBCOMMAND.fullmatch, arguments))[:_MOST_SUBCOMMANDS]]
+
+
+def _sighting(words: Sequence[str], line: str, needs: int = 1, folder: str = "") -> Sighting:
+    pattern = " ".join(word if re.fullmatch(r"\*\w+\*", word) else shlex.quote(word) for word in words)
+    return Sighting("command", f"{pattern} {folder}".strip(), needs, line, pattern=pattern, folder=folder)
+
+
+def _refused(call: Invocation, word: str) -> list[str] | None:
+    """The words of a pattern for the call, if `word` is one of its flags, subcommands or listed values."""
+    word = word.partition("=")[0].rstrip(".,:;")
+    for flag in (word,) if is_flag(word) else (f"--{word}", f"-{word}"):
+        if has_word(call, flag):
+            return [*head(call), flag]
+    if word in call.words[1:4] and re.fullmatch(r"\w[\w:-]*", word):
+        return [call.program, *call.words[1 : call.words.index(word, 1) + 1]]
+    is_listed = word.isalnum() and any(word in each.split(",") for each in call.operands if "," in each)
+    return [*head(call), f"*{word}*"] if is_listed else None
+
+
+def _named_in(line: str, calls: Sequence[Invocation], folder: str) -> Iterator[Sighting]:
+    def named(expression: re.Pattern[str]) -> str:
+        found = expression.search(line)
+        return found[found.lastindex or 0] if found else ""
+
+    refused, program, module = map(named, (_REFUSED_WORD, _MISSING_PROGRAM, _MISSING_MODULE))
+    for call in calls:
+        if refused and (words := _refused(call, refused)):
+            yield _sighting(words, line)
+        elif program == call.words[0]:
+            yield _sighting([program], line)
+        elif module and call.words[1:3] == ("-m", module):
+            yield _sighting(head(call), line)
+        elif "--" in call.words and _TOO_MANY_ARGUMENTS.search(line):
+            yield _sighting([*head(call), "--"], line)
+        elif call.program == "cd" and _MISSING_FOLDER.search(line) and call.operands:
+            target = call.operands[0]
+            if target in line and not os.path.isabs(target):
+                yield _sighting(["cd", target], line, needs=2, folder=folder or ".")
+
+
+def named_mistake(command: str, output: str, folder: str) -> Sighting | None:
+    """The mistake that the output itself points to, by naming a word of the command.
+
+    This holds whatever the exit status was, since a pipe may have hidden it.
+    """
+    calls = [
+        call for call in invocations(command) if not (_SCRATCH.match(call.words[0]) or asks_for_help(call))
+    ]
+    lines = output_lines(output)
+    # Programs that print files or search them may be quoting an old error, which has a longer lead-in.
+    ends = [*lines[:_LINES_AT_EACH_END], *lines[_LINES_AT_EACH_END:][-_LINES_AT_EACH_END:]]
+    own = (line for line in ends if not re.match(r"[#/+>-]\S* |\S*[./]\S*[:-]\d+[:-]|\d+[:\t]", line))
+    return next((found for line in own for found in _named_in(line, calls, folder)), None)
+
+
+def _parts(call: Invocation) -> set[str]:
+    words = (word for word in call.words if len(word) < 80 and " " not in word)
+    return {part for word in words for part in re.findall(r"[a-z]{3,}|\d{2,}", word.lower())} - {"run"}
+
+
+def corrects(mistake: Sighting, command: str) -> bool:
+    """Whether a command that worked is another try at what the mistaken one was for."""
+    wrong = next(iter(matching(mistake.pattern, mistake.failed)), None)
+    if wrong is None or repeats(mistake, command, mistake.folder):
+        return False
+    if wrong.program == "cd":
+        return any(a.program == b.program for a in main_calls(mistake.failed) for b in main_calls(command))
+    *parent, last = shlex.split(mistake.pattern)
+    is_about_flag = is_flag(last) or "*" in last
+    for call in invocations(command):
+        if asks_for_help(call) or (call.program in INCIDENTAL and call.program != wrong.program):
+            continue
+        if call.program == wrong.program and not parent:  # it was found by its whole path
+            is_another_try = call.program not in INCIDENTAL
+        elif call.program == wrong.program:
+            is_another_try = head(call)[: len(parent)] == parent[:3]
+        elif is_about_flag:
+            is_another_try = bool(set(call.operands) & set(wrong.operands) - set(parent))
+        else:
+            has_same_words = 2 * len(_parts(call) & _parts(wrong)) >= max(len(_parts(wrong)), 1)
+            is_another_try = has_same_words or call.program.startswith(wrong.program)
+        if is_another_try:
+            return True
+    return False
+
+
+def is_typo(mistake: Sighting, command: str) -> bool:
+    """One slip of the keys says nothing about the project."""
+    wrong = shlex.split(mistake.pattern)[-1]
+    words = {word for call in invocations(command) for word in call.words if len(word) < 40} - {wrong}
+    return any(
+        not word[-1:].isdigit() and SequenceMatcher(None, wrong, word).ratio() > 0.82 for word in words
+    )
+
+
+def _are_options(words: list[str], call: Invocation) -> bool:
+    """Whether each word is a flag of the call, or follows one as its value."""
+    values = {word for before, word in pairwise(call.words) if is_flag(before) and "=" not in before}
+    return all(is_flag(word) or (word in values and word != "..." and " " not in word) for word in words)
+
+
+def _difference(wrong: Invocation, right: Invocation, line: str) -> Sighting | None:
+    dropped, added = ([w for w in a.words if w not in b.words] for a, b in ((wrong, right), (right, wrong)))
+    variables = [each.partition("=")[0] for each in right.assignments if each not in wrong.assignments]
+    if wrong.program != right.program:
+        is_swap = wrong.words[1:] == right.words[1:] != ()
+        if is_swap and right.program.rstrip("0123456789.") == wrong.program.rstrip("0123456789."):
+            return _sighting([wrong.program], line)
+        runs_the_same = right.words[-len(wrong.words) :] == wrong.words
+        goals = [[word for word in call.words[1:] if word != "run"] for call in (wrong, right)]
+        has_same_goal = goals[0] == goals[1] != []
+        return _sighting(head(wrong), line) if runs_the_same or has_same_goal else None
+    if head(wrong)[:2] != head(right)[:2] or not (dropped or added or variables):
+        return None
+    if not (_are_options(dropped, wrong) and _are_options(added, right)):
+        return None
+    if flags := [word.partition("=")[0] for word in dropped if is_flag(word)]:
+        is_gone = len(flags) == 1 and not has_word(right, flags[0])
+        return _sighting([*head(wrong), *flags], line) if is_gone else None
+    fix = [*(word.partition("=")[0] for word in added if is_flag(word) and word != "-C"), *variables]
+    return _sighting(head(wrong), line)._replace(unless=tuple(fix)) if fix and not dropped else None
+
+
+def mistake_by_difference(failed: str, worked: str, line: str) -> Sighting | None:
+    """The mistake, when the command that worked is the failed one with another program, flag or variable."""
+    if _MISSING_FOLDER.search(line) or "cannot change to" in line:  # the program never got to work
+        return None
+    pairs = ((wrong, right) for wrong in main_calls(failed) for right in main_calls(worked))
+    found = (_difference(*pair, line) for pair in pairs if not _SCRATCH.match(pair[0].words[0]))
+    return next(filter(None, found), None)
+
+
+def repeats(mistake: Sighting, command: str, folder: str) -> bool:
+    """Whether the command makes this mistake."""
+    if mistake.folder not in ("", folder or "."):
+        return False
+    for call in matching(mistake.pattern, command, through_runners=False):
+        variables = [each.partition("=")[0] for each in call.assignments]
+        is_mended = any(word in variables or has_word(call, word) for word in mistake.unless)
+        # `.venv/bin/python` is another program than the `python` that failed.
+        is_same_program = call.words[0] == call.program or call.words[0] in mistake.failed
+        if is_same_program and not (is_mended or asks_for_help(call)):
+            return True
+    return False

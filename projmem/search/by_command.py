@@ -1,0 +1,22 @@
+"""The memories that are about a shell command."""
+
+from projmem.index import queries
+from projmem.index.where import has_facet
+from projmem.model.command_patterns import matching
+from projmem.search.filters import Filters, where_for
+from projmem.workspace.entry import Entry
+from projmem.workspace.workspace import Workspace
+
+
+def about_command(workspace: Workspace, command: str) -> list[Entry]:
+    """The one with the longest matching pattern first."""
+    where = where_for(Filters()) & has_facet("has", ["commands"])
+    found: list[tuple[int, Entry]] = []
+    for store in workspace.stores():
+        lengths = {}
+        for number, patterns in queries.lists_in_field(store.catalog, "commands", where).items():
+            if matched := [pattern for pattern in patterns if matching(pattern, command)]:
+                lengths[number] = max(map(len, matched))
+        found += [(lengths[number], entry) for number, entry in store.numbered(list(lengths)).items()]
+    found.sort(key=lambda pair: (-pair[0], -pair[1].memory.importance, pair[1].id))
+    return [entry for _, entry in found]
