@@ -1,5 +1,7 @@
 """Lessons drawn from the git history, with no source declared."""
 
+import json
+
 import pytest
 
 from projmem import ProjectMemory
@@ -268,3 +270,18 @@ def test_a_shallow_or_partial_clone_says_what_is_missing(
             assert len(read()) == 1
             assert [said in text for text in warnings] == [True] * bool(said)
         assert drawn(memory, files=["build.py"]) == [warning] * knows_files
+
+
+def test_the_hooks_give_a_commit_once_in_each_conversation(project, memory):
+    warning = commit(project, WARNING, "build.py")
+    file = {"file_path": str(project.root / "build.py")}
+    prompt = {"hook_event_name": "UserPromptSubmit", "prompt": PROMPT}
+    read = {"hook_event_name": "PostToolUse", "tool_name": "Read", "tool_input": file}
+    edit = read | {"tool_name": "Edit"}
+
+    def gives(session, event):
+        stdin = json.dumps(event | {"session_id": session, "cwd": str(project.root)})
+        return warning in project.run("hook", stdin=stdin).stdout
+
+    assert [gives("one", event) for event in (prompt, prompt, edit)] == [True, False, False]
+    assert [gives("two", event) for event in (read, edit, prompt)] == [False, True, False]
