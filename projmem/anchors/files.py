@@ -19,7 +19,7 @@ from projmem.workspace.workspace import Workspace
 
 LARGEST_FILE = 8 * 1024 * 1024
 _MOST_WALKED = 20_000
-_MOST_HELD = 32
+_MOST_CACHED = 32
 
 
 class WorkFiles:
@@ -29,7 +29,7 @@ class WorkFiles:
         self._root = workspace.root
         self._prefix = self.repo.relative(self._root) if self.repo else "."
         self.store_folder = self.to_git(STORE_FOLDER)
-        self._held: dict[str, bytes | None] = {}
+        self._contents: dict[str, bytes | None] = {}
         self._answers: dict[str, tuple[str, dict[str, str]]] = {}
         self._unsaved: dict[str, str] = {}
 
@@ -64,17 +64,17 @@ class WorkFiles:
 
     def read(self, path: str) -> bytes | None:
         """None unless it is a plain file within the repository, of at most LARGEST_FILE bytes."""
-        if path not in self._held:
-            if len(self._held) >= _MOST_HELD:
-                self._held.clear()
-            self._held[path] = None
+        if path not in self._contents:
+            if len(self._contents) >= _MOST_CACHED:
+                self._contents.clear()
+            self._contents[path] = None
             with suppress(OSError, ValueError, GitError):
                 file = self._root / path
                 if self.is_left_out(path):
-                    self._held[path] = self._read_from_git(path)
+                    self._contents[path] = self._read_from_git(path)
                 elif self.is_inside(path) and file.is_file() and file.stat().st_size <= LARGEST_FILE:
-                    self._held[path] = file.read_bytes()
-        return self._held[path]
+                    self._contents[path] = file.read_bytes()
+        return self._contents[path]
 
     def _read_from_git(self, path: str) -> bytes | None:
         blob = self._left_out.get(self.to_git(path))
@@ -125,7 +125,7 @@ class WorkFiles:
 
     @cached_property
     def state(self) -> str | None:
-        """Changes with any file that git does not ignore. None when that cannot be told."""
+        """Changes with any file that git does not ignore. None when git cannot say."""
         if not self.repo:
             return None
         stamps = []

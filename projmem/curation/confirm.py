@@ -20,10 +20,10 @@ from projmem.writing.supersede import touched
 def _renewed(workspace: Workspace, anchor: Anchor, state: AnchorState) -> Anchor:
     if state.state != "changed":
         return anchor
-    memory_file: Anchor = {key: anchor[key] for key in ("path", "symbol") if key in anchor}
+    cited: Anchor = {key: anchor[key] for key in ("path", "symbol") if key in anchor}
     if "lines" in anchor and state.lines:
-        memory_file["lines"] = list(state.lines)
-    return anchor | create_anchor(workspace, memory_file)
+        cited["lines"] = list(state.lines)
+    return anchor | create_anchor(workspace, cited)
 
 
 def _without_lost_inferences(entry: Entry, checker: Checker) -> Entry:

@@ -100,12 +100,12 @@ def reciting(entry: Entry, freshness: Freshness) -> str | None:
     missing = [each for each in freshness.anchors if each.state == "missing"]
     if not missing or not all(each.candidate for each in missing):
         return None
-    memory_files = [
+    citations = [
         now.candidate or cite(now.moved_to or now.path, now.symbol, now.lines if "lines" in anchor else None)
         for anchor, now in zip(entry.memory.anchors, freshness.anchors, strict=False)
     ]
     return f"update {entry.id} --replace " + " ".join(
-        f"--anchor {shlex.quote(memory_file)}" for memory_file in memory_files
+        f"--anchor {shlex.quote(citation)}" for citation in citations
     )
 
 

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from projmem.grounding import outgrown
+from projmem.grounding import editing
 from projmem.index.where import has_facet
 from projmem.model.errors import InvalidInputError, NotFoundError
 from projmem.model.ids import reference as id_reference
@@ -83,9 +83,9 @@ def apply_patch(
     if fields.get("id", memory_file.id) != memory_file.id:
         raise InvalidInputError("An id cannot be changed.", "Add a new memory with --supersedes.")
     fields = {key: value for key, value in fields.items() if key != "schema_version"}
-    after = patched(outgrown.before_patch(before, fields, replace=replace), fields, replace=replace)
+    after = patched(editing.before_patch(before, fields, replace=replace), fields, replace=replace)
     after = validated(after, allow_secrets=allow_secrets, before=before, stored=before)
-    after = canonical(outgrown.after_patch(before, after))
+    after = canonical(editing.after_patch(before, after))
     is_revived = fields.get("status") in ("active", "stale")
     if is_revived:
         after = supersede.without_link(after, "supersedes", memory_file.id)

@@ -46,11 +46,11 @@ def link_target(workspace: Workspace, store: IndexedStore, reference: str, kind:
     return memory_file.id
 
 
-def _anchor(workspace: Workspace, given: object, held: list[object]) -> object:
+def _anchor(workspace: Workspace, given: object, stored: list[object]) -> object:
     """An anchor that already has a fingerprint keeps it, so that a record can be read and sent back."""
     from projmem.anchors.create import create_anchor
 
-    if not isinstance(given, str | dict) or given in held:
+    if not isinstance(given, str | dict) or given in stored:
         return given
     if isinstance(given, str) or "fingerprint" not in given:
         return create_anchor(workspace, given)
@@ -84,9 +84,11 @@ def resolve_references(
         _resolve_anchors(workspace, store, fields, before or {})
     subject = fields.get(SUBJECT)
     if isinstance(subject, dict) and subject.get("files"):
-        held = subject_files(before or {})
+        stored = subject_files(before or {})
         cite = workspace.locations.cited
-        subject["files"] = [cite(p) if isinstance(p, str) and p not in held else p for p in subject["files"]]
+        subject["files"] = [
+            cite(p) if isinstance(p, str) and p not in stored else p for p in subject["files"]
+        ]
     relationships = fields.get("relationships")
     if not isinstance(relationships, dict):
         return

@@ -1,4 +1,4 @@
-"""Dropping what was inferred when an edit leaves no ground for it."""
+"""Dropping what was inferred when an edit makes it wrong or needless."""
 
 from projmem.grounding.mentions import lesson_text
 from projmem.model.inferred import FIELD, KINDS, authored, inferred_items, items_of, with_inferred
