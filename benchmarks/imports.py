@@ -9,6 +9,7 @@ import argparse
 import json
 import os
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -80,7 +81,7 @@ def is_cut(record: dict[str, Any]) -> bool:
     """Whether the description ends in an ellipsis, or has no full stop and the first fact continues it."""
     description, following = record["description"], "".join(record.get("remembered_facts", [])[:1])
     is_open = description.rstrip("*_)'\"")[-1:] not in ".:;!?" or description.endswith("??")
-    return description.endswith("…") or (is_open and following[:1].isalnum() and not following[0].isupper())
+    return description.endswith("…") or (is_open and bool(re.match(r"[a-z_]|\d++(?!\. )", following)))
 
 
 def describe_store(root: Path) -> str:

@@ -11,7 +11,7 @@ from projmem.model.record import Record
 from projmem.model.results import Problem
 from projmem.model.secrets import find_secrets, redact, unallowed_secrets
 from projmem.model.text import counted, one_line
-from projmem.search.similar import similar_to
+from projmem.search.similar import ALIKE, similar_to
 from projmem.store.store import file_name, id_of, is_memory_name
 from projmem.validation.files import memory_problems
 from projmem.validation.links import link_problems
@@ -19,7 +19,6 @@ from projmem.validation.snapshots import checked_labels, commits_index, index_of
 from projmem.workspace.collection import Collection
 from projmem.workspace.workspace import Workspace
 
-_DUPLICATE = 0.7
 _MOST_COMPARED = 300
 
 
@@ -92,5 +91,5 @@ def overlaps(workspace: Workspace, merged: Collection, records: Sequence[Record]
             if other.contradiction:
                 message = f"It may contradict ({other.contradiction}) {quoted}"
                 yield Problem("warning", "POSSIBLE_CONTRADICTION", message, hint, name)
-            elif other.similarity >= _DUPLICATE:
+            elif other.similarity >= ALIKE:
                 yield Problem("warning", "LIKELY_DUPLICATE", f"It says much the same as {quoted}", hint, name)

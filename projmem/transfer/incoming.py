@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from projmem.model.errors import InvalidInputError
-from projmem.model.ids import require_new_id, slug
+from projmem.model.ids import readable_slug, require_new_id
 from projmem.model.jsontext import require_shallow, to_bytes
 from projmem.model.limits import MEMORY_BYTES, require_size
 from projmem.model.payload import new_record, normalize, validated
@@ -115,6 +115,6 @@ def prepare(
         if redact(file) == file:
             record["imported_from"] = {"path": file, "fingerprints": parsed.fingerprints}
     content = content_key(record)
-    name = "" if any(find_secrets(record["description"])) else slug(record["description"])
+    name = "" if any(find_secrets(record["description"])) else readable_slug(record["description"])
     record["id"] = f"{name or 'memory'}-{origin.mark or origins.mark(scope, content)}"
     return Incoming(parsed, format_name, path, scope, record, content, origin.token)
