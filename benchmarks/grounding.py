@@ -22,10 +22,10 @@ from pathlib import Path
 from statistics import median
 
 from projmem import Memory, ProjectMemory
-from projmem.context.triggers import Output
 from projmem.conversations.transcript import ToolResult
 from projmem.conversations.transcript_files import TranscriptReader
 from projmem.model.record import body_texts
+from projmem.search.by_error import Output
 
 SOURCES = ("*.py", "*.ts", "*.tsx", "*.js", "*.mjs", "*.go", "*.rs", "*.java")
 DEFINITION = r"^(export )?(async )?(def|class|function|func|fn|interface|type|const) \w+"

@@ -39,7 +39,7 @@ class Curating(Area):
         apply: bool = False,
         scope: Scope | None = None,
         progress: Progress = no_progress,
-    ) -> list[projmem.types.Grounding]:  # type: ignore[name-defined, unused-ignore]
+    ) -> list[projmem.types.Grounding]:
         """Infer files, anchors and triggers for these memories, or for all of the project's.
 
         Lists the memories that gain something. Nothing is written without `apply`.

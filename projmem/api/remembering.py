@@ -16,6 +16,7 @@ from projmem.model.options import (
     Status,
 )
 from projmem.model.payload import listed
+from projmem.model.record import Record
 from projmem.model.results import Progress, no_progress
 from projmem.search.filters import Filters, Words
 
@@ -51,7 +52,7 @@ class Fields(TypedDict, total=False):
     expires_in_days: float | None
 
 
-def _payload(given: str | Payload | None, fields: Fields) -> Payload:
+def payload_of(given: str | Payload | None, fields: Fields) -> Payload:
     if given is not None and not isinstance(given, str | Mapping):
         return given  # `normalize` refuses it and gives the reason
     payload: dict[str, Any] = {"content": given} if isinstance(given, str) else dict(given or {})
@@ -68,6 +69,12 @@ def _payload(given: str | Payload | None, fields: Fields) -> Payload:
 
 
 class Remembering(Area):
+    def _after_saving(self, record: Record, *, has_new_triggers: bool) -> None:
+        if has_new_triggers or record.get("guard"):
+            from projmem.learning.saved import after_saving
+
+            after_saving(self._workspace, record, has_new_triggers=has_new_triggers)
+
     @operation
     def remember(
         self,
@@ -85,14 +92,12 @@ class Remembering(Area):
         """
         from projmem.writing.remember import remember
 
-        return remember(
-            self._workspace,
-            _payload(memory, fields),
-            scope,
-            embed=embed,
-            allow_secrets=allow_secrets,
-            ground=ground,
-        )
+        workspace, payload = self._workspace, payload_of(memory, fields)
+        saved = remember(workspace, payload, scope, embed=embed, allow_secrets=allow_secrets, ground=ground)
+        if payload.get("guard") or payload.get("triggers"):
+            record = workspace.store(scope).files.read(saved.id)
+            self._after_saving(record, has_new_triggers=bool(payload.get("triggers")))
+        return saved
 
     @operation
     def remember_many(
@@ -110,12 +115,16 @@ class Remembering(Area):
 
         if isinstance(memories, str | Mapping):
             raise InvalidInputError("remember_many takes a list.", "Use remember for one memory.")
-        payloads = [_payload(memory, {}) for memory in memories]
+        payloads = [payload_of(memory, {}) for memory in memories]
         saved = remember_all(
             self._workspace, payloads, scope, allow_secrets=allow_secrets, ground=ground, progress=progress
         )
+        store = self._workspace.store(scope)
+        for each, payload in zip(saved, payloads, strict=True):
+            if payload.get("guard"):
+                self._after_saving(store.files.read(each.id), has_new_triggers=False)
         if embed:
-            embed_now(self._workspace, self._workspace.store(scope), [each.id for each in saved], progress)
+            embed_now(self._workspace, store, [each.id for each in saved], progress)
         return saved
 
     @operation
@@ -134,14 +143,11 @@ class Remembering(Area):
         from projmem.writing.edit import update
         from projmem.writing.remember import embed_now
 
+        payload = payload_of(patch, fields)
         place, record = update(
-            self._workspace,
-            memory_id,
-            _payload(patch, fields),
-            scope=scope,
-            replace=replace,
-            allow_secrets=allow_secrets,
+            self._workspace, memory_id, payload, scope=scope, replace=replace, allow_secrets=allow_secrets
         )
+        self._after_saving(record, has_new_triggers=bool(payload.get("triggers")))
         if embed:
             embed_now(self._workspace, place.store, [place.id])
         return Memory(record)

@@ -25,7 +25,8 @@ _REMOVAL = re.compile(
     r"|no longer|former(?:ly)?|old|legacy|gone|split)\b",
     re.IGNORECASE,
 )
-_REMOVAL_REACH = 60
+# Words within this many characters of each other are taken to be about one thing.
+_REACH = 60
 
 
 class Name(NamedTuple):
@@ -53,9 +54,13 @@ class Mentions(NamedTuple):
         thrown = re.findall(rf"(?:[Tt]hrow|[Rr]ais)\w* (?:an? |new )?`?{word}\b", self.text)
         return len(thrown) >= self.text.count(word)
 
+    def is_beside(self, word: str, file_name: str) -> bool:
+        places = (found.span() for found in re.finditer(rf"\b{word}\b", self.text))
+        return any(file_name in self.text[max(start - _REACH, 0) : end + _REACH] for start, end in places)
+
     def speaks_of_removing(self, word: str) -> bool:
         places = (found.span() for found in re.finditer(re.escape(word), self.text))
-        around = (self.text[max(start - _REMOVAL_REACH, 0) : end + _REMOVAL_REACH] for start, end in places)
+        around = (self.text[max(start - _REACH, 0) : end + _REACH] for start, end in places)
         return any(map(_REMOVAL.search, around))
 
 

@@ -87,7 +87,10 @@ class Resolver:
             name.is_compound or bool(name.owner) or (name.is_call and not _BUILT_IN.fullmatch(name.word))
         )
         is_constant = name.word.isupper() and (name.is_code or len(name.word) > 5)
-        if near := [path for path in paths if path in named]:
+        near = [path for path in paths if path in named]
+        if name.word.islower() and not (is_clear or name.is_call):  # `main` may be a branch
+            near = [path for path in near if self._mentions.is_beside(name.word, path.rpartition("/")[2])]
+        if near:
             paths = near
         elif self._mentions.is_only_thrown(name.word):
             return None

@@ -1,8 +1,11 @@
 """What was inferred is kept apart from what the author gave."""
 
+import shutil
+
 import pytest
 
 from projmem import ProjmemError
+from projmem.types import AgentEvent
 
 LESSON = "drain_pool in pool.py fails with 'too many clients already'"
 ALL = {
@@ -123,3 +126,28 @@ def test_ground_previews_then_applies_once(project, pool, memory):
 def test_ground_refuses_a_global_memory(memory):
     with pytest.raises(ProjmemError, match="global"):
         memory.ground(memory.remember(LESSON, scope="global").id)
+
+
+def test_an_inferred_trigger_fires_only_word_for_word(memory):
+    saved = memory.remember("The linter exits 1 with 'No files were processed' in a worktree")
+
+    def recalls(output):
+        return saved.id in memory.context_for(AgentEvent("tool", command="lint", error=output)).text
+
+    assert not recalls("Processed 12 files. No fixes were applied.")
+    assert recalls("x No files were processed in the specified paths.")
+
+
+def test_importing_grounds_once_and_a_store_is_imported_as_it_is(project, pool, memory, tmp_path):
+    notes = project.write("notes.md", f"# Pools\n\n{LESSON}.\n")
+    (entry,) = memory.import_memories(notes).entries
+    assert memory.get(entry.id).inferred == ALL
+    memory.remember("open_pool in pool.py is slow", ground=False)
+    stored = project.memory_files()
+    pool("pool.free.clear()", "pool.close()")
+    assert memory.import_memories(notes, update_existing=True).imported == 0
+    assert project.memory_files() == stored
+    shutil.copytree(project.store, tmp_path / "copy" / ".project-memory")
+    memory.reset()
+    memory.import_memories(tmp_path / "copy" / ".project-memory")
+    assert project.memory_files() == stored

@@ -144,3 +144,9 @@ def test_a_lesson_is_saved_when_git_is_missing(project, pool, tmp_path):
     done = project.run("add", "open_pool in pool.py is slow", env={"PATH": str(tmp_path)})
     assert done.returncode == 0
     assert b"inferred" not in next(iter(project.memory_files().values()))
+
+
+def test_a_plain_word_in_backticks_is_a_symbol_only_beside_its_files_name(pool, inferred):
+    assert inferred("`take` in pool.py may block")["anchors"] == ["src/db/pool.py::Pool.take"]
+    far = "The first `take` of a recording is kept for a week, and later ones for a day or so. See pool.py"
+    assert "anchors" not in inferred(far)
