@@ -10,8 +10,7 @@ from typing import Unpack
 
 import projmem
 from projmem.api.base import Area, operation
-from projmem.api.remembering import Fields, Payload, Remembering
-from projmem.api.remembering import payload_of
+from projmem.api.remembering import Fields, Payload, Remembering, payload_of
 from projmem.model.errors import InvalidInputError
 from projmem.model.options import Scope
 from projmem.model.payload import listed, normalize, words_in
