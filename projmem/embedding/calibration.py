@@ -1,91 +1,20 @@
-"""Measuring the scale of a model that has no profile, on a few built-in sentences."""
+"""Measuring a model on a few built-in sentences: its scale if it has no profile, and its centre."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import combinations
 from statistics import fmean, pstdev
 from typing import TYPE_CHECKING
 
-from projmem.embedding.base import Embedder, EmbeddingError, embed_checked
-from projmem.embedding.languages import Language
+from projmem.embedding.base import Embedder, EmbeddingError, embed_checked, unit_length
+from projmem.embedding.cache import cache_file, keep
 from projmem.embedding.profiles import DEFAULT_SCALE, Scale, interpolate, known_profile
-from projmem.model.errors import ProjmemError
-from projmem.store.files import write_atomically
-from projmem.store.locations import short_hash, user_folder
+from projmem.embedding.samples import LESSONS, TEXTS, UNRELATED, VERSION
 
 if TYPE_CHECKING:
     from projmem.embedding.base import Vectors
 
-# Each row has a lesson, a question that it answers in other words, and the lesson reworded.
-_LESSONS = (
-    (
-        "Run database migrations before seeding.",
-        "why does loading sample rows fail with missing table",
-        "Apply schema changes first, then insert the seed data.",
-    ),
-    (
-        "Login tokens expire after fifteen minutes.",
-        "users keep getting signed out",
-        "An authentication token is valid for a quarter of an hour.",
-    ),
-    (
-        "Large photos make the thumbnail worker exhaust its memory.",
-        "image resizing crashes",
-        "Scaling down big pictures uses up all available RAM.",
-    ),
-    (
-        "Store prices as integer cents.",
-        "rounding error in invoice totals",
-        "Keep money amounts in whole pennies.",
-    ),
-    (
-        "Parallel tests must not share one temporary folder.",
-        "flaky suite when using several workers",
-        "Give each concurrently running test its own temp directory.",
-    ),
-    (
-        "Purge the CDN cache on every release.",
-        "visitors still see an old page after deploying",
-        "Invalidate cached edge content whenever you ship a new version.",
-    ),
-    (
-        "Scheduled jobs use UTC.",
-        "nightly task started at a wrong hour",
-        "Cron times are given in universal time.",
-    ),
-    (
-        "Retry failed HTTP requests with exponential backoff.",
-        "their API answers too many calls",
-        "When a web call errors, try again, waiting longer each time.",
-    ),
-)
-# The sentences of one language are on different subjects: migrations, soup and football.
-_UNRELATED: dict[Language, tuple[str, ...]] = {
-    "latin": (
-        "Die Migrationen müssen vor dem Start ausgeführt werden.",
-        "Wie kocht man eine leckere Gemüsesuppe?",
-        "Unsere Mannschaft hat gestern das Fußballspiel gewonnen.",
-    ),
-    "cyrillic": (
-        "Миграции нужно запускать перед стартом сервера.",
-        "Как приготовить вкусный овощной суп?",
-        "Наша команда вчера выиграла футбольный матч.",
-    ),
-    "han": ("启动服务器之前必须先运行数据库迁移。", "怎么做一碗好喝的蔬菜汤？", "我们队昨天赢了足球比赛。"),
-    "hangul": (
-        "서버를 시작하기 전에 마이그레이션을 실행해야 합니다.",
-        "맛있는 야채 수프는 어떻게 만드나요?",
-        "우리 팀이 어제 축구 경기에서 이겼다.",
-    ),
-    "other": (
-        "يجب تشغيل ترحيل قاعدة البيانات قبل بدء الخادم.",
-        "كيف أطبخ حساء خضار لذيذ؟",
-        "فاز فريقنا بمباراة كرة القدم أمس.",
-    ),
-}
-# Raise it when the sentences or the way that they are used change.
-_VERSION = 1
 # The default model's mean cosine of a lesson to other subjects, to its question and to its rewording.
 _DEFAULT_LEVELS = (0.095, 0.34, 0.6)
 _FOR_QUERIES = ("unrelated", "weak", "on_topic", "clear", "alike")
@@ -98,12 +27,12 @@ def _thresholds(
     """Puts each threshold at the same place among the model's levels as it has among the default model's."""
     apart = [
         float(lessons[one[0]] @ others[text])
-        for one in _LESSONS
-        for row in _LESSONS
+        for one in LESSONS
+        for row in LESSONS
         if row != one
         for text in row
     ]
-    answering, reworded = (fmean(lessons[row[0]] @ others[row[kind]] for row in _LESSONS) for kind in (1, 2))
+    answering, reworded = (fmean(lessons[row[0]] @ others[row[kind]] for row in LESSONS) for kind in (1, 2))
     known: tuple[float, ...] = (*_DEFAULT_LEVELS, 1.0)
     wanted: tuple[float, ...] = (fmean(apart), answering, reworded, 1.0)
     if not fmean(apart) + pstdev(apart) / 2 < answering < reworded < 0.999:
@@ -113,14 +42,13 @@ def _thresholds(
 
 
 def calibrate(embedder: Embedder) -> Scale:
-    texts = [text for group in (*_LESSONS, *_UNRELATED.values()) for text in group]
-    queries = memories = dict(zip(texts, embed_checked(embedder, texts, query=True), strict=True))
+    queries = memories = dict(zip(TEXTS, embed_checked(embedder, TEXTS, query=True), strict=True))
     if (profile := known_profile(embedder)) and profile.query_prefix != profile.document_prefix:
-        memories = dict(zip(texts, embed_checked(embedder, texts), strict=True))
+        memories = dict(zip(TEXTS, embed_checked(embedder, TEXTS), strict=True))
     found = _thresholds(_FOR_QUERIES, memories, queries) | _thresholds(_FOR_MEMORIES, memories, memories)
     unread = tuple(
         language
-        for language, group in _UNRELATED.items()
+        for language, group in UNRELATED.items()
         if fmean(queries[one] @ memories[other] for one, other in combinations(group, 2)) >= found["weak"]
     )
     return Scale(**found, unread=unread)
@@ -137,8 +65,8 @@ def _from_json(data: bytes) -> Scale:
 def measured_scale(embedder: Embedder) -> Scale:
     """The scale is kept in the user's cache, so that a hosted model is sent the sentences only once."""
     profile = known_profile(embedder)
-    key = f"{_VERSION} {embedder.identity} {profile.query_prefix if profile else ''}"
-    path = user_folder("cache") / "models" / f"scale-{short_hash(key)}.json"
+    key = f"{VERSION} {embedder.identity} {profile.query_prefix if profile else ''}"
+    path = cache_file("scale.json", key)
     with suppress(OSError, ValueError, TypeError):
         return _from_json(path.read_bytes())
     try:
@@ -147,7 +75,22 @@ def measured_scale(embedder: Embedder) -> Scale:
         if profile:
             raise
         return DEFAULT_SCALE  # a program's own embedder may know only that program's texts
-    with suppress(OSError, ProjmemError):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(path, json.dumps(scale).encode(), sync=False)
+    keep(path, json.dumps(scale).encode())
     return scale
+
+
+def measured_centre(identity: str, embed: "Callable[[Sequence[str]], Vectors]") -> "Vectors":
+    """The part that all of a model's unit vectors share. It is kept in the user's cache.
+
+    A store's own mean would take away the store's subject too, and then off-topic queries match better.
+    """
+    import numpy as np
+
+    path = cache_file("centre.json", identity)
+    with suppress(OSError, ValueError, TypeError):
+        kept = np.array(json.loads(path.read_bytes()), np.float32)
+        if kept.ndim == 1 and kept.size > 1:
+            return kept
+    centre: Vectors = unit_length(embed(TEXTS)).mean(axis=0)
+    keep(path, json.dumps(centre.tolist()).encode())
+    return centre

@@ -9,7 +9,8 @@ from functools import cached_property
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, Any
 
-from projmem.embedding.base import EmbeddingError
+from projmem.embedding import samples
+from projmem.embedding.base import EmbeddingError, unit_length
 from projmem.embedding.profiles import PROFILES, Profile, local_profile
 from projmem.embedding.sessions import CONFIG_FILE, GRAPH_VERSION, needs_converting, open_session
 from projmem.embedding.threads import side_by_side
@@ -167,6 +168,7 @@ class LocalEmbedder:
         revision = f"{status.st_size}-{status.st_mtime_ns}" if folder == self._folder else folder.name
         revision += f"+graph{GRAPH_VERSION}" if needs_converting(weights.name) else ""
         revision += f"+{self._pooling}" if self._pooling != "mean" else ""
+        revision += f"+centred{samples.VERSION}" if self.profile.centred else ""
         file = weights.relative_to(folder).as_posix()
         return f"{self._model}/{file}@{revision} {self.profile.document_prefix}".strip()
 
@@ -183,10 +185,19 @@ class LocalEmbedder:
             return self._loaded
 
     def embed(self, texts: Sequence[str], *, query: bool = False) -> "Vectors":
+        vectors = self._embed_each([self.profile.with_prefix(text, query=query) for text in texts])
+        return unit_length(vectors) - self._centre if self.profile.centred else vectors
+
+    @cached_property
+    def _centre(self) -> "Vectors":
+        from projmem.embedding.calibration import measured_centre
+
+        return measured_centre(self.identity, self._embed_each)
+
+    def _embed_each(self, texts: Sequence[str]) -> "Vectors":
         """One text a call: a quantised model's output depends on the rest of its batch."""
         import numpy as np
 
-        texts = [self.profile.with_prefix(text, query=query) for text in texts]
         threads = 1 if len(texts) < 8 else min(os.cpu_count() or 1, 8)
         return np.stack(side_by_side(self._embed_one, texts, threads))
 
@@ -211,6 +222,8 @@ class LocalEmbedder:
 
     def embed_words(self, query: str) -> "tuple[list[str], Vectors]":
         """Each token's vector with the word that it is a piece of, for weighting words by their rarity."""
+        if self.profile.centred:
+            return [""], unit_length(self.embed([query], query=True))
         tokens, vectors = self._run(self.profile.with_prefix(query, query=True))
         if len(vectors) != len(tokens):
             return [""], vectors

@@ -60,6 +60,7 @@ class Profile(NamedTuple):
     file: str | None = None
     pooling: str | None = None
     window: int = 256
+    centred: bool = False  # for a model whose cosines bunch together: subtract what all its vectors share
     body_weight: int = 1  # of a memory's full text in its vector, beside 1 for its description
     query_prefix: str = ""
     document_prefix: str = ""
@@ -100,8 +101,9 @@ PROFILES = {
         "model.safetensors",
         pooling="cls",
         window=512,
+        centred=True,
         body_weight=2,
-        scale=Scale(0.728, 0.787, 0.817, 0.878, 0.918, 0.817, 0.867, 0.904, 0.967, _ALL_BUT_ENGLISH),
+        scale=Scale(unread=_ALL_BUT_ENGLISH),  # centred, its cosines are like the default model's
     ),
     "multilingual": Profile(
         "ibm-granite/granite-embedding-97m-multilingual-r2",
@@ -109,8 +111,19 @@ PROFILES = {
         "model.safetensors",
         pooling="cls",
         window=512,
+        centred=True,
         body_weight=2,
-        scale=Scale(0.675, 0.745, 0.78, 0.854, 0.901, 0.78, 0.839, 0.884, 0.96),
+        scale=Scale(
+            unrelated=0.05,
+            weak=0.24,
+            on_topic=0.34,
+            clear=0.58,
+            alike=0.72,
+            same_sense=0.34,
+            paraphrase=0.53,
+            same_subject=0.67,
+            close=0.89,
+        ),
     ),
 }
 

@@ -6,10 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from projmem.embedding.base import EmbeddingError
-from projmem.model.errors import ProjmemError
+from projmem.embedding.cache import cache_file, keep
 from projmem.model.text import one_line
-from projmem.store.files import write_atomically
-from projmem.store.locations import short_hash, user_folder
 
 CONFIG_FILE = "config.json"
 # Raise it when the same weights would give another graph.
@@ -36,8 +34,7 @@ def open_session(weights: Path, config: Path) -> Any:
     if not needs_converting(weights.name):
         return _session(weights)
     status = weights.stat()
-    key = short_hash(f"{GRAPH_VERSION} {weights} {status.st_size} {status.st_mtime_ns}")
-    converted = user_folder("cache") / "models" / f"graph-{key}.onnx"
+    converted = cache_file("graph.onnx", f"{GRAPH_VERSION} {weights} {status.st_size} {status.st_mtime_ns}")
     if converted.is_file():
         with suppress(Exception):  # a damaged file is made again; onnxruntime's errors share no base class
             return _session(converted)
@@ -50,7 +47,5 @@ def open_session(weights: Path, config: Path) -> Any:
             f"{weights} cannot be run: {one_line(str(error), 200)}.",
             "Download it again if it is damaged, or choose a model that has an ONNX file.",
         ) from error
-    with suppress(OSError, ProjmemError):
-        converted.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(converted, model)
+    keep(converted, model)
     return _session(model)

@@ -20,14 +20,13 @@ _SOME_COVERAGE = 0.25
 
 
 class Weights(NamedTuple):
-    """Beside a weight of 1 for similarity. `benchmarks/retrieval.py --tune` compares choices."""
+    """Beside a weight of 1 for similarity. `benchmarks/retrieval.py --tune` fits them."""
 
     keyword: float
-    coverage: float
     crowding: float
 
 
-WEIGHTS = Weights(keyword=0.15, coverage=0.2, crowding=0.5)
+WEIGHTS = Weights(keyword=0.2, crowding=0.45)
 
 
 def ranks(
@@ -75,8 +74,7 @@ def fuse(candidates: Sequence[Candidate], mode: str, fusion: str, weights: Weigh
         meaning = c.focus - weights.crowding * c.crowding
         if c.similarity is None:  # with no usable vector, an entry gets the similarity that its words suggest
             meaning = DEFAULT_SCALE.weak * (1 + 2 * c.coverage)
-        words = weights.keyword * keyword + weights.coverage * c.coverage
-        c.relevance = (max(meaning, 0) + words) / (1 + weights.keyword + weights.coverage)
+        c.relevance = (max(meaning, 0) + weights.keyword * keyword) / (1 + weights.keyword)
 
 
 def _recency(candidate: Candidate) -> float:

@@ -9,7 +9,7 @@ import pytest
 
 from projmem import ProjectMemory, ProjmemError
 from projmem.conversations.event import AgentEvent
-from projmem.embedding.base import embed_checked
+from projmem.embedding.base import embed_checked, unit_length
 from projmem.embedding.calibration import calibrate
 from projmem.embedding.local import LocalEmbedder
 from projmem.embedding.profiles import DEFAULT_SCALE, PROFILES
@@ -108,8 +108,8 @@ def test_the_default_model_keeps_the_identity_that_stored_vectors_have():
     ],
 )
 def test_safetensors_give_the_reference_implementations_vectors(model, short, long):
-    """The numbers are the first values of what transformers computes in float32, at unit length."""
-    vectors = embed_checked(local(model=model), [f"{LESSONS[0]}.", LONG_TEXT])
+    """The numbers start the vectors that transformers computes in float32, at unit length."""
+    vectors = unit_length(local(model=model)._embed_each([f"{LESSONS[0]}.", LONG_TEXT]))
     assert vectors[:, :6] == pytest.approx(np.array([short, long]), abs=0.005)
 
 
