@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from projmem.curation.neighbors import Neighbors
 from projmem.curation.sameness import Lesson
-from projmem.embedding.profiles import DEFAULT_SCALE
 from projmem.index import queries
 from projmem.model.record import DEFAULT_IMPORTANCE, Record, body_texts, created_at, links
 from projmem.model.results import Progress
@@ -15,7 +14,6 @@ from projmem.search.similar import disagreement, term_overlap
 from projmem.workspace.collection import IndexedStore
 from projmem.workspace.workspace import Workspace
 
-THRESHOLD = DEFAULT_SCALE.close
 # Two similar memories can contradict each other if they share this many of their terms.
 _SHARED_TERMS = 0.6
 _LARGEST_GROUP = 100

@@ -53,6 +53,13 @@ def test_a_model_whose_cosines_bunch_gives_the_same_answers(project):
     assert ids(memory.remember("Before seeding, run the migration scripts").similar) == [saved[0].id]
 
 
+def test_consolidate_uses_the_models_threshold_unless_given_one(project):
+    memory = ProjectMemory(project.root, embedder=Bunched(WordEmbedder()))
+    memory.remember_many(LESSONS[:2])
+    assert memory.consolidate().similar == []
+    assert len(memory.consolidate(threshold=0.9).similar) == 1
+
+
 def test_a_users_floor_is_a_cosine_as_explain_shows_it(project):
     memory = ProjectMemory(project.root, embedder=Bunched(WordEmbedder()))
     memory.remember_many(LESSONS[:1])

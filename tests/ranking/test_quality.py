@@ -26,7 +26,7 @@ QUESTIONS = read("questions.toml")
 FLOORS = {
     ("hybrid", "symptom"): 0.48,  # crowding
     ("hybrid", "request"): 0.64,  # crowding, inverse document frequency
-    ("hybrid", "code"): 0.85,  # the keyword and coverage weights
+    ("hybrid", "code"): 0.85,  # the keyword weight
     ("hybrid", "prompt"): 0.6,  # crowding, inverse document frequency
     ("vector", "prompt"): 0.6,  # the weight of rare words in the query's vector
     ("keyword", "request"): 0.28,  # inverse document frequency
