@@ -75,8 +75,7 @@ def _compose(
 
 def _matches(workspace: Workspace, event: AgentEvent, read: list[str], edited: list[str]) -> list[Match]:
     found = [matching.for_error(workspace, event)] if event.error and event.takes_context else []
-    # A command that has worked needs no warning any more.
-    if event.command and event.outcome != "worked":
+    if event.command:  # also once it has run, for clients that take no text before a call
         found.append(matching.for_command(workspace, event))
     if event.takes_context and (files := list(dict.fromkeys(edited + read))):
         found.append(matching.for_files(workspace, files, is_edit=bool(edited)))

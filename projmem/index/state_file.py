@@ -1,9 +1,13 @@
 """A small SQLite file of private state, which hooks that run in parallel take turns to change."""
 
+import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+
+from projmem.index.sealed import delete_database, is_damage
+from projmem.model.errors import ProjmemError
 
 _BUSY_SECONDS = 3
 
@@ -16,7 +20,7 @@ def _begin(path: Path | None, schema: str) -> sqlite3.Connection:
         db.execute("BEGIN IMMEDIATE")
         for statement in schema.split(";"):
             db.execute(statement)
-    except sqlite3.DatabaseError:
+    except (sqlite3.DatabaseError, UnicodeDecodeError):
         db.close()
         raise
     return db
@@ -28,7 +32,7 @@ def _begin_or_replace(path: Path, schema: str) -> sqlite3.Connection:
         return _begin(path, schema)
     except sqlite3.OperationalError:  # busy or read-only, which is no damage
         raise
-    except sqlite3.DatabaseError:
+    except (sqlite3.DatabaseError, UnicodeDecodeError):  # SQLite's message may quote damaged bytes
         path.unlink()
         return _begin(path, schema)
 
@@ -40,8 +44,21 @@ def transaction(path: Path | None, schema: str) -> Iterator[sqlite3.Connection]:
     with suppress(OSError, sqlite3.OperationalError):
         db = _begin_or_replace(path, schema) if path else None
     with closing(db or _begin(None, schema)) as opened:
-        yield opened
-        opened.execute("COMMIT")
+        try:
+            yield opened
+            opened.execute("COMMIT")
+        except (sqlite3.DatabaseError, json.JSONDecodeError, UnicodeDecodeError) as error:
+            if path is None or db is None:
+                raise
+            if isinstance(error, sqlite3.DatabaseError) and not is_damage(error):
+                raise ProjmemError(
+                    f"{path} cannot be written: {error}.", "Check the free disk space.", code="IO_ERROR"
+                ) from None
+            opened.close()
+            delete_database(path)
+            raise ProjmemError(
+                f"{path} was damaged, and has been emptied.", "Run this again.", code="CACHE_DAMAGED"
+            ) from None
 
 
 def is_on_disk(db: sqlite3.Connection) -> bool:

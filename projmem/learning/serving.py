@@ -36,5 +36,5 @@ def most_failing(workspace: Workspace) -> dict[str, str]:
 def warnings_for(workspace: Workspace, event: AgentEvent) -> dict[str, str]:
     """A command that sometimes works is named at the start only, since this use of it may be right."""
     folder = Excerpts(str(workspace.root)).folder(event.folder)
-    rows = (row for row in _proven(workspace) if not is_unreliable(row))
+    rows = (row for row in _proven(workspace) if event.outcome != "worked" and not is_unreliable(row))
     return _lines(workspace, [row for row in rows if repeats(evidence_of(row), event.command, folder)])

@@ -15,12 +15,12 @@ _LEFT_OUT = ("path", "archived")
 
 
 def filled(fields: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in fields.items() if value not in EMPTY}
+    return {key: value for key, value in fields.items() if value not in EMPTY and value is not False}
 
 
 def _light(entry: Entry) -> dict[str, Any]:
     shown = {key: value for key, value in entry.to_dict().items() if key not in _LEFT_OUT}
-    shown |= {"body": entry.memory.context} if entry.store == "history" else {}
+    shown |= {"body": entry.memory.context} if entry.memory.source == f"commit {entry.id[:12]}" else {}
     return filled(shown | {"anchors": [filled(anchor) for anchor in shown.get("anchors", ())]})
 
 
@@ -39,6 +39,7 @@ def list_labels(project: ProjectMemory) -> Any:
     limit=field("integer", "At most this many hits. Default: 10"),
     current_file=field("string", "The file being worked on. Memories about it rank higher."),
     sources=field("array", "Only these knowledge sources (docs, logs, commits). Default: memories and all."),
+    type=field("array", "Any of these types, such as fix or decision."),
     history=field("boolean", "Search commit messages too."),
 )
 def search_memories(
@@ -49,9 +50,10 @@ def search_memories(
     limit: int = 10,
     current_file: str | None = None,
     sources: list[str] | None = None,
+    type: Any = None,
     history: bool = False,
 ) -> Any:
-    filters = Filters(labels=label_query, status=status_filter)
+    filters = Filters(labels=label_query, status=status_filter, type=type)
     if not (text_query.strip() or current_file or narrows(filters)):
         filters["status"] = ("active", "stale")  # with nothing to go by, the most important ones
     hits = project.recall(

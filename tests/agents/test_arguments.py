@@ -76,3 +76,15 @@ def test_a_refusal_suggests_the_override_only_where_it_exists(project):
     assert "--allow-secrets" in project.run("add", text).stderr
     refused = project.run("labels", "add", "area:auth", text)
     assert refused.returncode == 2 and "--allow-secrets" not in refused.stderr
+
+
+@pytest.mark.anyio
+async def test_mcp_search_filters_by_type_and_gives_a_commits_body(project, memory):
+    memory.remember_many(
+        {"description": f"The pool {kind}", "id": kind, "type": kind} for kind in ("fix", "fact")
+    )
+    project.commit("Shrink the queue\n\nIt used too much memory.")
+    async with connect(project.root) as client:
+        assert ids(await call(client, "search_memories", text_query="pool", type="fix,decision")) == ["fix"]
+        (hit,) = await call(client, "search_memories", text_query="queue", history=True)
+        assert "too much memory" in hit["body"]

@@ -278,3 +278,12 @@ def test_events_of_the_python_api_are_learned_from_too(project):
         memory.context_for(AgentEvent("tool", command="gh pr diff --stat", error=NO_STAT))
         memory.context_for(AgentEvent("tool", command="gh pr diff", outcome="worked"))
         assert json.loads(project.run("--json", "inbox").stdout)["result"][0]["conversations"] == 1
+
+
+def test_damaged_drafts_cost_one_clear_error_and_no_memory(project, memory):
+    memory.remember("A rule.", id="rule")
+    wrong_then_right(Talk(memory))
+    path = project.root / ".git/projmem/learning.sqlite"
+    path.write_bytes(path.read_bytes().replace(b'"needs": ', b"\0" * 9))
+    assert "was damaged" in project.run("inbox").stderr
+    assert project.json("inbox") == [] and Talk(memory).start().ids == ["rule"]

@@ -16,7 +16,9 @@ from projmem.transfer.formats import FORMATS
 from projmem.workspace.request import Request
 from tests.support import CHECKOUT, ids
 
-SQL = re.compile(r"\b(?:SELECT .*FROM|INSERT INTO|DELETE FROM|PRAGMA \w|CREATE TABLE)|^(?:NOT )?e\.[a-z_]+\b")
+SQL = re.compile(
+    r"\b(?:SELECT .*FROM|INSERT INTO|DELETE FROM|PRAGMA \w|CREATE TABLE)|^(?:NOT )?e\.[a-z_]{2,}\b"
+)
 AREAS = (ProjectMemory, types.Facts, types.Sources, types.Tunnels, types.Analytics)
 
 
