@@ -8,6 +8,7 @@ from typing import NamedTuple, get_args
 from projmem.context.block import Block, Context, Section
 from projmem.context.from_history import history_sections
 from projmem.index.where import ANY, source_contains
+from projmem.learning.usage import importance_shifts
 from projmem.model.errors import InvalidInputError, require_at_least, require_choice
 from projmem.model.options import Layer
 from projmem.model.payload import listed
@@ -52,7 +53,8 @@ def add_identity(workspace: Workspace, block: Block) -> None:
 
 
 def wake_section(workspace: Workspace, tokens: int = WAKE_TOKENS) -> Section:
-    entries, unloaded = most_important(workspace, ContextQuery("", "", "", Filters()), max(tokens // 10, 20))
+    most, shifts = max(tokens // 10, 20), importance_shifts(workspace)
+    entries, unloaded = by_importance(workspace, workspace.stores(), Filters(), most, shifts=shifts)
     return Section("wake", "Most important:", entries, tokens, tokens_each=200, unloaded=unloaded)
 
 
