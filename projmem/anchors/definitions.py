@@ -192,13 +192,13 @@ def _by_rules(root: Node, rules: Rules) -> Iterator[Definition]:
         ]
 
 
-def definitions(root: Node, family: str) -> Iterator[Definition]:
-    """In the order of the file, each under its dotted name."""
+def definitions(root: Node, family: str, word: str = "") -> Iterator[Definition]:
+    """In the order of the file, each under its dotted name. Code that lacks `word` may be skipped."""
     rules = rules_for(family)
-    return _by_rules(root, rules) if rules else _by_tables(root, family)
+    return _by_rules(root, rules) if rules else _by_tables(root, family, word.encode())
 
 
-def _by_tables(root: Node, family: str) -> Iterator[Definition]:
+def _by_tables(root: Node, family: str, word: bytes) -> Iterator[Definition]:
     waiting = [(root, "", False)]
     while waiting:
         node, namespace, is_local = waiting.pop()
@@ -216,4 +216,6 @@ def _by_tables(root: Node, family: str) -> Iterator[Definition]:
             yield Definition(namespace + "".join(_field(element, "name")), DECLARED, [element])
         is_local = is_local or node.type in _FUNCTIONS
         children = [child for child in node.named_children if child.child_count or node.type == "enum_body"]
+        if word:
+            children = [child for child in children if word in (child.text or b"")]
         waiting += [(child, namespace, is_local) for child in reversed(children)]

@@ -39,12 +39,16 @@ def _last_line(node: Node) -> int:
     return row + 1 if column else row  # a `#define` takes in its line break
 
 
-def _definitions(path: str, text: str, family: str) -> Iterator[Definition]:
+# Several symbols of one file are often looked up in a row.
+_parsed = lru_cache(maxsize=8)(parse)
+
+
+def _definitions(path: str, text: str, family: str, word: str) -> Iterator[Definition]:
     rules = rules_for(family)
     if rules and rules.scan:
         yield from (Definition(each.name, DEFINED, [], each) for each in rules.scan(text))
         return
-    yield from definitions(parse(path, text), family)
+    yield from definitions(_parsed(path, text), family, word)
     for version, rows in rules.rereadings(text) if rules else ():
         found = definitions(parse(path, version), family)
         yield from (each for each in found if each.nodes[0].start_point[0] in rows)
@@ -53,10 +57,10 @@ def _definitions(path: str, text: str, family: str) -> Iterator[Definition]:
 class Symbols:
     """The symbols of one file."""
 
-    def __init__(self, path: str, text: str, family: str) -> None:
+    def __init__(self, path: str, text: str, family: str, word: str = "") -> None:
         self._text, self._family = text, family
         self._named: dict[str, list[Definition]] = {}
-        for definition in _definitions(path, text, family):
+        for definition in _definitions(path, text, family, word):
             same_name = self._named.setdefault(definition.name, [])
             if same_name and definition.rank < same_name[0].rank:
                 same_name.clear()
@@ -127,10 +131,13 @@ class Symbols:
 
 # `verify` reads up to 30 versions of a file for each anchor in it, and a smaller cache would keep none.
 @lru_cache(maxsize=40)
-def symbols_of(path: str, text: str) -> Symbols | None:
-    """None for a language that has no grammar here."""
+def symbols_of(path: str, text: str, word: str = "") -> Symbols | None:
+    """None for a language that has no grammar here.
+
+    With `word`, only symbols of that name are sure to be in it, which is much faster.
+    """
     family = family_of(path)
-    return Symbols(path, text, family) if family else None
+    return Symbols(path, text, family, word) if family else None
 
 
 def locate_symbol(anchor: Anchor, path: str, text: str) -> Located | None:

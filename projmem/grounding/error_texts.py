@@ -15,8 +15,9 @@ _SINGLE_QUOTED = re.compile(r"(?<![\w(='])['‘](?=\w)((?:[^\n'’]|(?<=\w)['’
 _SAYS = (
     r"(?:(?:fail|crash|exit|abort|die|error|reject|refus|stop|break|panic)\w*(?: [\w-]+){0,4} with"
     r"|throws?|threw|thrown|rais(?:es?|ed)|report(?:s|ed)?|print(?:s|ed)?|says?|said|warn(?:s|ed|ing)?"
-    r"|complain\w*|logs|logged|shows?|showed|gives?|gave|returns?|returned|emits?|get|got|see|hits?"
-    r"|causes?|caused|fails?|failed|errors?|exception|message|symptoms?|(?-i:[A-Z]+\d{3,5}|E[A-Z]{4,}))"
+    r"|complain\w*|logs|logged|shows?|showed|gives?|gave|returns?|returned|emits?|get|got|hits?"
+    r"|(?:you|we|ll|may) see|causes?|caused|fails?|failed|errors?|exception|message|symptoms?"
+    r"|(?-i:[A-Z]+\d{3,5}|E[A-Z]{4,}))"
 )
 # The long patterns are compiled on first use, because most lessons quote no error and `add` must be quick.
 _CUE_BEFORE = rf"(?i)(?:\b|_){_SAYS}(?: an?| the)?[:,]?\s*\(?$"

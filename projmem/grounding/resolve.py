@@ -105,7 +105,7 @@ class Resolver:
     def _anchor_in(self, version: str, path: str, name: Name, *, is_named: bool) -> Anchor | None:
         from projmem.anchors.symbols import symbols_of
 
-        symbols = symbols_of(path, self._code.text(version, path) or "")
+        symbols = symbols_of(path, self._code.text(version, path) or "", name.word)
         if symbols is None:
             return None
         found = symbols.matching(f"{name.owner}.{name.word}") if name.owner else []

@@ -33,6 +33,7 @@ def test_a_quoted_error_is_a_trigger(text, trigger):
         "It fails with 'command not found'",
         "It prints 'all migrations applied' at the end",
         "It fails with 'git commit --no-verify' too",
+        'For more, see the "Single runs are not baselines" section',
         "The rule is 'no mocks in unit tests'",
         "The prompt says 'do not close the ticket'",
         "The check returns 'pid !== null && not done'",
