@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from onnx import TensorProto
 
 from projmem.embedding.graph import Graph
 from projmem.embedding.safetensors_file import Weights
@@ -47,7 +46,7 @@ class _Rotation:
         self._graph = graph
         self._half = half = head_size // 2
         speeds = np.tile(float(base) ** (-np.arange(half) / half), 2)
-        positions = graph.step("Cast", graph.step("Unsqueeze", graph.positions, [1]), to=TensorProto.FLOAT)
+        positions = graph.as_float(graph.step("Unsqueeze", graph.positions, [1]))
         angles = graph.step("Mul", positions, speeds)
         self._cosines = graph.step("Cos", angles)
         self._sines = graph.step("Mul", graph.step("Sin", angles), np.repeat([-1.0, 1.0], half))

@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from onnx import TensorProto, helper, numpy_helper
 
+from projmem.embedding import onnx_file
 from projmem.embedding.safetensors_file import Weights
 
 if TYPE_CHECKING:
@@ -28,8 +28,8 @@ class Graph:
 
     def __init__(self, weights: Weights) -> None:
         self._weights = weights
-        self._nodes: list[Any] = []
-        self._constants: list[Any] = []
+        self._nodes: list[bytes] = []
+        self._constants: list[bytes] = []
         self.tokens = self.step("Reshape", "input_ids", [-1])
         count = self.step("Size", self.tokens)
         self.positions = self.step("Range", 0, count, 1)
@@ -38,18 +38,21 @@ class Graph:
         """An input is the name of an earlier result, or a constant."""
         names = [each if isinstance(each, str) else self._constant(each) for each in inputs]
         result = f"step{len(self._nodes)}"
-        self._nodes.append(helper.make_node(operator, names, [result], **attributes))
+        self._nodes.append(onnx_file.node(operator, names, result, **attributes))
         return result
 
     def _constant(self, value: "ArrayLike") -> str:
         array, name = np.asarray(value), f"constant{len(self._constants)}"
         array = array.astype(np.float32) if array.dtype == np.float64 else array
-        self._constants.append(numpy_helper.from_array(array, name))
+        self._constants.append(onnx_file.tensor(name, array))
         return name
+
+    def as_float(self, value: str) -> str:
+        return self.step("Cast", value, to=onnx_file.TYPES["float32"])
 
     def lookup(self, name: str, rows: "str | ArrayLike") -> str:
         table, scales = _quantised(self._weights[f"{name}.weight"])
-        found = self.step("Cast", self.step("Gather", table, rows), to=TensorProto.FLOAT)
+        found = self.as_float(self.step("Gather", table, rows))
         return self.step("Mul", found, self.step("Gather", scales, rows))
 
     def linear(self, value: str, name: str, part: int = 0, parts: int = 1) -> str:
@@ -90,8 +93,6 @@ class Graph:
 
     def finished(self, result: str) -> bytes:
         """The model's file. Like an exported model, it takes and returns a batch, here of one text."""
-        output = helper.make_tensor_value_info(self.step("Unsqueeze", result, [0]), TensorProto.FLOAT, None)
-        tokens = helper.make_tensor_value_info("input_ids", TensorProto.INT64, [1, "tokens"])
-        graph = helper.make_graph(self._nodes, "encoder", [tokens], [output], self._constants)
-        versions = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
-        return bytes(helper.make_model(graph, opset_imports=versions, ir_version=8).SerializeToString())
+        output = onnx_file.value_info(self.step("Unsqueeze", result, [0]), "float32", [1, "tokens", "width"])
+        tokens = onnx_file.value_info("input_ids", "int64", [1, "tokens"])
+        return onnx_file.model(self._nodes, self._constants, tokens, output)

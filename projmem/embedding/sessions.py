@@ -34,7 +34,8 @@ def open_session(weights: Path, config: Path) -> Any:
     if not needs_converting(weights.name):
         return _session(weights)
     status = weights.stat()
-    converted = cache_file("graph.onnx", f"{GRAPH_VERSION} {weights} {status.st_size} {status.st_mtime_ns}")
+    key = f"{GRAPH_VERSION} {weights.resolve()} {status.st_size} {status.st_mtime_ns}"
+    converted = cache_file("graph.onnx", key)
     if converted.is_file():
         with suppress(Exception):  # a damaged file is made again; onnxruntime's errors share no base class
             return _session(converted)
