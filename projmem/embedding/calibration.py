@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from projmem.embedding.base import Embedder, EmbeddingError, embed_checked, unit_length
 from projmem.embedding.cache import cache_file, keep
 from projmem.embedding.profiles import DEFAULT_SCALE, Scale, interpolate, known_profile
-from projmem.embedding.samples import LESSONS, TEXTS, UNRELATED, VERSION
+from projmem.embedding.samples import LESSONS, TEXTS, UNRELATED, VARIED, VERSION
 
 if TYPE_CHECKING:
     from projmem.embedding.base import Vectors
@@ -91,6 +91,6 @@ def measured_centre(identity: str, embed: "Callable[[Sequence[str]], Vectors]") 
         kept = np.array(json.loads(path.read_bytes()), np.float32)
         if kept.ndim == 1 and kept.size > 1:
             return kept
-    centre: Vectors = unit_length(embed(TEXTS)).mean(axis=0)
+    centre: Vectors = unit_length(embed(VARIED)).mean(axis=0)
     keep(path, json.dumps(centre.tolist()).encode())
     return centre

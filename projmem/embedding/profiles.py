@@ -88,6 +88,7 @@ def known_profile(embedder: object) -> Profile | None:
 DEFAULT_SCALE = Scale()
 _ALL_BUT_ENGLISH: tuple[Language, ...] = ("latin", "cyrillic", "han", "hangul", "other")
 
+# Once centred, both granite models measure within 0.04 of the default model, so they share its thresholds.
 PROFILES = {
     "default": Profile(
         "Xenova/all-MiniLM-L6-v2",
@@ -103,7 +104,7 @@ PROFILES = {
         window=512,
         centred=True,
         body_weight=2,
-        scale=Scale(unread=_ALL_BUT_ENGLISH),  # centred, its cosines are like the default model's
+        scale=Scale(unread=_ALL_BUT_ENGLISH),
     ),
     "multilingual": Profile(
         "ibm-granite/granite-embedding-97m-multilingual-r2",
@@ -113,17 +114,7 @@ PROFILES = {
         window=512,
         centred=True,
         body_weight=2,
-        scale=Scale(
-            unrelated=0.05,
-            weak=0.24,
-            on_topic=0.34,
-            clear=0.58,
-            alike=0.72,
-            same_sense=0.34,
-            paraphrase=0.53,
-            same_subject=0.67,
-            close=0.89,
-        ),
+        scale=Scale(),
     ),
 }
 

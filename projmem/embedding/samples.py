@@ -3,7 +3,7 @@
 from projmem.embedding.languages import Language
 
 # Raise it when the sentences change, since scales and centred vectors depend on them.
-VERSION = 1
+VERSION = 2
 # Each row has a lesson, a question that it answers in other words, and the lesson reworded.
 LESSONS = (
     (
@@ -47,28 +47,45 @@ LESSONS = (
         "When a web call errors, try again, waiting longer each time.",
     ),
 )
-# The sentences of one language are on different subjects: migrations, soup and football.
+# The sentences of one language are on different subjects.
 UNRELATED: dict[Language, tuple[str, ...]] = {
     "latin": (
-        "Die Migrationen müssen vor dem Start ausgeführt werden.",
+        "Die Protokolle werden nach einer Woche gelöscht.",
         "Wie kocht man eine leckere Gemüsesuppe?",
         "Unsere Mannschaft hat gestern das Fußballspiel gewonnen.",
     ),
     "cyrillic": (
-        "Миграции нужно запускать перед стартом сервера.",
-        "Как приготовить вкусный овощной суп?",
-        "Наша команда вчера выиграла футбольный матч.",
+        "Компилятор выдаёт предупреждение о неиспользуемой переменной.",
+        "Сколько стоит билет на поезд?",
+        "Завтра будет холодно и пойдёт снег.",
     ),
-    "han": ("启动服务器之前必须先运行数据库迁移。", "怎么做一碗好喝的蔬菜汤？", "我们队昨天赢了足球比赛。"),
+    "han": ("这个按钮在小屏幕上显示不全。", "附近有没有好的书店？", "我妹妹每天早上练习钢琴。"),
     "hangul": (
-        "서버를 시작하기 전에 마이그레이션을 실행해야 합니다.",
-        "맛있는 야채 수프는 어떻게 만드나요?",
-        "우리 팀이 어제 축구 경기에서 이겼다.",
+        "인증서는 매년 갱신해야 합니다.",
+        "이 꽃은 물을 얼마나 자주 줘야 하나요?",
+        "어제 친구와 영화를 봤다.",
     ),
     "other": (
-        "يجب تشغيل ترحيل قاعدة البيانات قبل بدء الخادم.",
-        "كيف أطبخ حساء خضار لذيذ؟",
-        "فاز فريقنا بمباراة كرة القدم أمس.",
+        "يجب ترتيب القائمة حسب الاسم.",
+        "أين أقرب صيدلية؟",
+        "اشترى جاري سيارة جديدة.",
     ),
 }
 TEXTS = [text for group in (*LESSONS, *UNRELATED.values()) for text in group]
+# A centre weakens every subject that it leans towards, so it is taken over many, each of them once.
+VARIED = [
+    *(lesson for lesson, _, _ in LESSONS),
+    *(text for group in UNRELATED.values() for text in group),
+    *"""
+    Parser rejects trailing commas|Rename the helper|socket closed unexpectedly|Add a dark theme
+    What does this flag do?|Document the return value|Upgrade the compiler|null pointer in the constructor
+    The printer is out of paper|Matrix inversion loses precision|Convert audio to another format
+    Emails go to spam|Keyboard shortcut opens the wrong menu|Avoid global state|Split a string on tabs
+    The archive is corrupt|Who owns this module?|Draw a bar chart|Two threads wait for each other
+    Battery drains overnight|Revert the last change|Search ignores accents|Mount a network drive
+    That should be enough|Let me think about it|Nice to meet you|Could you check once more?
+    The meeting moved to Tuesday|Bees pollinate orchards|The treaty ended a long war|Interest rates rose
+    """.strip()
+    .replace("\n    ", "|")
+    .split("|"),
+]
