@@ -1,8 +1,9 @@
 """What projmem knows about each model: its files, how to run it, and what its cosines mean."""
 
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from projmem.embedding.languages import Language, language_of
+if TYPE_CHECKING:
+    from projmem.embedding.languages import Language
 
 UNREAD_HINT = (
     "The embedding model cannot read this language, so only words were matched. "
@@ -23,9 +24,11 @@ class Scale(NamedTuple):
     paraphrase: float = 0.5  # two passages that are linked with no word in common
     same_subject: float = 0.65  # two memories that share most words, and so could contradict each other
     close: float = 0.88  # a pair that `consolidate` lists
-    unread: tuple[Language, ...] = ()  # languages in which any text looks like any other
+    unread: "tuple[Language, ...]" = ()  # languages in which any text looks like any other
 
     def reads(self, text: str) -> bool:
+        from projmem.embedding.languages import language_of
+
         return not self.unread or language_of(text) not in self.unread
 
     def strength(self, cosine: float) -> float:
@@ -86,7 +89,7 @@ def known_profile(embedder: object) -> Profile | None:
 
 
 DEFAULT_SCALE = Scale()
-_ALL_BUT_ENGLISH: tuple[Language, ...] = ("latin", "cyrillic", "han", "hangul", "other")
+_ALL_BUT_ENGLISH: "tuple[Language, ...]" = ("latin", "cyrillic", "han", "hangul", "other")
 
 # Once centred, both granite models measure within 0.04 of the default model, so they share its thresholds.
 PROFILES = {
