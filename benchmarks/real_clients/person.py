@@ -1,0 +1,84 @@
+"""Someone with a home folder of their own and one checkout, who runs commands and talks to agents."""
+
+import os
+import subprocess
+from abc import ABC, abstractmethod
+from pathlib import Path
+
+from real_clients.script import Call, Script, Step
+from real_clients.stand_in import playing
+
+_SECONDS = 600
+# Nothing else is inherited, so that no real key or setting reaches a client.
+_INHERITED = ("PATH", "PYTHONPATH", "LANG")
+_GIT_IDENTITY = {
+    f"GIT_{role}_{field}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for field, value in (("NAME", "Tester"), ("EMAIL", "tester@example.com"))
+}
+
+
+class Agent(ABC):
+    """How one client is started, and what its tools are called."""
+
+    name: str
+    # Whether `projmem learn` reads its transcripts.
+    has_transcripts = False
+
+    @abstractmethod
+    def prepare(self, person: "Person", url: str) -> dict[str, str]:
+        """Write the user's settings for the model at `url`, and return the client's variables."""
+
+    @abstractmethod
+    def command(self, prompt: str) -> list[str]: ...
+
+    @abstractmethod
+    def shell(self, command: str) -> Call: ...
+
+    @abstractmethod
+    def mcp(self, tool: str, **arguments: object) -> Call: ...
+
+    def delegate(self, task: str) -> list[Step]:
+        """The steps that start a subagent and wait for it. None if subagents get no start context."""
+        return []
+
+
+class Person:
+    def __init__(self, folder: Path) -> None:
+        self.home, self.project = folder / "home", folder / "shop"
+        for each in (self.home, self.project):
+            each.mkdir(parents=True, exist_ok=True)
+        self.env = {name: os.environ[name] for name in _INHERITED if name in os.environ} | _GIT_IDENTITY
+        self.env |= {"HOME": str(self.home), "PROJMEM_EMBEDDING_PROVIDER": "none", "DO_NOT_TRACK": "1"}
+        # Some clients run commands in a login shell, which resets PATH.
+        self.write(self.home / ".profile", f"export PATH='{self.env['PATH']}'\n")
+
+    @staticmethod
+    def write(path: Path, text: str) -> None:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+
+    def run(self, *command: str, **env: str) -> str:
+        """Its output, then its stderr. A command that fails stops the run."""
+        done = subprocess.run(
+            command,
+            cwd=self.project,
+            env=self.env | env,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=_SECONDS,
+        )
+        if done.returncode:
+            raise RuntimeError(f"{' '.join(command)} failed:\n{done.stdout}{done.stderr}")
+        return done.stdout + done.stderr
+
+    def commit(self) -> None:
+        self.run("git", "add", "-A")
+        self.run("git", "commit", "-q", "-m", "Work")
+
+    def talk(self, agent: Agent, script: Script, *subagents: Script, **env: str) -> str:
+        """One headless conversation. It returns what the client printed; the scripts hold what it sent."""
+        with playing([script, *subagents]) as model:
+            proxies = dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY"), model.url) | {"NO_PROXY": "127.0.0.1"}
+            return self.run(*agent.command(script.prompt), **proxies | agent.prepare(self, model.url) | env)
