@@ -140,9 +140,10 @@ def symbols_of(path: str, text: str, word: str = "") -> Symbols | None:
     return Symbols(path, text, family, word) if family else None
 
 
-def locate_symbol(anchor: Anchor, path: str, text: str) -> Located | None:
+def locate_symbol(anchor: Anchor, path: str, text: str, *, alone: bool = False) -> Located | None:
     name = anchor["symbol"]
-    symbols = symbols_of(path, text) if name.rpartition(".")[2][:8] in text else None
+    word = last if alone and (last := name.rpartition(".")[2]).isidentifier() else ""
+    symbols = symbols_of(path, text, word) if name.rpartition(".")[2][:8] in text else None
     if symbols is None or name not in symbols:
         return None
     return Located(symbols.lines(name), symbols.fingerprint(name) == anchor["fingerprint"])
