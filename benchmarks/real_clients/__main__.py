@@ -10,16 +10,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-sys.path[0] = str(Path(__file__).parents[1])
-
-from real_clients.claude import Claude
-from real_clients.codex import Codex
-from real_clients.loop import checks
-
-AGENTS = {agent.name: agent for agent in (Claude(), Codex())}
-
 
 def main() -> int:
+    sys.path[0] = str(Path(__file__).parents[1])
+    from real_clients.agents import AGENTS
+    from real_clients.loop import checks
+
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clients", nargs="+", choices=AGENTS)
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="Work in this new folder, and leave it.")
