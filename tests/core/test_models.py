@@ -149,3 +149,11 @@ def test_a_teams_built_in_model_waits_for_one_command(real_model, project, memor
     project.put("bird", "canary")
     assert ids(memory.recall("canary")) == ["bird"]
     assert "`PROJMEM_EMBEDDING_MODEL=multilingual projmem index`" in warnings[0]
+
+
+def test_tunnels_need_the_models_own_likeness(project):
+    memory = ProjectMemory(project.root, embedder=Bunched(WordEmbedder()))
+    memory.remember_many(["Kafka consumers lag", "Buttons have rounded corners"])
+    memory.remember("Kafka partitions lag", scope="local")
+    memory.remember("Contracts renew annually", scope="local")
+    assert [tunnel.topic for tunnel in memory.tunnels.auto()] == ["kafka"]

@@ -63,6 +63,8 @@ def test_unreadable_notes_are_not_called_alike(real_model, memory):
     memory.remember(MIGRATIONS)
     assert memory.remember("Перед отправкой изменений обязательно проверяйте форматирование").similar == []
     assert memory.consolidate(threshold=0.5).similar == []
+    memory.remember("Пароль от тестового стенда хранится у дежурного", scope="local")
+    assert memory.tunnels.auto() == []
 
 
 @pytest.mark.parametrize(
