@@ -4,6 +4,7 @@ Importing this module loads the whole package, so projmem itself names it only i
 """
 
 from projmem.anchors.freshness import AnchorState
+from projmem.anchors.imported_text import SourceChange
 from projmem.api.analytics import Analytics
 from projmem.api.facts import Facts
 from projmem.api.learning import Inbox
@@ -125,6 +126,7 @@ __all__ = [
     "Similar",
     "SimilarPair",
     "Source",
+    "SourceChange",
     "SourceFile",
     "SourceKind",
     "SourceStatus",

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from projmem.anchors.anchor import Anchor, Lines, cite
 from projmem.anchors.files import WorkFiles
 from projmem.anchors.ignored import IgnoredFiles
+from projmem.anchors.imported_text import ImportedFiles, SourceChange
 from projmem.model.inferred import mark_of
 from projmem.model.paths import is_glob, tidy_path
 from projmem.store.gate import is_linked
@@ -63,6 +64,7 @@ class Freshness:
 
     state: str = "unanchored"
     anchors: list[AnchorState] = field(default_factory=list)
+    source_change: SourceChange | None = None
 
 
 def outdates_authors_citation(states: Iterable[AnchorState]) -> bool:
@@ -76,6 +78,7 @@ class Checker:
     def __init__(self, workspace: Workspace, *, thorough: bool = False) -> None:
         self.files = WorkFiles(workspace)
         self._ignored = IgnoredFiles(workspace, use_cache=not thorough)
+        self.imported = ImportedFiles(self.files, self._ignored)
         self._thorough = thorough
         self._new_names: dict[str, str | None] = {}
 
@@ -95,7 +98,7 @@ class Checker:
         entries = list(entries)
         shared = (entry for entry in entries if entry.store == "project")
         self._ignored.look_up(anchor["path"] for entry in shared for anchor in entry.memory.anchors)
-        found = [self._freshness(entry) for entry in entries]
+        found = [replace(self._freshness(each), source_change=self.imported.change(each)) for each in entries]
         self.files.save_answers()
         return found
 

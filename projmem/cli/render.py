@@ -38,9 +38,12 @@ def entry_lines(entry: Entry, *flags: str, details: Sequence[str] = ()) -> Itera
 def checked_lines(entry: CheckedEntry, details: Sequence[str]) -> Iterator[str]:
     doubt = f"code {entry.freshness}" if entry.freshness in ("moved", "changed", "missing") else ""
     moves = [f"now in {anchor.moved_to}" for anchor in entry.anchors if anchor.moved_to]
-    return entry_lines(
-        entry, doubt, details=["fresh" if entry.freshness == "fresh" else "", *moves, *details]
+    source = "source changed" if entry.source_change else ""
+    yield from entry_lines(
+        entry, doubt, source, details=["fresh" if entry.freshness == "fresh" else "", *moves, *details]
     )
+    if entry.source_change:
+        yield f"  {dim(one_line(str(entry.source_change)))}"
 
 
 def _indented(text: str, margin: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from projmem.anchors.freshness import OUTDATED, check
+from projmem.anchors.freshness import OUTDATED, Freshness, check
 from projmem.clients import Action
 from projmem.context.wording import cost, describe, safe_line
 from projmem.model.fence import CLOSING, OPENING, fenced
@@ -104,14 +104,14 @@ class Block:
         else:
             self._workspace.warn(f"The identity text ({title.lower()}) is over the budget and was left out.")
 
-    def _with_freshness(self, entries: Sequence[Entry]) -> Iterator[tuple[Entry, str]]:
+    def _with_freshness(self, entries: Sequence[Entry]) -> Iterator[tuple[Entry, Freshness]]:
         """In batches, since checking reads the cited code and most entries are never reached."""
         for start in range(0, len(entries), _BATCH):
             batch = entries[start : start + _BATCH]
-            states = [found.state for found in check(self._workspace, batch)]
+            states = check(self._workspace, batch)
             places = [
-                place + _PLACES_LOST * (state in OUTDATED and not isinstance(batch[place], Hit))
-                for place, state in enumerate(states)
+                place + _PLACES_LOST * (found.state in OUTDATED and not isinstance(batch[place], Hit))
+                for place, found in enumerate(states)
             ]
             yield from ((batch[at], states[at]) for at in sorted(range(len(batch)), key=places.__getitem__))
 

@@ -69,7 +69,7 @@ def blocked(
         ids = [entry.id for entry in guards]
         for kind in ("shown", "shown_for_command", "shown_for_file"):
             notes.add(kind, ids)
-    states = (freshness.state for freshness in check(workspace, guards))
+    states = check(workspace, guards)
     reasons = (describe(entry, state, _TOKENS_EACH) for entry, state in zip(guards, states, strict=True))
     text = "\n".join([fenced("\n".join(reasons)), _NOTICE])
     return Response(text, round(cost(text)), ids, action="block")

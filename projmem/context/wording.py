@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from projmem.anchors.freshness import Freshness
 from projmem.model.fence import defused
 from projmem.model.record import BODY_FIELDS, DEFAULT_TYPE, Record, changed_at, cited_paths, strings
 from projmem.model.text import one_line
@@ -25,20 +26,34 @@ def safe_line(text: str) -> str:
     return defused(one_line(text))
 
 
-def _details(record: Record) -> Iterator[str]:
-    """The body, with what helps most at the moment of need first."""
+def _details(record: Record) -> Iterator[tuple[str, list[str]]]:
+    """Each field of the body with its items, with what helps most at the moment of need first."""
     for field in dict.fromkeys([*_FIRST_FIELDS, *BODY_FIELDS]):
         if field in record:
             name = _FIRST_FIELDS.get(field) or field.replace("_", " ").capitalize()
-            yield f"  {name}: {safe_line(' | '.join(strings(record[field])))}"
+            yield name, list(strings(record[field]))
     if commands := record.get("commands"):
-        yield f"  Commands: {safe_line(' | '.join(commands))}"
+        yield "Commands", commands
     if paths := cited_paths(record):
-        yield f"  Files: {safe_line(', '.join(paths))}"
+        yield "Files", [", ".join(paths)]
 
 
-def describe(entry: Entry, freshness: str, allowance: float) -> str:
-    """The description, and each whole field of the body that fits in `allowance` tokens."""
+def _line(name: str, items: list[str]) -> str:
+    return f"  {name}: {safe_line(' | '.join(items))}"
+
+
+def _leading_items(name: str, items: list[str], room: float) -> list[str]:
+    """The line with the first whole items that fit. It does not end in a heading or an introduction."""
+    count = 0
+    while count < len(items) and cost(_line(name, items[: count + 1])) <= room:
+        count += 1
+    while count and (items[count - 1].startswith("#") or items[count - 1].rstrip("*").endswith(":")):
+        count -= 1
+    return [_line(name, items[:count])] if count else []
+
+
+def describe(entry: Entry, freshness: Freshness, allowance: float) -> str:
+    """The description, and as much of the body as fits in `allowance` tokens."""
     record = entry.memory.to_dict()
     notes = [
         entry.memory.type if entry.memory.type != DEFAULT_TYPE else "",
@@ -46,15 +61,19 @@ def describe(entry: Entry, freshness: str, allowance: float) -> str:
         entry.status if entry.status != "active" else "",
         (changed_at(record) or "")[:10],
         f"true until {last_day}" if (last_day := entry.memory.triple.get("valid_to")) else "",
-        _FRESHNESS.get(freshness, freshness) if entry.store != "history" else "",
+        _FRESHNESS.get(freshness.state, freshness.state) if entry.store != "history" else "",
     ]
     lines = [safe_line(f"- [{entry.id}] ({', '.join(filter(None, notes))}) {entry.description}")]
-    details = list(_details(record))
-    if sum(map(cost, lines + details)) <= allowance:
-        return "\n".join(lines + details)
+    if freshness.source_change:
+        lines.append(f"  {safe_line(str(freshness.source_change))}")
+    details = {_line(*field): field for field in _details(record)}
+    if sum(map(cost, [*lines, *details])) <= allowance:
+        return "\n".join([*lines, *details])
     for detail in details:
         if sum(map(cost, [*lines, detail, _MORE])) <= allowance:
             lines.append(detail)
+    for name, items in [field for detail, field in details.items() if detail not in lines]:
+        lines += _leading_items(name, items, allowance - sum(map(cost, [*lines, _MORE])))
     return "\n".join([*lines, _MORE] if details else lines)
 
 

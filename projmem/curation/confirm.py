@@ -49,7 +49,7 @@ def _confirmed(workspace: Workspace, entry: Entry) -> Record:
                 f"or archive it with `projmem forget {entry.id}`.",
                 code="ANCHOR_MISSING",
             )
-    record = with_moves(entry.memory.to_dict(), freshness)
+    record = with_moves(entry.memory.to_dict(), freshness) | checker.imported.confirmed(entry)
     anchors = zip(record.get("anchors", ()), freshness.anchors, strict=False)
     return touched(record) | {
         "status": "active" if record["status"] == "stale" else record["status"],

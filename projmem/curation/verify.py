@@ -7,6 +7,7 @@ from pathlib import Path
 
 from projmem.anchors.anchor import Anchor, cite
 from projmem.anchors.freshness import OUTDATED, AnchorState, Checker, Freshness, outdates_authors_citation
+from projmem.anchors.imported_text import SourceChange
 from projmem.curation.rereading import stored_now
 from projmem.index.where import in_file
 from projmem.model.errors import NotFoundError
@@ -34,6 +35,7 @@ class Verdict:
     freshness: str
     anchors: list[AnchorState]
     actions: list[str]
+    source_change: SourceChange | None = None
 
 
 def verdict(entry: Entry, freshness: Freshness, actions: list[str]) -> Verdict:
@@ -46,6 +48,7 @@ def verdict(entry: Entry, freshness: Freshness, actions: list[str]) -> Verdict:
         freshness=freshness.state,
         anchors=freshness.anchors,
         actions=actions,
+        source_change=freshness.source_change,
     )
 
 
@@ -143,7 +146,7 @@ def _with_diffs(checker: Checker, entry: Entry, freshness: Freshness) -> Freshne
     explained = [
         _explained(checker, *pair) for pair in zip(entry.memory.anchors, freshness.anchors, strict=False)
     ]
-    return Freshness(freshness.state, explained + freshness.anchors[len(explained) :])
+    return replace(freshness, anchors=explained + freshness.anchors[len(explained) :])
 
 
 def verify(

@@ -5,7 +5,7 @@ import re
 import shlex
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
-from itertools import pairwise, takewhile
+from itertools import pairwise, product, takewhile
 
 from projmem.learning.error_lines import output_lines
 from projmem.learning.sighting import Sighting
@@ -126,7 +126,8 @@ def corrects(mistake: Sighting, command: str) -> bool:
     if wrong is None or repeats(mistake, command, mistake.folder):
         return False
     if wrong.program == "cd":
-        return any(a.program == b.program for a in main_calls(mistake.failed) for b in main_calls(command))
+        pairs = product(main_calls(mistake.failed), main_calls(command))
+        return any(head(first) == head(second) and _parts(first) == _parts(second) for first, second in pairs)
     *parent, last = shlex.split(mistake.pattern)
     is_about_flag = is_flag(last) or "*" in last
     for call in invocations(command):
@@ -177,7 +178,8 @@ def _difference(wrong: Invocation, right: Invocation, line: str) -> Sighting | N
     if not (_are_options(dropped, wrong) and _are_options(added, right)):
         return None
     if flags := [word.partition("=")[0] for word in dropped if is_flag(word)]:
-        is_gone = len(flags) == 1 and not has_word(right, flags[0])
+        # Short flags such as -x or -v come and go between runs, and count only if the error names them.
+        is_gone = len(flags) == 1 and flags[0].startswith("--") and not has_word(right, flags[0])
         return _sighting([*head(wrong), *flags], line) if is_gone else None
     fix = [*(word.partition("=")[0] for word in added if is_flag(word) and word != "-C"), *variables]
     return _sighting(head(wrong), line)._replace(unless=tuple(fix)) if fix and not dropped else None
@@ -187,7 +189,7 @@ def mistake_by_difference(failed: str, worked: str, line: str) -> Sighting | Non
     """The mistake, when the command that worked is the failed one with another program, flag or variable."""
     if _MISSING_FOLDER.search(line) or "cannot change to" in line:  # the program never got to work
         return None
-    pairs = ((wrong, right) for wrong in main_calls(failed) for right in main_calls(worked))
+    pairs = product(main_calls(failed), main_calls(worked))
     found = (_difference(*pair, line) for pair in pairs if not _SCRATCH.match(pair[0].words[0]))
     return next(filter(None, found), None)
 

@@ -15,7 +15,9 @@ _ADVICE = "Check it against the code. To renew an anchor, give it again to updat
 def with_freshness(project: ProjectMemory, memory: Memory) -> Warned:
     record, warnings = memory.to_dict(), []
     with suppress(ProjmemError):  # a source's entry is not about this work tree
-        for verdict in project.verify(memory.id) if cited_paths(record) else ():
+        for verdict in project.verify(memory.id) if cited_paths(record) or "imported_from" in record else ():
+            if verdict.source_change:
+                warnings.append(str(verdict.source_change))
             if verdict.freshness in OUTDATED:
                 causes = "; ".join(str(each) for each in verdict.anchors if each.state != "fresh")
                 warnings.append(f"Its freshness is {verdict.freshness}: {causes}. {_ADVICE}")

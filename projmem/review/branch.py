@@ -55,9 +55,9 @@ class Review:
     affected: list[Affected]
 
     def fails(self, *, strict: bool = False) -> bool:
-        """On an error; if strict, also on a warning or an affected memory."""
+        """On an error; if strict, also on a warning or a memory whose author cited the affected code."""
         if strict:
-            return bool(self.problems or self.affected)
+            return bool(self.problems) or any(not each.inferred for each in self.affected)
         return any(problem.severity == "error" for problem in self.problems)
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from projmem.anchors.freshness import AnchorState
+from projmem.anchors.imported_text import SourceChange
 from projmem.model.results import plain
 from projmem.workspace.entry import Entry
 
@@ -29,11 +30,14 @@ class CheckedEntry(Entry):
 
     freshness: str = "unanchored"
     anchors: list[AnchorState] = field(default_factory=list)
+    source_change: SourceChange | None = None
 
     def to_dict(self) -> dict[str, Any]:
         shown = super().to_dict() | {"freshness": self.freshness}
         if self.anchors:
             shown["anchors"] = plain(self.anchors)
+        if self.source_change:
+            shown["source_change"] = plain(self.source_change)
         return shown
 
 

@@ -48,6 +48,7 @@ def to_hits(workspace: Workspace, ranked: Sequence[Candidate], limit: int) -> li
                 explanation=_explain(candidate, keyword_ranks.get(candidate), vector_ranks.get(candidate)),
                 freshness=freshness.state,
                 anchors=freshness.anchors,
+                source_change=freshness.source_change,
             )
         )
     warn_of_broken_rules(workspace, hits)

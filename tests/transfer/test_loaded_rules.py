@@ -1,5 +1,7 @@
 """Which imported files each client loads by itself."""
 
+import json
+
 import pytest
 
 from projmem.clients import CLIENTS
@@ -59,3 +61,12 @@ def test_an_override_hides_agents_md_from_codex(tmp_path):
 def test_a_file_of_the_same_name_from_elsewhere_is_not_loaded(tmp_path):
     put(tmp_path, "CLAUDE.md", "Rule")
     assert loaders(tmp_path, "agents-md:.../CLAUDE.md#top") == set()
+
+
+@pytest.mark.parametrize(("client", "is_given"), [("claude", False), ("codex", True)])
+def test_a_hook_gives_a_rule_only_to_a_client_that_has_not_loaded_it(project, memory, client, is_given):
+    memory.import_memories(project.write("CLAUDE.md", "## Build\n\nRun make first.\n"))
+    memory.remember("Seeds run last")
+    event = json.dumps({"hook_event_name": "SessionStart", "session_id": "one", "cwd": str(project.root)})
+    reply = project.run("hook", "--client", client, stdin=event).stdout
+    assert ("Run make first" in reply, "Seeds run last" in reply) == (is_given, True)

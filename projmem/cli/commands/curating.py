@@ -33,6 +33,8 @@ def _mark(word: str) -> str:
 def _verdict_lines(verdict: "Verdict") -> Iterator[str]:
     yield " ".join([memory_id(verdict.id), *map(_mark, [verdict.freshness, *verdict.actions])])
     yield f"  {one_line(verdict.description, 200)}"
+    if verdict.source_change:
+        yield f"  {one_line(str(verdict.source_change))}"
     for anchor in verdict.anchors:
         if anchor.state != "fresh" or verdict.actions:
             lines = "lines {}-{}".format(*anchor.lines) if anchor.lines else ""
@@ -45,11 +47,13 @@ def _verdict_lines(verdict: "Verdict") -> Iterator[str]:
 
 def _verify_lines(verdicts: Sequence["Verdict"]) -> Iterator[str]:
     for verdict in verdicts:
-        if verdict.actions or verdict.freshness not in ("fresh", "unanchored"):
+        if verdict.actions or verdict.source_change or verdict.freshness not in ("fresh", "unanchored"):
             yield from _verdict_lines(verdict)
     counts = Counter(verdict.freshness for verdict in verdicts)
     states = ", ".join(f"{count:,} {state}" for state, count in counts.most_common())
     yield f"{counted(len(verdicts), 'memory')}{': ' if states else ''}{states}."
+    if edited := sum(bool(verdict.source_change) for verdict in verdicts):
+        yield f"{counted(edited, 'imported memory')} with a source that has changed."
     if counts["moved"]:
         yield "To cite moved code where it is now: projmem verify --fix"
     if counts["changed"]:
