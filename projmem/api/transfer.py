@@ -84,10 +84,22 @@ class Transfer(Area):
         """Export the project's memories, and private ones only with `include_private` or `scope`.
 
         With no path, a JSON export is returned as `.document`, and `agents-md` updates the root's AGENTS.md.
+        The other formats write that client's path-scoped rule files, and take no path.
         """
-        from projmem.transfer.exporter import export_block, export_json
+        from projmem.transfer.exporter import export_block, export_json, export_rules
 
         if include_private and not filters.get("scope"):
             filters["scope"] = [scope for scope in SCOPES if scope != "session" or self._workspace.session]
-        write = export_json if require_choice("format", format, EXPORT_FORMATS) == "json" else export_block
-        return write(self._workspace, None if path is None else _absolute(path), query, filters)
+        if require_choice("format", format, EXPORT_FORMATS) in ("json", "agents-md"):
+            write = export_json if format == "json" else export_block
+            return write(self._workspace, None if path is None else _absolute(path), query, filters)
+        if path is not None:
+            raise InvalidInputError("Rule files go in the client's own folder.", "Leave out the file name.")
+        return export_rules(self._workspace, format, query, filters)
+
+    @operation
+    def refresh_exports(self) -> list[Path]:
+        """Update each exported block and rule file with its own filters. Returns the files that changed."""
+        from projmem.transfer.exporter import refresh_exports
+
+        return refresh_exports(self._workspace)

@@ -1,4 +1,4 @@
-"""The pre-commit hook. It checks only staged content, and writes no file except INDEX.json."""
+"""The pre-commit hook. It checks only staged content, and writes only INDEX.json and the exports."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -9,6 +9,7 @@ from typing import NamedTuple
 from projmem.git import staging
 from projmem.git.objects import blob_ids
 from projmem.git.repo import Repo
+from projmem.git_hooks.exports import refresh_exports
 from projmem.git_hooks.staged_links import staged_link_problems
 from projmem.history.snapshot import Snapshot, staged_snapshot
 from projmem.index.index_file import INDEX_FILE, difference
@@ -94,4 +95,7 @@ def check_staged(
             problems += _update_index(workspace, snapshot, write=write)
     except ProjmemError as error:
         problems.append(Problem("warning", error.code, error.message, error.hint, INDEX_FILE))
-    return [replace(problem, file=snapshot.path(problem.file)) for problem in problems]
+    problems = [replace(problem, file=snapshot.path(problem.file)) for problem in problems]
+    if snapshot.files and not any(each.severity == "error" for each in problems):
+        problems += refresh_exports(workspace, snapshot, write=write)
+    return problems

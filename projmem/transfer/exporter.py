@@ -1,10 +1,17 @@
 """Choosing memories and writing them out."""
 
+import os
 from pathlib import Path
 from typing import Any
 
-from projmem.model.errors import InvalidInputError
+from projmem.exports import block, finding, updates
+from projmem.exports.choosing import chosen
+from projmem.exports.instructions import AGENTS_FILE
+from projmem.exports.recipe import BLOCK_FORMAT, Recipe, recipe_for
+from projmem.exports.rule_files import RULE_FORMATS, by_paths
+from projmem.model.errors import InvalidInputError, ProjmemError
 from projmem.model.jsontext import parse_json, to_bytes
+from projmem.model.limits import IMPORT_BYTES
 from projmem.model.payload import listed
 from projmem.model.record import CAPTURED_TAG
 from projmem.model.stored import FILE_BYTES
@@ -15,7 +22,6 @@ from projmem.search.listing import list_entries
 from projmem.store.files import read_limited, write_output
 from projmem.store.gate import refuse_untrusted_links
 from projmem.store.locations import STORE_FOLDER
-from projmem.transfer import agents_block
 from projmem.transfer.document import MARKDOWN
 from projmem.transfer.formats import own_export
 from projmem.transfer.report import ExportReport
@@ -84,21 +90,81 @@ def export_json(workspace: Workspace, path: Path | None, query: str | None, give
     return ExportReport(len(entries), "json", path)
 
 
-def export_block(workspace: Workspace, path: Path | None, query: str | None, given: Filters) -> ExportReport:
+def _shared(
+    workspace: Workspace, format: str, query: str | None, given: Filters
+) -> tuple[Recipe, list[Entry]]:
     if set(listed(given.get("scope"))) - {"project"}:
         raise InvalidInputError(
-            "AGENTS.md is shared, so it takes no private memory.", "Export the project scope."
+            "A file that agents read is shared, so it takes no private memory.", "Export the project scope."
         )
+    recipe = recipe_for(workspace, format, query, given)
+    found = _chosen(workspace, query, given | {"scope": "project"}) if recipe.query else []
+    stores = workspace.stores(["project"])
+    return recipe, [
+        e for store in stores for e in chosen(workspace, store, recipe, {hit.id for hit in found})
+    ]
+
+
+def _warn_of_omitted(workspace: Workspace, omitted: int) -> None:
+    if omitted:
+        workspace.warn(f"{omitted:,} did not fit in the block. Filters choose which go in.")
+
+
+def export_block(workspace: Workspace, path: Path | None, query: str | None, given: Filters) -> ExportReport:
+    recipe, entries = _shared(workspace, BLOCK_FORMAT, query, given)
     if path is None:
-        path = workspace.root / "AGENTS.md"
+        path = workspace.root / AGENTS_FILE
         refuse_untrusted_links(path)
         if not path.resolve().is_relative_to(workspace.root):
             raise InvalidInputError(
                 f"{path} is a link that leaves the project.", "Name the file to write.", code="UNSAFE_PATH"
             )
-    entries = _chosen(workspace, query, given | {"scope": "project"})
-    block, shown = agents_block.render(entries)
-    _write(workspace, path, agents_block.with_block(path, block))
-    if shown < len(entries):
-        workspace.warn(f"{len(entries) - shown:,} did not fit in the block. Filters choose which go in.")
-    return ExportReport(shown, "agents-md", path, omitted=len(entries) - shown)
+    target, top = path.resolve(), finding.top_of(workspace)
+    # A file elsewhere is never refreshed, and must not reveal where the project is.
+    file = target.relative_to(top).as_posix() if target.is_relative_to(top) else None
+    body, shown = block.render(
+        entries, recipe._replace(root=finding.root_from(workspace, file) if file else "")
+    )
+    before = read_limited(path, IMPORT_BYTES) if path.is_file() else b""
+    try:
+        after = block.MARKERS.write(before, body)
+    except ProjmemError as error:
+        if error.code != "INVALID_BLOCK":
+            raise
+        raise ProjmemError(f"{path}: {error.message}", error.hint, code=error.code) from None
+    _write(workspace, path, after)
+    omitted = len(entries) - len(shown)
+    _warn_of_omitted(workspace, omitted)
+    return ExportReport(len(shown), BLOCK_FORMAT, path, omitted, written=[path] if after != before else [])
+
+
+def _applied(workspace: Workspace, needed: list[updates.Update]) -> tuple[list[Path], list[Path]]:
+    """The files that were written, and those that were removed."""
+    top, changed = finding.top_of(workspace), []
+    for update in needed:
+        if update.old is None and os.path.lexists(top / update.file):
+            workspace.warn(f"{update.file} has no block of projmem's, so it was left alone.")
+        elif update.old != update.new:
+            updates.write(top, update)
+            changed.append(top / update.file)
+    return [path for path in changed if path.exists()], [path for path in changed if not path.exists()]
+
+
+def export_rules(workspace: Workspace, format: str, query: str | None, given: Filters) -> ExportReport:
+    recipe, entries = _shared(workspace, format, query, given)
+    needed = updates.rule_updates(workspace, recipe, entries, finding.in_work_tree(workspace))
+    written, removed = _applied(workspace, needed)
+    shown = sum(len(block.listed_ids(update.new or "")) for update in needed)
+    omitted = sum(map(len, by_paths(entries, RULE_FORMATS[format]).values())) - shown
+    _warn_of_omitted(workspace, omitted)
+    folder = workspace.root / RULE_FORMATS[format].folder
+    return ExportReport(shown, format, folder, omitted, written=written, removed=removed)
+
+
+def refresh_exports(workspace: Workspace) -> list[Path]:
+    store = workspace.store("project")
+    needed, problems = updates.outdated(workspace, lambda: store, finding.in_work_tree(workspace))
+    for problem in problems:
+        workspace.warn(str(problem))
+    written, removed = _applied(workspace, needed)
+    return written + removed

@@ -50,10 +50,15 @@ class ImportReport:
 
 @dataclass(frozen=True)
 class ExportReport:
-    """`document` holds the JSON export when no file was named. `omitted` counts what did not fit a block."""
+    """`document` holds the JSON export when no file was named. `omitted` counts what did not fit a block.
+
+    For rule files, `path` is their folder. `written` and `removed` hold the files that changed.
+    """
 
     exported: int
     format: str
     path: Path | None
     omitted: int = 0
     document: dict[str, Any] | None = field(default=None, repr=False)
+    written: list[Path] = field(default_factory=list)
+    removed: list[Path] = field(default_factory=list)

@@ -1,5 +1,9 @@
-"""Validating every file of every scope. It reads the files themselves, never a cache."""
+"""Validating every file of every scope. Memories are validated from their files, never from a cache."""
 
+import posixpath
+from dataclasses import replace
+
+from projmem.exports import finding, updates
 from projmem.index import index_file
 from projmem.model.errors import ProjmemError
 from projmem.model.record import Record
@@ -32,6 +36,14 @@ def _index_problems(workspace: Workspace, store: IndexedStore, records: list[Rec
     return [Problem("warning", "INDEX_OUTDATED", f"{difference}.", hint, file)] if difference else []
 
 
+def _export_problems(workspace: Workspace, store: IndexedStore) -> list[Problem]:
+    needed, problems = updates.outdated(workspace, lambda: store, finding.in_work_tree(workspace))
+    hint = "The next commit of a memory repairs it, and so does `projmem export --refresh`."
+    problems += (update.problem(hint) for update in needed)
+    root = f"/{finding.from_top(workspace)}"
+    return [replace(each, file=posixpath.relpath(f"/{each.file}", root)) for each in problems]
+
+
 def _store_problems(workspace: Workspace, store: IndexedStore, progress: Progress) -> list[Problem]:
     problems = []
     labels: dict[str, str] | None = None
@@ -54,7 +66,9 @@ def _store_problems(workspace: Workspace, store: IndexedStore, progress: Progres
         progress("Checking", done, len(names))
     ids = {other.name: set(map(id_of, other.files.scan())) for other in workspace.stores()}
     problems += link_problems(records, ids, store.name)
-    return problems + (_index_problems(workspace, store, active) if store.name == "project" else [])
+    if store.name == "project":
+        problems += _index_problems(workspace, store, active) + _export_problems(workspace, store)
+    return problems
 
 
 def check(workspace: Workspace, scopes: list[str], progress: Progress) -> list[Problem]:

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from projmem import InvalidInputError, ProjectMemory, ProjmemError
+from projmem.exports.block import BUDGET_BYTES
 from projmem.model.fence import BEGIN, END
-from projmem.transfer.agents_block import BUDGET_BYTES
 from tests.support import Project, ids
 from tests.transfer.inputs import INPUTS, VERSION_1, entries, put, records
 

@@ -76,7 +76,11 @@ def import_(app: App, path: str, no_embed: bool, no_ground: bool, **options: Any
 
 @click.command(
     epilog=examples(
-        "export backup.json --include-archived", "export -q deploy -c fix", "export --format agents-md"
+        "export backup.json --include-archived",
+        "export -q deploy -c fix",
+        "export --format agents-md",
+        "export --format cursor",
+        "export --refresh",
     )
 )
 @click.argument("file", required=False)
@@ -84,23 +88,43 @@ def import_(app: App, path: str, no_embed: bool, no_ground: bool, **options: Any
     "--format",
     type=click.Choice(EXPORT_FORMATS, case_sensitive=False),
     default="json",
-    help="A lossless JSON file, or a block in AGENTS.md.",
+    help="A lossless JSON file, a block in AGENTS.md, or a client's path-scoped rule files.",
 )
 @click.option("-q", "--query", metavar="TEXT", help="Only what a search for this finds.")
 @click.option("--include-private", is_flag=True, help="The local and global scopes too.")
+@click.option(
+    "--refresh", is_flag=True, help="Update the exported blocks and rule files, keeping their filters."
+)
 @filter_options
 @with_app
 def export(
-    app: App, file: str | None, format: ExportFormat, query: str | None, include_private: bool, **options: Any
+    app: App,
+    file: str | None,
+    format: ExportFormat,
+    query: str | None,
+    include_private: bool,
+    refresh: bool,
+    **options: Any,
 ) -> None:
     """Write the project's memories to FILE, or to stdout. A JSON export takes every status unless told."""
+    if refresh:
+        if file or query or include_private or format != "json" or given(app, options):
+            raise click.UsageError(
+                "--refresh keeps each export's own file, format and filters, so it takes none."
+            )
+        changed = app.memory.refresh_exports()
+        lines = [f"Updated {one_line(str(path))}." for path in changed]
+        app.finish(changed, lines or "No export is out of date.")
+        return
     if file == "-" and format != "json":
-        raise click.UsageError("--format agents-md updates a file, so it cannot write to stdout.")
+        raise click.UsageError(f"--format {format} updates files, so it cannot write to stdout.")
     path = None if file == "-" else file
     report = app.memory.export(
         path, format=format, query=query, include_private=include_private, **given(app, options)
     )
     if report.document is None:
-        app.finish(report, f"Exported {counted(report.exported, 'memory')} to {one_line(str(report.path))}.")
+        removed = f" Removed {counted(len(report.removed), 'outdated file')}." if report.removed else ""
+        place = one_line(str(report.path))
+        app.finish(report, f"Exported {counted(report.exported, 'memory')} to {place}.{removed}")
     else:
         app.finish(report, printable(json.dumps(report.document, ensure_ascii=False, indent=2)))

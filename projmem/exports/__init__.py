@@ -1,0 +1,1 @@
+"""Memories written into files that agents read, and keeping those files current."""

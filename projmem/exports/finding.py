@@ -1,0 +1,70 @@
+"""Finding the files that hold an export. Their paths count from the repository's top."""
+
+import posixpath
+from contextlib import suppress
+from pathlib import Path
+
+from projmem.exports.rule_files import PREFIX, RULE_FORMATS
+from projmem.git import exported
+from projmem.git.repo import Repo
+from projmem.model.errors import ProjmemError
+from projmem.model.fence import BEGIN
+from projmem.model.limits import IMPORT_BYTES
+from projmem.model.text import decode
+from projmem.store.files import read_limited
+from projmem.workspace.workspace import Workspace
+
+# These are read whatever they hold, because git cannot search a file in UTF-16.
+_USUAL = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
+_PATTERNS = ("*.md", "*.mdc", "*.markdown", "*.txt", "*.cursorrules", "*.windsurfrules", "*.clinerules")
+
+
+def top_of(workspace: Workspace) -> Path:
+    return workspace.repo.top if workspace.repo else workspace.root
+
+
+def from_top(workspace: Workspace, name: str = "") -> str:
+    return (workspace.root / name).relative_to(top_of(workspace)).as_posix()
+
+
+def root_from(workspace: Workspace, file: str) -> str:
+    """The path from the file's folder to the project's root."""
+    return posixpath.relpath(f"/{from_top(workspace)}", f"/{posixpath.dirname(file)}")
+
+
+def is_plain(top: Path, file: str) -> bool:
+    """Whether the path has no symbolic link in it. A committed link must not redirect a write."""
+    return (top / file).resolve() == top.resolve() / file
+
+
+def read_plain(top: Path, file: str) -> bytes | None:
+    path = top / file
+    return read_limited(path, IMPORT_BYTES) if path.is_file() and is_plain(top, file) else None
+
+
+def _has_marker(data: bytes) -> bool:
+    with suppress(ProjmemError):
+        return BEGIN in decode(data)
+    return False
+
+
+def in_work_tree(workspace: Workspace) -> dict[str, bytes]:
+    top, root = top_of(workspace), workspace.root
+    names = {from_top(workspace, name) for name in _USUAL}
+    for rules in RULE_FORMATS.values():
+        names |= {path.relative_to(top).as_posix() for path in (root / rules.folder).glob(f"{PREFIX}*")}
+    with suppress(ProjmemError):  # `check` works without git
+        names.update(exported.paths_holding(workspace.repo, BEGIN, _PATTERNS) if workspace.repo else ())
+    found = {}
+    for name in sorted(names):
+        with suppress(ProjmemError, OSError):
+            if (data := read_plain(top, name)) and _has_marker(data):
+                found[name] = data
+    return found
+
+
+def in_git(workspace: Workspace, repo: Repo, commit: str | None) -> dict[str, bytes]:
+    """In a commit, or with None in git's index."""
+    names = exported.paths_holding(repo, BEGIN, _PATTERNS, commit or "--cached")
+    found = exported.contents(repo, [*names, *(from_top(workspace, name) for name in _USUAL)], commit)
+    return {name: data for name, data in sorted(found.items()) if _has_marker(data)}

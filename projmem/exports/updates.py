@@ -1,0 +1,140 @@
+"""What must change for the exported files to agree with the memories."""
+
+import posixpath
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from projmem.exports import block
+from projmem.exports.block import MARKERS
+from projmem.exports.choosing import chosen, recovered_recipe
+from projmem.exports.finding import from_top, is_plain, read_plain, root_from
+from projmem.exports.recipe import BLOCK_FORMAT, Recipe, read_recipe
+from projmem.exports.rule_files import RULE_FORMATS, by_paths
+from projmem.model.errors import InvalidInputError, ProjmemError
+from projmem.model.markdown import front_matter
+from projmem.model.results import Problem
+from projmem.model.text import decode
+from projmem.store.files import write_atomically
+from projmem.workspace.collection import Collection
+from projmem.workspace.entry import Entry
+from projmem.workspace.workspace import Workspace
+
+
+class Update(NamedTuple):
+    """One file's block as it is and as it should be. None stands for no block."""
+
+    file: str
+    old: str | None
+    new: str | None
+    # The front matter of a rule file that does not exist yet.
+    header: bytes = b""
+
+    def applied(self, content: bytes | None) -> bytes | None:
+        """The file's new content, or None to delete it. Text that someone added to a rule file stays."""
+        if self.new is not None:
+            return MARKERS.write(self.header if content is None else content, self.new)
+        rest = MARKERS.remove(content or b"")
+        return rest if front_matter(decode(rest))[1].strip() else None
+
+    def fits(self, content: bytes | None) -> bool:
+        """Whether this content has the block that the update replaces, so that no edit would be lost."""
+        if content is None or self.old is None:
+            return content is None and self.old is None
+        with suppress(ProjmemError):
+            return MARKERS.read(content) == self.old
+        return False
+
+    def problem(self, hint: str) -> Problem:
+        old, new = (set(block.listed_ids(body or "")) for body in (self.old, self.new))
+        if ids := sorted(old - new or new - old):
+            named = ", ".join(ids[:3]) + (f" and {len(ids) - 3:,} more" if ids[3:] else "")
+            how = f"still lists {named}" if old - new else f"lacks {named}"
+        else:
+            how = "differs from the memories"
+        return Problem("warning", "EXPORT_OUTDATED", f"The export {how}.", hint, self.file)
+
+
+def write(top: Path, update: Update) -> None:
+    if not is_plain(top, update.file):
+        raise InvalidInputError(
+            f"{update.file} is behind a symbolic link.", "Replace the link with a folder.", code="UNSAFE_PATH"
+        )
+    content = update.applied(read_plain(top, update.file))
+    if content is None:
+        (top / update.file).unlink()
+    else:
+        write_atomically(top / update.file, content)
+
+
+def rule_updates(
+    workspace: Workspace, recipe: Recipe, entries: list[Entry], files: Mapping[str, bytes]
+) -> list[Update]:
+    """One for every rule file that should exist, and for each earlier one that should not."""
+    rules = RULE_FORMATS[recipe.format]
+    earlier = _own_rule_files(workspace, recipe.format, files)
+    updates = []
+    for globs, group in by_paths(entries, rules).items():
+        file = from_top(workspace, rules.file_name(globs))
+        body = block.render(group, recipe._replace(root=root_from(workspace, file)), advice=True)[0]
+        updates.append(Update(file, earlier.pop(file, None), body, rules.header(globs)))
+    return sorted([*updates, *(Update(file, body, None) for file, body in earlier.items())])
+
+
+def _own_rule_files(workspace: Workspace, format: str, files: Mapping[str, bytes]) -> dict[str, str]:
+    """The blocks of the files that have both projmem's kind of name and its markers."""
+    found = {}
+    for file, content in files.items():
+        with suppress(ProjmemError):
+            name = posixpath.relpath(f"/{file}", f"/{from_top(workspace)}")
+            if RULE_FORMATS[format].is_own_name(name) and (body := MARKERS.read(content)):
+                found[file] = body
+    return found
+
+
+def _updates(
+    workspace: Workspace, memories: Callable[[], Collection], files: Mapping[str, bytes]
+) -> Iterator[Update | Problem]:
+    formats_done: set[str] = set()
+    for file, content in files.items():
+        root = root_from(workspace, file)
+        is_below_root = set(root.split("/")) <= {".", ".."}
+        try:
+            if (body := MARKERS.read(content)) is None:
+                continue
+            recipe = read_recipe(body)
+            if (
+                recipe is None
+                and is_below_root
+                and (recipe := recovered_recipe(workspace, memories, file, body))
+            ):
+                recipe = recipe._replace(root=root)
+            if recipe is None or recipe.root != root:
+                continue  # it belongs to another store
+            if recipe.format == BLOCK_FORMAT:
+                entries = chosen(workspace, memories(), recipe, set(block.listed_ids(body)))
+                yield Update(file, body, block.render(entries, recipe)[0])
+            elif recipe.format in RULE_FORMATS.keys() - formats_done and (
+                own := _own_rule_files(workspace, recipe.format, files)
+            ):
+                formats_done.add(recipe.format)
+                listed = {each for text in own.values() for each in block.listed_ids(text)}
+                entries = chosen(workspace, memories(), recipe, listed)
+                yield from rule_updates(workspace, recipe, entries, files)
+        except ProjmemError as error:
+            if is_below_root:
+                yield Problem("warning", error.code, error.message, error.hint, file)
+
+
+def outdated(
+    workspace: Workspace, memories: Callable[[], Collection], files: Mapping[str, bytes]
+) -> tuple[list[Update], list[Problem]]:
+    """The updates that this store's exports need, and the files that cannot be read.
+
+    `memories` is called only if the store has an export.
+    """
+    found = list(_updates(workspace, memories, files))
+    updates = [each for each in found if isinstance(each, Update)]
+    problems = [each for each in found if isinstance(each, Problem)]
+    return [each for each in updates if not block.says_the_same(each.old, each.new)], problems
