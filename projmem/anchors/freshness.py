@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from projmem.anchors.anchor import Anchor, Lines, cite
@@ -16,6 +17,7 @@ from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
+    from projmem.anchors.doubting import Doubts
     from projmem.anchors.moves import Moves
     from projmem.anchors.renamed import Renames
 
@@ -31,7 +33,9 @@ class AnchorState:
     """One anchor, or one plain path of `scope.files` that is gone.
 
     `lines` is where the code is now: in `moved_to` if that is set, else in `path`.
-    Only `verify` fills `commit`, `diff` and `candidate`, its guess at what missing code has become.
+    Changed or missing code has a `doubt`, `high` or `low`, and a `reason` for it.
+    Only `verify` fills `commit`, `diff`, `excerpt` (the lines of the diff that bear on the memory)
+    and `candidate`, its guess at what missing code has become.
     """
 
     path: str
@@ -43,6 +47,9 @@ class AnchorState:
     diff: str | None = None
     candidate: str | None = None
     inferred: bool = False
+    doubt: str | None = None
+    reason: str | None = None
+    excerpt: str | None = None
 
     @property
     def cited(self) -> str:
@@ -65,6 +72,21 @@ class Freshness:
     state: str = "unanchored"
     anchors: list[AnchorState] = field(default_factory=list)
     source_change: SourceChange | None = None
+
+    @property
+    def cause(self) -> AnchorState | None:
+        """The citation that casts the most doubt."""
+        doubted = (each for each in self.anchors if each.doubt)
+        return max(doubted, key=lambda each: (each.doubt == "high", each.state == "missing"), default=None)
+
+    @property
+    def doubt(self) -> str | None:
+        """None unless the memory is `changed` or `missing`."""
+        return self.cause.doubt if self.cause else None
+
+    @property
+    def reason(self) -> str | None:
+        return self.cause.reason if self.cause else None
 
 
 def outdates_authors_citation(states: Iterable[AnchorState]) -> bool:
@@ -94,6 +116,21 @@ class Checker:
 
         return Moves(self.files, self.renames, thorough=self._thorough)
 
+    @cached_property
+    def _doubts(self) -> "Doubts":
+        from projmem.anchors.doubting import Doubts
+
+        return Doubts(self.files, self.renames, self.moves.history)
+
+    def explained(self, entry: Entry, freshness: Freshness) -> Freshness:
+        """With the commit and the diff of each outdated anchor. This reads history."""
+        record = entry.memory.to_dict()
+        states = [
+            self._doubts.explained(record, anchor, state) if state.state in OUTDATED else state
+            for anchor, state in zip(entry.memory.anchors, freshness.anchors, strict=False)
+        ]
+        return replace(freshness, anchors=states + freshness.anchors[len(states) :])
+
     def check(self, entries: Iterable[Entry]) -> list[Freshness]:
         entries = list(entries)
         shared = (entry for entry in entries if entry.store == "project")
@@ -116,6 +153,10 @@ class Checker:
             if not is_glob(path) and not self.files.exists(path):
                 state = self._path_state(path, None, followed.get(path))
                 states.append(replace(state, inferred=path in marks.get("files", ())))
+        states = [
+            self._doubts.judged(entry.memory.to_dict(), anchor, state) if state.state in OUTDATED else state
+            for anchor, state in zip_longest(entry.memory.anchors, states)
+        ]
         return Freshness(max((each.state for each in states), key=STATES.index, default=STATES[0]), states)
 
     def _path_state(self, path: str, symbol: str | None, fallback: str | None = None) -> AnchorState:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from projmem.anchors.anchor import Anchor, cite
-from projmem.anchors.freshness import OUTDATED, AnchorState, Checker, Freshness, outdates_authors_citation
+from projmem.anchors.anchor import cite
+from projmem.anchors.freshness import AnchorState, Checker, Freshness, outdates_authors_citation
 from projmem.anchors.imported_text import SourceChange
 from projmem.curation.rereading import stored_now
 from projmem.index.where import in_file
@@ -25,7 +25,10 @@ _BATCH = 200
 
 @dataclass(frozen=True, kw_only=True)
 class Verdict:
-    """A memory as it stands after the run. `actions` holds `fixed`, `marked_stale` or `confirmed`."""
+    """A memory as it stands after the run. `actions` holds `fixed`, `marked_stale` or `confirmed`.
+
+    `doubt`, `reason`, `commit` and `excerpt` are those of the citation that casts the most doubt.
+    """
 
     id: str
     description: str
@@ -36,9 +39,14 @@ class Verdict:
     anchors: list[AnchorState]
     actions: list[str]
     source_change: SourceChange | None = None
+    doubt: str | None = None
+    reason: str | None = None
+    commit: str | None = None
+    excerpt: str | None = None
 
 
 def verdict(entry: Entry, freshness: Freshness, actions: list[str]) -> Verdict:
+    cause = freshness.cause
     return Verdict(
         id=entry.id,
         description=entry.description,
@@ -49,6 +57,10 @@ def verdict(entry: Entry, freshness: Freshness, actions: list[str]) -> Verdict:
         anchors=freshness.anchors,
         actions=actions,
         source_change=freshness.source_change,
+        doubt=freshness.doubt,
+        reason=freshness.reason,
+        commit=cause.commit if cause else None,
+        excerpt=cause.excerpt if cause else None,
     )
 
 
@@ -132,23 +144,6 @@ def _amend(
     return after, actions
 
 
-def _explained(checker: Checker, anchor: Anchor, state: AnchorState) -> AnchorState:
-    if state.state in OUTDATED:
-        now = state.moved_to or state.path
-        for path in dict.fromkeys((now, state.path, *checker.renames.earlier_names([now]))):
-            if before := checker.moves.history.departure(anchor, path):
-                diff = before.diff(checker.files.read(now), state.lines)
-                return replace(state, commit=before.edit.commit, diff=diff)
-    return state
-
-
-def _with_diffs(checker: Checker, entry: Entry, freshness: Freshness) -> Freshness:
-    explained = [
-        _explained(checker, *pair) for pair in zip(entry.memory.anchors, freshness.anchors, strict=False)
-    ]
-    return replace(freshness, anchors=explained + freshness.anchors[len(explained) :])
-
-
 def verify(
     workspace: Workspace,
     references: Sequence[str],
@@ -172,6 +167,6 @@ def verify(
             status = "stale" if "marked_stale" in actions else entry.status
             now = replace(entry, memory=Memory(record), status=status)
             freshness = checker.check([now])[0]
-        verdicts[entry] = verdict(now, _with_diffs(checker, now, freshness), actions)
+        verdicts[entry] = verdict(now, checker.explained(now, freshness), actions)
         progress("Reading history", len(verdicts), len(found))
     return [verdicts[entry] for entry in entries]

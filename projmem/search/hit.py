@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from projmem.anchors.freshness import AnchorState
+from projmem.anchors.freshness import AnchorState, Freshness
 from projmem.anchors.imported_text import SourceChange
 from projmem.model.results import plain
 from projmem.workspace.entry import Entry
@@ -32,8 +32,19 @@ class CheckedEntry(Entry):
     anchors: list[AnchorState] = field(default_factory=list)
     source_change: SourceChange | None = None
 
+    @property
+    def doubt(self) -> str | None:
+        """`high` or `low` if cited code is changed or missing: whether that touches what the memory says."""
+        return Freshness(self.freshness, self.anchors).doubt
+
+    @property
+    def doubt_reason(self) -> str | None:
+        return Freshness(self.freshness, self.anchors).reason
+
     def to_dict(self) -> dict[str, Any]:
         shown = super().to_dict() | {"freshness": self.freshness}
+        if self.doubt:
+            shown |= {"doubt": self.doubt, "doubt_reason": self.doubt_reason}
         if self.anchors:
             shown["anchors"] = plain(self.anchors)
         if self.source_change:
