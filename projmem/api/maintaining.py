@@ -36,7 +36,7 @@ class Maintaining(Area):
         from projmem.workspace.reindex import embed_missing
 
         index_history(self._workspace, seconds=None)
-        everything = [*self._workspace.stores(), *in_use(self._workspace)]
+        everything = [*self._workspace.in_view(), *in_use(self._workspace)]
         return embed_missing(self._workspace, everything, progress)
 
     @operation

@@ -3,7 +3,7 @@
 import copy
 import os
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from projmem.api.agents import Agents
 from projmem.api.areas import Areas
@@ -17,8 +17,15 @@ from projmem.api.sharing import Sharing
 from projmem.api.transfer import Transfer
 from projmem.embedding.base import Embedder
 from projmem.git.repo import Repo
-from projmem.model.errors import ProjmemWarning, Warn, from_os_error
-from projmem.store.locations import STORE_FOLDER, find_root, no_store, starting_folder
+from projmem.model.errors import NoStoreError, ProjmemWarning, Warn, from_os_error
+from projmem.store.locations import (
+    STORE_FOLDER,
+    find_root,
+    has_private_notes,
+    no_store,
+    root_in_superproject,
+    starting_folder,
+)
 from projmem.store.sparse import looks_whole, outside_checkout, store_outside_checkout
 from projmem.workspace.request import EmbeddingPolicy, Request
 from projmem.workspace.workspace import Workspace
@@ -38,7 +45,7 @@ class ProjectMemory(
     """The memory of the project at or above `root`. One instance may be shared between threads.
 
     `watch` suits a long-lived process: it follows file events instead of scanning before each call.
-    With `require_store=False` it also opens where there is no project, for the global scope.
+    With `require_store=False` it also opens where there is no project, for the private scopes.
     """
 
     def __init__(
@@ -55,7 +62,9 @@ class ProjectMemory(
         start = starting_folder(root)
         found = find_root(start)
         if found is None and require_store:
-            raise no_store(start)
+            found = root_in_superproject(start)
+            if found is None:
+                raise no_store(start)
         session = session or os.environ.get("PROJMEM_SESSION")
         warn = on_warning or _python_warning
         request = Request(session, warn, embedding or EmbeddingPolicy())
@@ -107,6 +116,21 @@ class ProjectMemory(
 
     def __exit__(self, *details: object) -> None:
         self.close()
+
+
+def open_memory(root: Root, *, scope: str | None = None, **options: Any) -> ProjectMemory:
+    """Like `ProjectMemory`, but a repository with no store opens too, for its private notes.
+
+    It must have some already, or `scope` must be a private one.
+    """
+    try:
+        return ProjectMemory(root, **options)
+    except NoStoreError as error:
+        repo = Repo.discover(starting_folder(root)) if error.code == NoStoreError.code else None
+        if not repo or scope == "project" or not (scope or has_private_notes(repo)):
+            raise
+    options["require_store"] = False
+    return ProjectMemory(repo.top, **options)
 
 
 def for_request(memory: ProjectMemory, request: Request) -> ProjectMemory:

@@ -52,14 +52,15 @@ class Recalling(Area):
         from projmem.history.sharing import sharing_of
         from projmem.search_log.writing import log_search
 
-        collections = self._searched(listed(filters.get("scope")), sources, at, sync=sync)
+        file = os.fspath(current_file) if current_file else None
+        files = [*listed(filters.get("files")), *listed(file)]
+        collections = self._searched(listed(filters.get("scope")), files, sources, at, sync=sync)
         if history:
             from projmem.sources.opening import own_history
 
             if at:
                 raise InvalidInputError("History cannot be searched as of a revision.", "Use one of the two.")
             collections = builtins.list(dict.fromkeys([*collections, own_history(self._workspace)]))
-        file = os.fspath(current_file) if current_file else None
         hits = search(self._workspace, Query(query, filters, limit, mode, fusion, file), collections)
         self._warn_of_unknown_labels(filters)
         if log:
@@ -67,11 +68,17 @@ class Recalling(Area):
             log_search(self._workspace, query=query, mode=mode, filters=used, count=len(hits))
         if at:
             return hits
-        states = sharing_of(self._workspace, hits)
+        states = self._workspace.ask_at_home(hits, sharing_of)
         return [replace(hit, sharing=state) for hit, state in zip(hits, states, strict=True)]
 
     def _searched(
-        self, scopes: builtins.list[str], sources: Words | None, at: str | None, *, sync: bool
+        self,
+        scopes: builtins.list[str],
+        files: builtins.list[str],
+        sources: Words | None,
+        at: str | None,
+        *,
+        sync: bool,
     ) -> builtins.list[Collection]:
         from projmem.sources.opening import collections
 
@@ -82,7 +89,7 @@ class Recalling(Area):
             if names or set(scopes) - {"project"}:
                 raise InvalidInputError("Only the project scope has a history.", "Drop the scope or source.")
             return [collection_at(self._workspace, at)]
-        stores = self._workspace.stores(scopes) if scopes or not names else []
+        stores = self._workspace.in_view(scopes, files) if scopes or not names else []
         if not names and (scopes or sources is not None):
             return [*stores]
         return [*stores, *collections(self._workspace, names or None, sync=sync)]
@@ -94,6 +101,7 @@ class Recalling(Area):
             known = {
                 label for store in self._workspace.stores() for label in self._workspace.labels(store.name)
             }
+            known.update(label for outer in self._workspace.outer() for label in outer.labels())
             for label in sorted(set(parse_label_query(query).labels()) - known):
                 self._workspace.warn(f"The label '{label}' is not registered. {nearest(label, known)}")
 
@@ -109,7 +117,7 @@ class Recalling(Area):
     def get(self, memory_id: str, *, scope: Scope | None = None) -> Memory:
         """The whole record, by its id, its hex part or a unique prefix. Hidden memories are found too."""
         try:
-            return Memory(self._workspace.locate(memory_id, scope).read())
+            return Memory(self._workspace.holding(memory_id, scope).locate(memory_id, scope).read())
         except NotFoundError:
             from projmem.sources.opening import find, find_commit
 
@@ -120,11 +128,13 @@ class Recalling(Area):
 
     @operation
     def list(self, *, limit: int = 0, offset: int = 0, **filters: Unpack[Filters]) -> builtins.list[Entry]:
-        """Latest change first. A limit of 0 means all."""
+        """Latest change first. A limit of 0 means all. With `files`, every store over them is listed."""
         from projmem.search.listing import list_entries
 
         self._warn_of_unknown_labels(filters)
-        return list_entries(self._workspace, filters, limit, offset)
+        workspace, files = self._workspace, listed(filters.get("files"))
+        stores = workspace.in_view(listed(filters.get("scope")), files) if files else None
+        return list_entries(workspace, filters, limit, offset, stores)
 
     @operation
     def related(
@@ -133,7 +143,7 @@ class Recalling(Area):
         """The memories linked to this one in either direction, nearest first."""
         from projmem.search.listing import neighborhood
 
-        return neighborhood(self._workspace, memory_id, depth, max_nodes)
+        return neighborhood(self._workspace.holding(memory_id), memory_id, depth, max_nodes)
 
     @operation
     def labels(self, *, scope: Scope = "project") -> dict[str, str]:

@@ -1,12 +1,12 @@
 """The state of one command-line run: its common options, its `ProjectMemory` and its output."""
 
+import functools
 import io
 import json
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -28,6 +28,8 @@ class App:
         self.root: str | None = None
         self.session: str | None = None
         self.require_store = True
+        # The scope that the command names. A private one needs no store in the repository.
+        self.scope: str | None = None
         self.lists_all_commands = False
         self.warnings: list[str] = []
         self.status = 0
@@ -37,13 +39,12 @@ class App:
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")
 
-    @cached_property
+    @functools.cached_property
     def memory(self) -> "ProjectMemory":
-        from projmem.api.project_memory import ProjectMemory
+        from projmem.api.project_memory import open_memory
 
-        return ProjectMemory(
-            self.root, session=self.session, on_warning=self.warn, require_store=self.require_store
-        )
+        options = {"session": self.session, "on_warning": self.warn, "require_store": self.require_store}
+        return open_memory(self.root, scope=self.scope, **options)
 
     def warn(self, message: str) -> None:
         if message not in self.warnings:
@@ -153,7 +154,13 @@ def common_options(function: F) -> F:
 
 def with_app(function: Callable[..., None]) -> Callable[..., None]:
     """The innermost decorator of a command: adds the common options, and passes the App first."""
-    return common_options(click.pass_obj(function))
+
+    @functools.wraps(function)
+    def run(app: App, /, **arguments: Any) -> None:
+        app.scope = arguments.get("scope")
+        function(app, **arguments)
+
+    return common_options(click.pass_obj(run))
 
 
 def examples(*lines: str) -> str:

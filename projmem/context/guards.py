@@ -1,6 +1,8 @@
 """Stopping a command or an edit once, for memories that ask for it."""
 
+import os
 from collections.abc import Sequence
+from pathlib import Path
 
 from projmem.anchors.freshness import check
 from projmem.context.block import Response
@@ -13,6 +15,7 @@ from projmem.model.inferred import authored
 from projmem.model.paths import covers
 from projmem.model.record import cited_paths
 from projmem.search.filters import Filters, where_for
+from projmem.store.locations import SCOPES
 from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
 
@@ -24,39 +27,48 @@ _NOTICE = (
 )
 
 
+def _covers_one_of(workspace: Workspace, entry: Entry, edited: Sequence[str]) -> bool:
+    root = workspace.home_of(entry)[0].root
+    paths = [Path(os.path.relpath(workspace.root / path, root)).as_posix() for path in edited]
+    patterns = cited_paths(authored(entry.memory.to_dict()))
+    # A pattern such as `**/*.sql` does not reach out of its store's folder.
+    return any(
+        covers(pattern, path)
+        for pattern in patterns
+        for path in paths
+        if pattern.startswith("../") or not path.startswith("../")
+    )
+
+
 def _guarding_files(workspace: Workspace, edited: Sequence[str]) -> list[Entry]:
     where = where_for(Filters()) & has_facet("has", ["guard"])
-    guards = [entry for store in workspace.stores() for entry in store.entries(where)] if edited else []
-    return [
-        entry
-        for entry in guards
-        if any(
-            covers(pattern, path)
-            for pattern in cited_paths(authored(entry.memory.to_dict()))
-            for path in edited
-        )
-    ]
+    stores = workspace.in_view(files=edited) if edited else []
+    guards = [entry for store in stores for entry in store.entries(where)]
+    return [entry for entry in guards if _covers_one_of(workspace, entry, edited)]
 
 
 def _may_block(workspace: Workspace, entry: Entry) -> bool:
     """A file that nobody has committed, and that this user did not save, may have come from anywhere."""
     from projmem.history.sharing import sharing_of
 
-    if entry.store != "project" or was_saved_here(workspace, entry.memory.to_dict()):
+    home, entry = workspace.home_of(entry)
+    if entry.store != "project":
+        return entry.store in SCOPES  # a source never blocks
+    if any(was_saved_here(each, entry.memory.to_dict()) for each in {workspace, home}):
         return True
-    return sharing_of(workspace, [entry])[0] in ("merged", "branch")
+    return sharing_of(home, [entry])[0] in ("merged", "branch")
 
 
 def blocked(
     workspace: Workspace, agent: str, about_command: Sequence[Entry], edited: Sequence[str]
 ) -> Response | None:
     """The refusal of a call that is about to run, if a guard has not yet stopped one in this conversation."""
-    candidates = {entry.id: entry for entry in (*about_command, *_guarding_files(workspace, edited))}
-    guards = [
-        entry
-        for entry in candidates.values()
+    candidates = {
+        entry.id: entry
+        for entry in (*about_command, *_guarding_files(workspace, edited))
         if entry.memory.guard == "block" and entry.status == "active" and _may_block(workspace, entry)
-    ]
+    }
+    guards = list(candidates.values())
     if not guards:
         return None
     with conversation_notes(workspace, agent) as notes:

@@ -40,31 +40,36 @@ class ContextQuery(NamedTuple):
         return bool(self.topic or self.source or self.collections or narrows(self.filters))
 
 
+def _stores(workspace: Workspace, filters: Filters) -> list[Collection]:
+    return workspace.in_view(listed(filters.get("scope")), listed(filters.get("files")))
+
+
 def most_important(workspace: Workspace, request: ContextQuery, limit: int) -> tuple[list[Entry], list[str]]:
-    collections = request.collections or workspace.stores(listed(request.filters.get("scope")))
+    collections = request.collections or _stores(workspace, request.filters)
     where = source_contains(request.source) if request.source else ANY
     return by_importance(workspace, collections, request.filters, limit, where)
 
 
 def add_identity(workspace: Workspace, block: Block) -> None:
-    for title, settings in (("Project", workspace.settings.team), ("User", workspace.settings.user)):
+    outer = [("Part of", each.settings.team) for each in workspace.outer()]
+    for title, settings in (("Project", workspace.settings.team), *outer, ("User", workspace.settings.user)):
         if text := settings.get("identity", "").strip():
             block.add_identity(title, text)
 
 
 def wake_section(workspace: Workspace, tokens: int = WAKE_TOKENS) -> Section:
     most, shifts = max(tokens // 10, 20), importance_shifts(workspace)
-    entries, unloaded = by_importance(workspace, workspace.stores(), Filters(), most, shifts=shifts)
+    entries, unloaded = by_importance(workspace, workspace.in_view(), Filters(), most, shifts=shifts)
     return Section("wake", "Most important:", entries, tokens, tokens_each=200, unloaded=unloaded)
 
 
-def _searched(workspace: Workspace, request: ContextQuery) -> Sequence[Collection] | None:
+def _searched(workspace: Workspace, request: ContextQuery) -> Sequence[Collection]:
     """As in a search, the declared sources join the scopes unless a scope is named."""
     from projmem.sources.opening import collections
 
     if request.collections or request.filters.get("scope"):
-        return request.collections
-    return [*workspace.stores(), *collections(workspace, None, sync=False)]
+        return request.collections or _stores(workspace, request.filters)
+    return [*_stores(workspace, request.filters), *collections(workspace, None, sync=False)]
 
 
 def _hits(workspace: Workspace, request: ContextQuery, text: str, mode: str) -> Sequence[Entry]:

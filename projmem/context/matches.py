@@ -1,14 +1,14 @@
 """What an event calls for, before anything is known of what the conversation has been shown."""
 
+import os
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from projmem.context.block import Section
 from projmem.context.layers import TOPIC_TOKENS
 from projmem.conversations.event import AgentEvent
 from projmem.index.conversation_notes import Kind
-from projmem.model.errors import InvalidInputError
 from projmem.model.fence import without_context
 from projmem.model.paths import tidy_path
 from projmem.model.record import cited_paths
@@ -34,17 +34,24 @@ class Match:
 
 
 def project_files(workspace: Workspace, paths: Sequence[str]) -> list[str]:
-    files = []
-    for path in paths[:_MOST_FILES]:
-        with suppress(InvalidInputError):  # outside the repository
-            files.append(workspace.locations.cited(path))
-    return [file for file in files if file.isprintable() and not file.startswith(STORE_FOLDER)]
+    """The paths as they count from the root, without those outside the repository and its superprojects."""
+    nesting = workspace.project.nesting
+    inside = (path for path in map(nesting.absolute, paths[:_MOST_FILES]) if path.is_relative_to(nesting.top))
+    files = (Path(os.path.relpath(path, workspace.root)) for path in inside)
+    return [file.as_posix() for file in files if str(file).isprintable() and STORE_FOLDER not in file.parts]
+
+
+def _names_one_of(workspace: Workspace, entry: Entry, files: list[str]) -> bool:
+    root = workspace.home_of(entry)[0].root
+    cited = {os.path.normpath(root / tidy_path(path)) for path in cited_paths(entry.memory.to_dict())}
+    return any(os.path.normpath(workspace.root / file) in cited for file in files)
 
 
 def for_files(workspace: Workspace, files: list[str], *, is_edit: bool) -> Match:
     """Memories that name the file come before those about its folder."""
-    entries, unloaded = by_importance(workspace, workspace.stores(), Filters(files=files), _MOST_LOADED)
-    entries.sort(key=lambda entry: set(map(tidy_path, cited_paths(entry.memory.to_dict()))).isdisjoint(files))
+    stores = workspace.in_view(files=files)
+    entries, unloaded = by_importance(workspace, stores, Filters(files=files), _MOST_LOADED)
+    entries.sort(key=lambda entry: not _names_one_of(workspace, entry, files))
     title = f"About {clip(', '.join(files), 200)}:"
     section = Section("file", title, entries, TOPIC_TOKENS, tokens_each=250, most=5, unloaded=unloaded)
     return Match(section, "shown_for_file", reminds=is_edit)

@@ -19,7 +19,7 @@ _MOST_COMMANDS = 5
 
 def _commands_to_avoid(workspace: Workspace, listed: Collection[str]) -> dict[str, str]:
     """Most clients show a hook's text only with a command's result, which is too late to prevent it."""
-    stores, has_commands = workspace.stores(), has_facet("has", ["commands"])
+    stores, has_commands = workspace.in_view(), has_facet("has", ["commands"])
     most = _MOST_COMMANDS + len(listed)
     entries, _ = by_importance(workspace, stores, Filters(), most, has_commands, importance_shifts(workspace))
     lines = {

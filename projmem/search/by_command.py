@@ -1,18 +1,23 @@
 """The memories that are about a shell command."""
 
+from collections.abc import Sequence
+
 from projmem.index import queries
 from projmem.index.where import has_facet
 from projmem.model.command_patterns import matching
 from projmem.search.filters import Filters, where_for
+from projmem.workspace.collection import Collection
 from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
 
 
-def about_command(workspace: Workspace, command: str) -> list[Entry]:
+def about_command(
+    workspace: Workspace, command: str, stores: Sequence[Collection] | None = None
+) -> list[Entry]:
     """The one with the longest matching pattern first."""
     where = where_for(Filters()) & has_facet("has", ["commands"])
     found: list[tuple[int, Entry]] = []
-    for store in workspace.stores():
+    for store in workspace.in_view() if stores is None else stores:
         lengths = {}
         for number, patterns in queries.lists_in_field(store.catalog, "commands", where).items():
             if matched := [pattern for pattern in patterns if matching(pattern, command)]:

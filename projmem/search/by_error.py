@@ -2,12 +2,14 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cached_property
 
 from projmem.index import queries
 from projmem.index.terms import identifier_terms, terms, word_terms, words
 from projmem.index.where import has_facet
 from projmem.search.filters import Filters, where_for
+from projmem.workspace.collection import Collection
 from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
 
@@ -100,12 +102,14 @@ def _whole_terms(word: str) -> tuple[str, ...]:
     return found[:1] if word.isascii() else found
 
 
-def triggered_by(workspace: Workspace, text: str, command: str = "") -> list[Entry]:
+def triggered_by(
+    workspace: Workspace, text: str, command: str = "", stores: Sequence[Collection] | None = None
+) -> list[Entry]:
     """The most specific match first."""
     output = Output(text, command)
     where = where_for(Filters()) & has_facet("has", ["triggers"])
     found: list[tuple[int, Entry]] = []
-    for store in workspace.stores():
+    for store in workspace.in_view() if stores is None else stores:
         triggers = queries.lists_in_field(store.catalog, "triggers", where)
         # An inferred trigger is a quotation from the memory's text, so it gets no leeway.
         inferred = queries.lists_in_field(store.catalog, "inferred.triggers", where) if triggers else {}

@@ -30,11 +30,17 @@ def load_rows(collections: Sequence[Collection], rows: Sequence[Any]) -> list[En
     return [loaded[position][n] for position, n in chosen if n in loaded[position]]
 
 
-def list_entries(workspace: Workspace, filters: Filters, limit: int = 0, offset: int = 0) -> list[Entry]:
-    """Latest change first. A limit of 0 means all."""
+def list_entries(
+    workspace: Workspace,
+    filters: Filters,
+    limit: int = 0,
+    offset: int = 0,
+    stores: Sequence[Collection] | None = None,
+) -> list[Entry]:
+    """Latest change first. A limit of 0 means all. Of a monorepo's stores, the default is the nearest."""
     require_at_least("The offset", offset, 0)
     end = offset + require_at_least("The limit", limit, 0) if limit else None
-    stores = workspace.stores(listed(filters.get("scope")))
+    stores = stores or workspace.stores(listed(filters.get("scope")))
     rows = []
     for position, store in enumerate(stores):
         where = selection(workspace, store, filters)

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import get_args
 
+from projmem.git.nesting import with_superprojects
 from projmem.git.repo import Repo
 from projmem.model.errors import InvalidInputError, NoStoreError, ProjmemError
 from projmem.model.ids import slug
@@ -48,6 +49,19 @@ def find_root(start: Path) -> Path | None:
         if (folder / ".git").exists():
             break
     return None
+
+
+def root_in_superproject(start: Path) -> Path | None:
+    """For a submodule with no store of its own: the nearest one in the repositories that contain it."""
+    repo = Repo.discover(start)
+    if repo is None or store_outside_checkout(start):
+        return None
+    return next(filter(None, (find_root(each.top.parent) for each in with_superprojects(repo)[:-1])), None)
+
+
+def has_private_notes(repo: Repo) -> bool:
+    private = Locations(repo.top).private
+    return any(next(private.glob(f"{store}/a*/*.json"), None) for store in ("local", "sessions/*"))
 
 
 def no_store(start: Path) -> NoStoreError:

@@ -12,6 +12,7 @@ from projmem.embedding.providers import create_embedder
 from projmem.index.memo import Memo
 from projmem.model.errors import from_os_error
 from projmem.store.locations import Locations, cache_folder
+from projmem.store.nesting import Nesting
 from projmem.store.settings import Settings
 from projmem.workspace.collection import Collection, IndexedStore
 from projmem.workspace.request import Request
@@ -29,6 +30,8 @@ class Project:
         self.locations = Locations(root)
         self.request = request
         self.opened: dict[object, Collection] = {}
+        self._others: dict[Path, Project] = {}
+        self._nearest: Project | None = None
         self._watch = watch
         self._running = threading.RLock()
         self._depth = 0
@@ -47,12 +50,8 @@ class Project:
         """Caches are compared with the files again in each operation. A nested one is part of the outer."""
         with self._running:
             if not self._depth:
-                self.request = request
                 request.begin_operation()
-                for collection in self.opened.values():
-                    collection.expire()
-                if self._settings and self._settings.state() != self._settings_state:
-                    self._settings = None
+                self._begin(request)
             self._depth += 1
             try:
                 yield
@@ -61,7 +60,29 @@ class Project:
             finally:
                 self._depth -= 1
 
+    def _begin(self, request: Request) -> None:
+        self.request = request
+        for collection in self.opened.values():
+            collection.expire()
+        if self._settings and self._settings.state() != self._settings_state:
+            self._settings = None
+        for other in self._others.values():
+            other._begin(request)
+
+    @cached_property
+    def nesting(self) -> Nesting:
+        return Nesting(self.locations.root, self.locations.repo)
+
+    def at(self, root: Path) -> "Project":
+        """The project of another store in the monorepo. It shares this one's operations and model."""
+        if root not in self._others:
+            self._others[root] = Project(root, self.request, watch=self._watch)
+            self._others[root]._nearest = self
+        return self._others[root]
+
     def close(self) -> None:
+        for other in self._others.values():
+            other.close()
         for collection in self.opened.values():
             collection.close()
         if "memo" in self.__dict__:
@@ -82,6 +103,8 @@ class Project:
     @property
     def embedder(self) -> DeadlineEmbedder | None:
         """The model, with the present request's deadline. None when embeddings are turned off."""
+        if self._nearest:
+            return self._nearest.embedder
         policy = self.request.policy
         options = None if self._given_embedder else self.settings.embedding()
         if self._embedder is None or self._embedder[0] != (options, policy.download):

@@ -1,25 +1,30 @@
 """A project as one request sees it. Every feature is given one of these."""
 
 import os
-from collections.abc import Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 from projmem.embedding.base import Embedder
 from projmem.embedding.deadline import DeadlineEmbedder
 from projmem.index.memo import Memo
 from projmem.index.queries import file_names
 from projmem.model import ids
-from projmem.model.errors import NotFoundError, require_choice
+from projmem.model.errors import NotFoundError, ProjmemError, require_choice
 from projmem.model.record import Record
 from projmem.store.locations import SCOPES, no_store
 from projmem.store.registry import read_labels
 from projmem.store.settings import Settings
 from projmem.store.store import id_of, is_archived
-from projmem.workspace.collection import IndexedStore
+from projmem.workspace.collection import Collection, IndexedStore
+from projmem.workspace.entry import Entry
+from projmem.workspace.nested import NESTED_PREFIX, NestedStore
 from projmem.workspace.project import Project
 from projmem.workspace.request import Request
+
+T = TypeVar("T")
 
 
 class MemoryFile(NamedTuple):
@@ -84,10 +89,82 @@ class Workspace:
         return self.project.store_in(folder, scope)
 
     def stores(self, scopes: Iterable[str] = ()) -> list[IndexedStore]:
-        """The stores that exist, of the named scopes or of all."""
+        """The stores that exist, of the named scopes or of all. Of a monorepo's, only the nearest."""
         wanted = [require_choice("scope", scope, SCOPES) for scope in dict.fromkeys(scopes)]
         wanted = wanted or [scope for scope in SCOPES if scope != "session" or self.session]
         return [self.store(scope) for scope in wanted if self.locations.folder(scope, self.session).is_dir()]
+
+    def at(self, root: Path) -> "Workspace":
+        """The same request, seen from another store of the monorepo."""
+        return self if root == self.root else Workspace(self.project.at(root), self.request)
+
+    def outer(self) -> "list[Workspace]":
+        """One for each store above the nearest."""
+        return list(map(self.at, self.project.nesting.outer_roots()))
+
+    def in_view(self, scopes: Iterable[str] = (), files: Iterable[str] = ()) -> list[Collection]:
+        """What a read covers: `stores`, the stores above the nearest, and those over any of the files."""
+        scopes, nesting = list(scopes), self.project.nesting
+        found: list[Collection] = [*self.stores(scopes)]
+        if not scopes or "project" in scopes:
+            for root in (*nesting.roots_over(files), *nesting.outer_roots()):
+                try:
+                    found.append(NestedStore(self.at(root).store("project"), self.root))
+                except ProjmemError as error:
+                    self.warn(f"The store in {root} is left out. {error}")
+        return found
+
+    def home_of(self, entry: Entry) -> "tuple[Workspace, Entry]":
+        """The workspace from whose root the entry's paths count, and the entry as it is seen there."""
+        if not entry.store.startswith(NESTED_PREFIX):
+            return self, entry
+        return self.at(entry.path.parents[2]), replace(entry, store="project")
+
+    def ask_at_home(
+        self, entries: Iterable[Entry], ask: "Callable[[Workspace, list[Entry]], Sequence[T]]"
+    ) -> list[T]:
+        """One answer for each entry, in order. `ask` is called once for each root, with its entries."""
+        groups: dict[Path, tuple[Workspace, dict[int, Entry]]] = {}
+        for position, (home, entry) in enumerate(map(self.home_of, entries)):
+            groups.setdefault(home.root, (home, {}))[1][position] = entry
+        answers: dict[int, T] = {}
+        for home, group in groups.values():
+            answers.update(zip(group, ask(home, list(group.values())), strict=True))
+        return [answers[position] for position in sorted(answers)]
+
+    def holding(self, reference: str, scope: str | None = None) -> "Workspace":
+        """The workspace that can `locate` this memory: this one, unless only another store has it."""
+        if scope not in (None, "project"):
+            return self
+        others = self.outer()
+        try:
+            found = self.locate(reference, scope).id
+        except NotFoundError:
+            found = None
+            if not any(other._has(reference) for other in others):
+                others += map(self.at, self.project.nesting.remaining_roots())
+        if found == ids.reference(reference):
+            return self
+        # A whole id in another store comes before a prefix in this one.
+        if exact := next((other for other in others if other._has(reference)), None):
+            return exact
+        matches: dict[str, Workspace] = {}
+        for other in () if found else others:
+            with suppress(NotFoundError):
+                matches.setdefault(other.locate(reference, "project").id, other)
+        return matches[ids.only_match(ids.reference(reference), matches)] if matches else self
+
+    def by_holder(self, references: Sequence[str], scope: str | None) -> "list[tuple[Workspace, list[str]]]":
+        """The references, grouped by `holding`. With none, this workspace alone."""
+        groups: dict[Path, list[str]] = {} if references else {self.root: []}
+        for reference in references:
+            groups.setdefault(self.holding(reference, scope).root, []).append(reference)
+        return [(self.at(root), group) for root, group in groups.items()]
+
+    def _has(self, memory_id: str) -> bool:
+        with suppress(ProjmemError):
+            return self.store("project").files.has(memory_id)
+        return False
 
     def labels(self, scope: str = "project") -> dict[str, str]:
         """The labels that a memory in this scope may carry: the project's, and a private scope's own."""

@@ -12,12 +12,12 @@ from projmem.workspace.workspace import MemoryFile, Workspace
 def locked_files(find: Callable[[], list[MemoryFile]], *also: IndexedStore) -> Iterator[list[MemoryFile]]:
     """Lock every store that `find` returns a file from, then yield what `find` returns under the locks.
 
-    Locks are always taken in the order of the scopes, so two writers cannot deadlock.
+    Locks are always taken in the order of the scopes and folders, so two writers cannot deadlock.
     """
     stores = {*also, *(memory_file.store for memory_file in find())}
     while True:
         with ExitStack() as locks:
-            for store in sorted(stores, key=lambda each: SCOPES.index(each.name)):
+            for store in sorted(stores, key=lambda each: (SCOPES.index(each.name), each.base)):
                 locks.enter_context(store.writing())
             memory_files = find()
             needed = {memory_file.store for memory_file in memory_files}

@@ -75,6 +75,7 @@ def _restore(workspace: Workspace, memory_file: MemoryFile) -> None:
 
 
 def move(workspace: Workspace, reference: str, scope: str | None, *, to_archive: bool) -> Moved:
+    workspace = workspace.holding(reference, scope)
     with locked_file(workspace, reference, scope) as memory_file:
         (_archive if to_archive else _restore)(workspace, memory_file)
     return Moved(
@@ -84,10 +85,10 @@ def move(workspace: Workspace, reference: str, scope: str | None, *, to_archive:
 
 def _unrecoverable(workspace: Workspace, memory_files: Sequence[MemoryFile]) -> int:
     committed: set[str] = set()
-    if (repo := workspace.repo) and any(memory_file.store.name == "project" for memory_file in memory_files):
-        with suppress(GitError):  # there is no commit yet
-            files = tree_files(repo, "HEAD", repo.relative(workspace.locations.project))
-            committed = {blob.id for blob in files.values()}
+    for folder in {each.store.base for each in memory_files if each.store.name == "project"}:
+        if repo := workspace.at(folder.parent).repo:
+            with suppress(GitError):  # there is no commit yet
+                committed.update(blob.id for blob in tree_files(repo, "HEAD", repo.relative(folder)).values())
     return sum(
         not memory_file.path.is_file() or committed.isdisjoint(blob_ids(memory_file.path.read_bytes()))
         for memory_file in memory_files
@@ -136,7 +137,7 @@ def _refuse_blank(filters: Filters) -> None:
 
 
 def chosen(workspace: Workspace, ids: str | Sequence[str] | None, filters: Filters) -> list[MemoryFile]:
-    """The files to delete. Filters also match hidden memories, and default to the project scope."""
+    """The files to delete. Filters also match hidden memories, and default to the nearest store."""
     _refuse_blank(filters)
     has_filters = narrows(filters | Filters(scope=None))
     if has_filters == (ids is not None):
@@ -145,7 +146,8 @@ def chosen(workspace: Workspace, ids: str | Sequence[str] | None, filters: Filte
         )
     if ids is not None:
         scope = next(iter(listed(filters.get("scope"))), None)
-        return [file for each in listed(ids) for file in _files_of(workspace.locate(each, scope))]
+        named = (workspace.holding(each, scope).locate(each, scope) for each in listed(ids))
+        return [file for memory_file in named for file in _files_of(memory_file)]
     filters = filters | Filters(
         scope=filters.get("scope") or "project", status=filters.get("status") or "all", include_expired=True
     )

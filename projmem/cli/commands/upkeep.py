@@ -51,6 +51,7 @@ def _report(app: App, problems: list[Problem], *, strict: bool) -> None:
 @with_app
 def check(app: App, strict: bool, scope: Scope | None) -> None:
     """Validate schemas, ids, labels, links, secrets and INDEX.json. Exits 1 on an error."""
+    app.scope = scope or "project"  # private notes alone must not pass for a sound store
     with app.progress() as progress:
         problems = app.memory.check(scope=scope, progress=progress)
     _report(app, problems, strict=strict)
@@ -60,6 +61,7 @@ def check(app: App, strict: bool, scope: Scope | None) -> None:
 @with_app
 def doctor(app: App) -> None:
     """Name each problem with the store, hooks, caches and model, and its remedy. Exits 1 on an error."""
+    app.scope = "project"
     _report(app, app.memory.doctor(), strict=False)
 
 
