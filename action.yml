@@ -33,16 +33,46 @@ runs:
         python-version: "3.12"
         update-environment: false
 
+    - id: key
+      name: Name the cache
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+      run: |
+        key=$("$PYTHON" -I "$GITHUB_ACTION_PATH/scripts/cache_key.py")
+        echo "key=$key" >> "$GITHUB_OUTPUT"
+
+    - id: restored
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/projmem
+        key: ${{ steps.key.outputs.key }}
+
     - name: Install projmem
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
-        "$PYTHON" -I -m venv "$RUNNER_TEMP/projmem"
         scripts="$RUNNER_TEMP/projmem/bin"
-        [ -d "$scripts" ] || scripts="$RUNNER_TEMP/projmem/Scripts"
-        "$scripts/python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+        [ "$RUNNER_OS" != Windows ] || scripts="$RUNNER_TEMP/projmem/Scripts"
+        if ! "$scripts/projmem" --version 2> /dev/null; then
+          "$PYTHON" -I -m venv --clear "$RUNNER_TEMP/projmem"
+          "$scripts/python" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+        fi
         echo "PROJMEM_PROGRAM=$scripts/projmem" >> "$GITHUB_ENV"
+
+    # Saved before the review, so that a review that fails still leaves the cache.
+    - if: steps.restored.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/projmem
+        key: ${{ steps.key.outputs.key }}
+
+    - if: inputs.embeddings == 'local'
+      uses: actions/cache@v4
+      with:
+        path: ~/.cache/huggingface/hub/models--Xenova--all-MiniLM-L6-v2
+        key: model-${{ steps.key.outputs.key }}
 
     - name: Review
       shell: bash
