@@ -92,7 +92,7 @@ class Recalling(Area):
         stores = self._workspace.in_view(scopes, files) if scopes or not names else []
         if not names and (scopes or sources is not None):
             return [*stores]
-        return [*stores, *collections(self._workspace, names or None, sync=sync)]
+        return [*stores, *collections(self._workspace, names or None, sync=sync, merge=True)]
 
     def _warn_of_unknown_labels(self, filters: Filters) -> None:
         if not (query := filters.get("labels")) or not str(query).strip():

@@ -16,9 +16,11 @@ from projmem.model.results import Progress, no_progress
 from projmem.search.filters import Words
 from projmem.sources import opening, registry, syncing
 from projmem.sources.declared import Source, needs_consent
+from projmem.sources.subscriptions import syncing as subscriptions
 from projmem.sources.syncing import SourceFile, SourceStatus, Synced
 
 _LONGEST_INTERVAL = 86_400
+_WATCH_FETCHES_EVERY = 300.0
 
 
 class Sources(Area):
@@ -35,7 +37,8 @@ class Sources(Area):
     ) -> Source:
         """Add a source. A relative path starts at the project's root.
 
-        A source outside the repository is always private.
+        A source outside the repository is always private. A git URL subscribes to that repository's store,
+        which `sync` fetches.
         """
         return registry.add(self._workspace, name, os.fspath(path), kind, private=private)
 
@@ -56,29 +59,54 @@ class Sources(Area):
     @operation
     def status(self, names: Words | None = None) -> builtins.list[SourceStatus]:
         """What each source's cache contains, and how far out of date it is."""
-        workspace = self._workspace
-        return [
-            syncing.status(workspace, opening.opened(workspace, source))
-            if source.allowed
-            else syncing.unconsented_status(source)
-            for source in opening.chosen(workspace, names or None)
-        ]
+        return [self._status(source) for source in opening.chosen(self._workspace, names or None)]
+
+    def _status(self, source: Source) -> SourceStatus:
+        if not source.allowed:
+            return syncing.unconsented_status(source)
+        if source.url:
+            return subscriptions.status(self._workspace, source)
+        return syncing.status(self._workspace, opening.opened(self._workspace, source))
 
     @operation
     def files(self, names: Words | None = None) -> builtins.list[SourceFile]:
         """Each file or commit that is read, with its number of chunks."""
+        workspace = self._workspace
         return [
-            file for each in opening.readable(self._workspace, names or None) for file in syncing.files(each)
+            file
+            for each in opening.permitted(workspace, names or None)
+            for file in (
+                subscriptions.files(each) if each.url else syncing.files(opening.opened(workspace, each))
+            )
         ]
 
     @operation
     def sync(
         self, names: Words | None = None, *, dry_run: bool = False, progress: Progress = no_progress
     ) -> builtins.list[Synced]:
-        """Read what changed and embed what is new. `dry_run` only reports the changes."""
+        """Fetch the subscriptions, read what changed and embed what is new.
+
+        `dry_run` only reports the changes, and fetches nothing.
+        """
+        return self._pending(names) if dry_run else self._sync(names, progress)
+
+    def _pending(self, names: Words | None) -> builtins.list[Synced]:
+        workspace = self._workspace
         return [
-            syncing.pending(each) if dry_run else syncing.sync(self._workspace, each, progress)
-            for each in opening.readable(self._workspace, names or None)
+            subscriptions.unfetched_changes(each)
+            if each.url
+            else syncing.pending(opening.opened(workspace, each))
+            for each in opening.permitted(workspace, names or None)
+        ]
+
+    @operation
+    def _sync(self, names: Words | None, progress: Progress, pause: float = 0) -> builtins.list[Synced]:
+        workspace = self._workspace
+        sources = opening.permitted(workspace, names or None)
+        local = [opening.opened(workspace, each) for each in sources if not each.url]
+        return [
+            *(syncing.sync(workspace, each, progress) for each in local),
+            *subscriptions.sync(workspace, [each for each in sources if each.url], progress, pause=pause),
         ]
 
     def watch(
@@ -90,4 +118,5 @@ class Sources(Area):
         stop = stop or threading.Event()
         yield from self.sync(names)
         while not stop.wait(interval):
-            yield from (synced for synced in self.sync(names) if synced.changes or synced.embedded)
+            found = self._sync(names, no_progress, _WATCH_FETCHES_EVERY)
+            yield from (synced for synced in found if synced.changes or synced.embedded)

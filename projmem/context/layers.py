@@ -69,7 +69,7 @@ def _searched(workspace: Workspace, request: ContextQuery) -> Sequence[Collectio
 
     if request.collections or request.filters.get("scope"):
         return request.collections or _stores(workspace, request.filters)
-    return [*_stores(workspace, request.filters), *collections(workspace, None, sync=False)]
+    return [*_stores(workspace, request.filters), *collections(workspace, None, sync=False, merge=True)]
 
 
 def _hits(workspace: Workspace, request: ContextQuery, text: str, mode: str) -> Sequence[Entry]:

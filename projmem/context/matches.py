@@ -16,6 +16,7 @@ from projmem.model.text import clip
 from projmem.search.filters import Filters
 from projmem.search.listing import by_importance
 from projmem.store.locations import STORE_FOLDER
+from projmem.workspace.collection import Collection
 from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
 
@@ -57,10 +58,18 @@ def for_files(workspace: Workspace, files: list[str], *, is_edit: bool) -> Match
     return Match(section, "shown_for_file", reminds=is_edit)
 
 
+def _with_subscriptions(workspace: Workspace) -> list[Collection]:
+    from projmem.sources.subscriptions.reading import merged
+
+    return [*workspace.in_view(), *merged(workspace, quiet=True)]
+
+
 def for_error(workspace: Workspace, event: AgentEvent) -> Match:
     from projmem.search.by_error import triggered_by
 
-    entries = triggered_by(workspace, without_context(event.error), event.command)
+    entries = triggered_by(
+        workspace, without_context(event.error), event.command, _with_subscriptions(workspace)
+    )
     section = Section("error", "This error has been seen before:", entries, 900, tokens_each=600, most=3)
     return Match(section, "shown_for_error")
 
@@ -69,15 +78,21 @@ def for_command(workspace: Workspace, event: AgentEvent) -> Match:
     from projmem.learning.serving import warnings_for
     from projmem.search.by_command import about_command
 
-    entries = about_command(workspace, event.command)
+    entries = about_command(workspace, event.command, _with_subscriptions(workspace))
     section = Section("command", "About this command:", entries, TOPIC_TOKENS, tokens_each=250, most=3)
     return Match(section, "shown_for_command", drafts=warnings_for(workspace, event))
 
 
 def for_prompt(workspace: Workspace, prompt: str) -> list[Entry]:
-    from projmem.context.prompt import clear_matches
+    from projmem.context.prompt import MOST, clear_matches
     from projmem.conversations.captured_prompts import capture_prompt
+    from projmem.search.by_error import triggered_by
+    from projmem.sources.subscriptions.reading import merged
 
     prompt = without_context(prompt).strip()
     capture_prompt(workspace, prompt)
-    return clear_matches(workspace, prompt) if prompt else []
+    if not prompt:
+        return []
+    subscribed = merged(workspace, quiet=True)
+    pasted_errors = triggered_by(workspace, prompt, stores=subscribed) if subscribed else []
+    return [*clear_matches(workspace, prompt), *pasted_errors][:MOST]

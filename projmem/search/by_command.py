@@ -23,5 +23,5 @@ def about_command(
             if matched := [pattern for pattern in patterns if matching(pattern, command)]:
                 lengths[number] = max(map(len, matched))
         found += [(lengths[number], entry) for number, entry in store.numbered(list(lengths)).items()]
-    found.sort(key=lambda pair: (-pair[0], -pair[1].memory.importance, pair[1].id))
+    found.sort(key=lambda pair: (-pair[0], pair[1].is_from_source, -pair[1].memory.importance, pair[1].id))
     return [entry for _, entry in found]

@@ -122,5 +122,5 @@ def triggered_by(
         }
         matched = store.numbered([n for n, strength in strengths.items() if strength])
         found += [(strengths[n], entry) for n, entry in matched.items()]
-    found.sort(key=lambda pair: (-pair[0], -pair[1].memory.importance, pair[1].id))
+    found.sort(key=lambda pair: (-pair[0], pair[1].is_from_source, -pair[1].memory.importance, pair[1].id))
     return [entry for _, entry in found]

@@ -9,6 +9,7 @@ from projmem.index.memo import Memo
 from projmem.model.text import counted
 from projmem.sources.declared import STORE_PREFIX, Source
 from projmem.sources.feeds.base import SourceFeed
+from projmem.sources.foreign import OTHER_STORE_WEIGHT
 from projmem.store.gate import is_inside
 from projmem.store.locations import short_hash, user_folder
 from projmem.workspace.collection import Collection
@@ -17,7 +18,6 @@ from projmem.workspace.workspace import Workspace
 # Increase this when the same files would give different chunks.
 _RECIPE = 1
 _CHUNK_WEIGHT = 0.85
-_OTHER_STORE_WEIGHT = 0.95
 CACHE_KEY = "source"
 
 
@@ -62,7 +62,7 @@ class SourceCollection(Collection):
         self.source = source
         self.memo = Memo(cache and cache / "memo.sqlite")
         self.feed = _feed(workspace, source, self.memo)
-        self.weight = _OTHER_STORE_WEIGHT if source.kind == "store" else _CHUNK_WEIGHT
+        self.weight = OTHER_STORE_WEIGHT if source.kind == "store" else _CHUNK_WEIGHT
         super().__init__(STORE_PREFIX + source.name, source.path, self.feed, cache, CACHE_KEY, workspace.warn)
 
     @property

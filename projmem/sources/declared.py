@@ -2,10 +2,12 @@
 
 import json
 import os
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 from typing import get_args
 
+from projmem.git import urls
 from projmem.git.repo import GitError, Repo
 from projmem.model.errors import NotFoundError, ProjmemError, nearest
 from projmem.model.jsontext import parse_json
@@ -15,12 +17,14 @@ from projmem.model.schema import violations
 from projmem.model.text import decode, one_line
 from projmem.store.files import read_limited
 from projmem.store.gate import is_inside, is_linked, is_users_own, real
-from projmem.store.locations import user_folder
+from projmem.store.locations import short_hash, user_folder
 from projmem.store.settings import CONFIG_FILE
 from projmem.workspace.workspace import Workspace
 
 KINDS: tuple[SourceKind, ...] = get_args(SourceKind)
 STORE_PREFIX = "source:"
+# Stands for a URL that is refused. The text itself is never shown, since it may hold credentials.
+UNSAFE_URL = "(not a usable URL)"
 _MOST_TEAM_SOURCES = 100
 Declarations = dict[str, dict[str, str]]
 
@@ -30,6 +34,7 @@ class Source:
     """`origin` is `team`, `private` (this clone) or `user` (all projects). Only `allowed` ones are read.
 
     `reads` says which of its files are: those that git has `tracked`, the `unignored` ones, or `all`.
+    A subscription has a `url`, without credentials, and its `path` is that of the fetched copy.
     """
 
     name: str
@@ -38,6 +43,7 @@ class Source:
     origin: str
     allowed: bool = True
     reads: str = "all"
+    url: str | None = None
 
 
 def may_set(path: Path, word: str) -> bool:
@@ -64,6 +70,15 @@ def private_file(workspace: Workspace) -> Path:
 def added_file(workspace: Workspace) -> Path:
     """Lists the team's sources that the user added in this clone, whose new files may be read."""
     return workspace.locations.private / "added-sources.json"
+
+
+def consents_file(workspace: Workspace) -> Path:
+    """Lists the URLs that the user added in this clone, with any credentials, by `short_hash` of the rest."""
+    return workspace.locations.private / "consented-urls.json"
+
+
+def subscriptions_folder(workspace: Workspace) -> Path:
+    return workspace.locations.private / "subscriptions"
 
 
 def read_private(path: Path) -> Declarations:
@@ -130,26 +145,78 @@ def _is_allowed(workspace: Workspace, path: Path, kind: str, reads: str) -> bool
         return kind != "commits"  # reading its files asks git again, and reports the failure
 
 
-def declared(workspace: Workspace) -> dict[str, Source]:
-    """By name. A private source hides the team's of the same name, which is how consent is given."""
-    found = {}
-    if may_set(user_file(), "sources"):
-        for name, item in workspace.settings.user.get("sources", {}).items():
-            found[name] = Source(name, item["kind"], resolved(user_file().parent, item["path"]), "user")
+def _is_subscription(item: dict[str, str]) -> bool:
+    return item["kind"] == "store" and urls.is_url(item["path"])
+
+
+def _subscription(folder: Path, name: str, given: str, origin: str, consents: Declarations) -> Source:
+    url = urls.without_credentials(given) if urls.is_safe(given) else UNSAFE_URL
+    key = short_hash(url)
+    allowed = url != UNSAFE_URL and (origin != "team" or key in consents)
+    return Source(name, "store", folder / f"{key}.json", origin, allowed, url=url)
+
+
+def _user_declarations(workspace: Workspace) -> Declarations:
+    return workspace.settings.user.get("sources", {}) if may_set(user_file(), "sources") else {}
+
+
+def _added_here(workspace: Workspace, team: Declarations) -> Declarations:
+    if all(map(_is_subscription, team.values())) or is_users_own(team_file(workspace)):
+        return team
+    return _private_or_none(workspace, added_file(workspace))
+
+
+def declared(workspace: Workspace, *, subscriptions_only: bool = False) -> dict[str, Source]:
+    """By name. A private source hides the team's of the same name, which is how consent is given.
+
+    With `subscriptions_only`, git is never started.
+    """
     team = _team_declarations(workspace)
-    is_own = not team or is_users_own(team_file(workspace))
-    added = team if is_own else _private_or_none(workspace, added_file(workspace))
-    for origin, items in (("team", team), ("private", _private_or_none(workspace, private_file(workspace)))):
+    private = _private_or_none(workspace, private_file(workspace))
+    added = {} if subscriptions_only else _added_here(workspace, team)
+    consents = _private_or_none(workspace, consents_file(workspace)) if team else {}
+    folder = subscriptions_folder(workspace)
+    found: dict[str, Source] = {}
+    for origin, items in (("user", _user_declarations(workspace)), ("team", team), ("private", private)):
         for name, item in items.items():
-            path = resolved(workspace.root, item["path"])
-            reads = _reads(workspace, origin, item, added.get(name))
-            allowed = _is_allowed(workspace, path, item["kind"], reads)
-            if allowed or name not in found:
-                found[name] = Source(name, item["kind"], path, origin, allowed, reads)
+            if _is_subscription(item):
+                source = _subscription(folder, name, item["path"], origin, consents)
+            elif subscriptions_only:
+                found.pop(name, None)
+                continue
+            elif origin == "user":
+                source = Source(name, item["kind"], resolved(user_file().parent, item["path"]), origin)
+            else:
+                path = resolved(workspace.root, item["path"])
+                reads = _reads(workspace, origin, item, added.get(name))
+                allowed = _is_allowed(workspace, path, item["kind"], reads)
+                source = Source(name, item["kind"], path, origin, allowed, reads)
+            if source.allowed or name not in found:
+                found[name] = source
     return dict(sorted(found.items()))
 
 
+def url_to_fetch(workspace: Workspace, source: Source) -> str:
+    """With the credentials that the user gave. Any in the team's file are never used."""
+    if source.origin == "user":
+        return _user_declarations(workspace)[source.name]["path"]
+    url = source.url or ""
+    return _private_or_none(workspace, consents_file(workspace)).get(short_hash(url), {}).get("path", url)
+
+
 def needs_consent(source: Source) -> ProjmemError:
+    if source.url == UNSAFE_URL:
+        return ProjmemError(
+            f"The source '{source.name}' is not read: its path is not a git URL which projmem fetches.",
+            f"Correct it in the {source.origin} settings.",
+            code="UNSAFE_URL",
+        )
+    if source.url:
+        return ProjmemError(
+            f"The source '{source.name}' is not read until you agree to fetch {source.url}.",
+            f"If you trust it, run `projmem source add {source.name} {shlex.quote(source.url)}`.",
+            code="CONSENT_REQUIRED",
+        )
     path = json.dumps(one_line(str(source.path), 300), ensure_ascii=False)
     return ProjmemError(
         f"The source '{source.name}' is not read: it leads to {path}, which is outside the repository "

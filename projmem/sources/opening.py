@@ -11,6 +11,7 @@ from projmem.model.errors import InvalidInputError
 from projmem.model.memory import Memory
 from projmem.model.payload import listed
 from projmem.sources.declared import Source, declared, named, needs_consent
+from projmem.sources.subscriptions import reading
 from projmem.workspace.collection import Collection
 from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
@@ -39,26 +40,41 @@ def opened(workspace: Workspace, source: Source) -> "SourceCollection":
     return collection
 
 
-def readable(workspace: Workspace, names: Sequence[str] | None) -> "list[SourceCollection]":
+def permitted(workspace: Workspace, names: Sequence[str] | None) -> list[Source]:
     """A source that lacks consent is an error when it is named, and otherwise a warning."""
-    found = []
-    for source in chosen(workspace, names):
-        if source.allowed or names is not None:
-            found.append(opened(workspace, source))
-        else:
+    sources = chosen(workspace, names)
+    for source in sources:
+        if not source.allowed and names is not None:
+            raise needs_consent(source)
+        if not source.allowed:
             workspace.warn(str(needs_consent(source)))
-    return found
+    return [source for source in sources if source.allowed]
 
 
-def collections(workspace: Workspace, names: Sequence[str] | None, *, sync: bool) -> list[Collection]:
-    """Their text is always current. With `sync`, every missing vector is made first."""
-    found = readable(workspace, names)
+def readable(workspace: Workspace, names: Sequence[str] | None, *, merge: bool = False) -> list[Collection]:
+    """One collection for each source. With `merge` and no names, the subscriptions come as one."""
+    sources = permitted(workspace, names)
+    if merge and names is None:
+        return [*(opened(workspace, each) for each in sources if not each.url), *reading.merged(workspace)]
+    return [reading.single(workspace, each) if each.url else opened(workspace, each) for each in sources]
+
+
+def collections(
+    workspace: Workspace, names: Sequence[str] | None, *, sync: bool, merge: bool = False
+) -> list[Collection]:
+    """Their text is always current. `sync` fetches subscriptions and makes every missing vector."""
+    for source in permitted(workspace, names) if sync else ():
+        if source.url:
+            from projmem.sources.subscriptions.syncing import fetch
+
+            fetch(workspace, source)
+    found = readable(workspace, names, merge=merge)
     if sync and found:
         from projmem.sources.syncing import embed_missing
 
         for collection in found:
             embed_missing(workspace, collection)
-    return list(found)
+    return found
 
 
 def _undeclared_history(workspace: Workspace) -> Source:
@@ -69,7 +85,7 @@ def in_use(workspace: Workspace) -> list[Collection]:
     """The declared sources, and the project's commit messages once someone has searched them."""
     from projmem.sources.collection import cache_places
 
-    found = collections(workspace, None, sync=False)
+    found = collections(workspace, None, sync=False, merge=True)
     if workspace.repo and any(map(os.path.isdir, cache_places(workspace, _undeclared_history(workspace)))):
         found.append(own_history(workspace))
     return list(dict.fromkeys(found))
@@ -105,7 +121,7 @@ def find(workspace: Workspace, reference: str) -> Entry | None:
     """The chunk, commit or other repository's memory with this id, hex part or unique prefix."""
     wanted = ids.reference(reference)
     patterns = [wanted, f"{wanted}*", f"*-{wanted}"] if len(wanted) >= ids.MIN_PREFIX else [wanted]
-    sources = readable(workspace, None)
+    sources = readable(workspace, None, merge=True)
     for pattern in patterns:
         found = [entry for source in sources for entry in source.entries(id_matches(pattern))]
         if found:

@@ -5,9 +5,11 @@ import re
 import shutil
 from pathlib import Path
 
+from projmem.git import urls
 from projmem.git.repo import Repo
 from projmem.model.errors import InvalidInputError, NotFoundError, ProjmemError, require_choice
 from projmem.model.jsontext import to_bytes
+from projmem.model.secrets import redact
 from projmem.model.text import counted, one_line
 from projmem.sources.collection import cache_places
 from projmem.sources.config_edit import set_source
@@ -15,6 +17,7 @@ from projmem.sources.declared import (
     KINDS,
     Source,
     added_file,
+    consents_file,
     declared,
     named,
     private_file,
@@ -26,7 +29,7 @@ from projmem.sources.declared import (
 from projmem.sources.feeds.folder import SUFFIXES, walk
 from projmem.sources.feeds.other_store import store_in
 from projmem.store.files import locked, write_atomically
-from projmem.store.locations import SCOPES, STORE_FOLDER
+from projmem.store.locations import SCOPES, STORE_FOLDER, short_hash
 from projmem.workspace.workspace import Workspace
 
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
@@ -98,8 +101,39 @@ def _lock_file(workspace: Workspace) -> Path:
     return private_file(workspace).with_suffix(".lock")
 
 
+def _name_is_taken(existing: Source) -> InvalidInputError:
+    return InvalidInputError(
+        f"The source '{existing.name}' already reads {existing.url or existing.path} as {existing.kind}.",
+        f"Choose another name, or run `projmem source remove {existing.name}` first.",
+        code="SOURCE_EXISTS",
+    )
+
+
+def _subscribe(workspace: Workspace, name: str, given: str, kind: str | None, *, private: bool) -> Source:
+    """Credentials go only to the file of consents, which no other user can read."""
+    urls.require_safe(given)
+    url, existing = urls.without_credentials(given), declared(workspace).get(name)
+    if kind and kind.strip().lower() != "store":
+        raise InvalidInputError("A URL can only be read as a store.", "Leave --kind out.")
+    if existing and existing.allowed and existing.url != url:
+        raise _name_is_taken(existing)
+    consents = consents_file(workspace)
+    if given != url or short_hash(url) not in read_private(consents):
+        if not consents.exists():
+            write_atomically(consents, to_bytes({}))
+        consents.chmod(0o600)
+        _set_private(consents, short_hash(url), {"path": given, "kind": "store"})
+    item = {"path": url, "kind": "store"}
+    if not existing and not private and redact(url) == url:
+        set_source(team_file(workspace), name, item)
+        workspace.settings.reload()
+    elif not existing or existing.url != url:
+        _set_private(private_file(workspace), name, item)
+    return declared(workspace)[name]
+
+
 def add(workspace: Workspace, name: str, location: str, kind: str | None, *, private: bool) -> Source:
-    """Adding a path is the user's consent to read what git does not track there."""
+    """Adding a path is the user's consent to read what git does not track there, and a URL to fetch it."""
     name = name.strip().lower()
     if not _NAME.fullmatch(name):
         raise InvalidInputError(
@@ -109,6 +143,8 @@ def add(workspace: Workspace, name: str, location: str, kind: str | None, *, pri
     if name in SCOPES:  # `tunnels bridges` takes either
         raise InvalidInputError(f"'{name}' names a scope.", f"Choose another name, such as {name}-notes.")
     with locked(_lock_file(workspace)):
+        if urls.is_url(location) and not os.path.lexists(workspace.root / location.replace("\0", "")):
+            return _subscribe(workspace, name, location.strip(), kind, private=private)
         existing = declared(workspace).get(name)
         path = resolved(workspace.root, location)
         kind = kind.strip().lower() if kind else existing.kind if existing and existing.path == path else None
@@ -117,11 +153,7 @@ def add(workspace: Workspace, name: str, location: str, kind: str | None, *, pri
         if existing and is_same and existing.reads == "all":
             return existing
         if existing and existing.allowed and not is_same:
-            raise InvalidInputError(
-                f"The source '{name}' already reads {existing.path} as {existing.kind}.",
-                f"Choose another name, or run `projmem source remove {name}` first.",
-                code="SOURCE_EXISTS",
-            )
+            raise _name_is_taken(existing)
         inside = workspace.locations.gate.contains(path)
         relative = Path(os.path.relpath(path, workspace.root)).as_posix() if inside else ""
         item = {"path": ("./" if relative.startswith("~") else "") + (relative or str(path)), "kind": kind}
@@ -151,6 +183,13 @@ def remove(workspace: Workspace, name: str) -> Source:
             _set_private(added_file(workspace), source.name, None)
         else:
             _set_private(private_file(workspace), source.name, None)
+        workspace.settings.reload()
+        if source.url and all(other.url != source.url for other in declared(workspace).values()):
+            _set_private(consents_file(workspace), short_hash(source.url), None)
+    if source.url:
+        from projmem.sources.subscriptions.syncing import delete_caches
+
+        delete_caches(workspace, source)
     if collection := workspace.project.opened.pop(source, None):
         collection.close()
     for folder in cache_places(workspace, source):

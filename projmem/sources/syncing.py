@@ -10,6 +10,7 @@ from projmem.model import dates
 from projmem.model.results import Progress, no_progress
 from projmem.sources.collection import CACHE_KEY, SourceCollection
 from projmem.sources.declared import Source, needs_consent
+from projmem.workspace.collection import Collection
 from projmem.workspace.workspace import Workspace
 
 _MOST_WARNINGS = 20
@@ -55,6 +56,7 @@ class SourceStatus:
     missing_vectors: int | None
     synced_at: str | None
     problems: list[str]
+    url: str | None = None
 
 
 def _as_left(collection: SourceCollection) -> queries.CatalogAsLeft:
@@ -81,9 +83,7 @@ def pending(collection: SourceCollection) -> Synced:
     )
 
 
-def embed_missing(
-    workspace: Workspace, collection: SourceCollection, progress: Progress = no_progress
-) -> int:
+def embed_missing(workspace: Workspace, collection: Collection, progress: Progress = no_progress) -> int:
     try:
         if embedder := workspace.embedder:
             return collection.embed_missing(embedder, progress)
@@ -134,7 +134,9 @@ def _missing_vectors(workspace: Workspace, collection: SourceCollection) -> int 
 
 def unconsented_status(source: Source) -> SourceStatus:
     problems = [str(needs_consent(source))]
-    return SourceStatus(source.name, source.kind, source.path, "needs-consent", 0, 0, 0, None, None, problems)
+    return SourceStatus(
+        source.name, source.kind, source.path, "needs-consent", 0, 0, 0, None, None, problems, source.url
+    )
 
 
 def status(workspace: Workspace, collection: SourceCollection) -> SourceStatus:

@@ -37,7 +37,7 @@ class Collection:
         self.cache = cache
         self.warn = warn
         self.watcher: FolderWatcher | None = None
-        self._key = key
+        self._vectors_key = key
         self._catalog = Catalog(cache and cache / f"catalog-{key}-v{tables.VERSION}.sqlite", feed, warn)
         self._vectors: VectorIndex | None = None
         self._current = False
@@ -88,7 +88,7 @@ class Collection:
 
         catalog = self.catalog
         if self._vectors is None or self._vectors.sidecar.model != model:
-            self._vectors = VectorIndex(catalog, Sidecar(self.cache, self._key, model), self.warn)
+            self._vectors = VectorIndex(catalog, Sidecar(self.cache, self._vectors_key, model), self.warn)
         return self._vectors
 
     def embed_missing(self, embedder: Embedder, progress: Progress = no_progress) -> int:
@@ -101,9 +101,13 @@ class Collection:
     def path_of(self, file: str) -> Path:
         return self.base / file
 
+    def store_of(self, file: str) -> str:
+        return self.name
+
     def _entry(self, row: queries.EntryRow) -> Entry:
         memory, path = Memory(json.loads(row.record)), self.path_of(row.file)
-        return Entry(memory=memory, store=self.name, path=path, status=row.state, archived=bool(row.archived))
+        store = self.store_of(row.file)
+        return Entry(memory=memory, store=store, path=path, status=row.state, archived=bool(row.archived))
 
     def entries(self, where: Where = ANY) -> list[Entry]:
         return list(map(self._entry, queries.entry_rows(self.catalog, where)))

@@ -27,6 +27,10 @@ class Entry:
     def description(self) -> str:
         return self.memory.description
 
+    @property
+    def is_from_source(self) -> bool:
+        return self.store.startswith("source:")
+
     def to_dict(self) -> dict[str, Any]:
         """The summary fields, which a search returns unless the full record is asked for."""
         record = self.memory.to_dict()

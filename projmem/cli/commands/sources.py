@@ -31,12 +31,15 @@ def source() -> None:
 
 def _line(each: "Source") -> str:
     origin = each.origin if each.allowed else f"{each.origin}, needs consent"
-    return f"{memory_id(each.name)}  {one_line(str(each.path))}  {dim(f'{each.kind} · {origin}')}"
+    return f"{memory_id(each.name)}  {one_line(each.url or str(each.path))}  {dim(f'{each.kind} · {origin}')}"
 
 
 @source.command(
     epilog=examples(
-        "source add docs docs/", "source add history --kind commits", "source add platform ../platform"
+        "source add docs docs/",
+        "source add history --kind commits",
+        "source add platform ../platform",
+        "source add shared git@example.com:team/lessons.git",
     )
 )
 @click.argument("name")
@@ -47,7 +50,7 @@ def _line(each: "Source") -> str:
 @click.option("--private", is_flag=True, help="For this clone only. An outside or ignored path always is.")
 @with_app
 def add(app: App, name: str, path: str | None, kind: SourceKind | None, private: bool) -> None:
-    """Add a source. Commits need no PATH."""
+    """Add a source. PATH may be the git URL of a repository with a store. Commits need no PATH."""
     if not path and (kind or "").lower() != "commits":
         raise InvalidInputError(
             "A source needs a path.", "Give a file or folder, or --kind commits.", code="USAGE"
@@ -57,7 +60,10 @@ def add(app: App, name: str, path: str | None, kind: SourceKind | None, private:
     app.finish(added, _line(added))
     if added.origin == "team":
         app.note("Commit .project-memory/config.yaml to share it.")
-    app.note("It is searched from now on. `projmem source sync` embeds all of it at once.")
+    if added.url:
+        app.note("`projmem source sync` fetches it.")
+    else:
+        app.note("It is searched from now on. `projmem source sync` embeds all of it at once.")
 
 
 @source.command("list", epilog=examples("source list"))
@@ -84,7 +90,7 @@ def _status_lines(each: "SourceStatus") -> Iterator[str]:
     facts = [f"{counted(each.files, unit)} read", counted(each.chunks, "chunk")]
     facts += [f"{counted(each.pending, unit)} to read"] if each.pending else []
     facts += [f"{counted(each.missing_vectors, 'vector')} to make"] if each.missing_vectors else []
-    yield f"{memory_id(each.name)}  {each.state}  {dim(f'{each.kind} · {each.path}')}"
+    yield f"{memory_id(each.name)}  {each.state}  {dim(f'{each.kind} · {each.url or each.path}')}"
     yield f"  {', '.join(facts)}; last sync: {one_line(each.synced_at or 'never')}"
     yield from (f"  {one_line(problem)}" for problem in each.problems)
 
@@ -133,7 +139,7 @@ def _synced_lines(each: "Synced", *, listing: bool) -> Iterator[str]:
 @click.option("--dry-run", is_flag=True, help="Only show what changed.")
 @with_app
 def sync(app: App, names: tuple[str, ...], more: tuple[str, ...], dry_run: bool) -> None:
-    """Read what changed in the sources, and embed what is new."""
+    """Fetch the sources that have a URL, read what changed, and embed what is new."""
     with app.progress() as progress:
         found = app.memory.sources.sync(names + more, dry_run=dry_run, progress=progress)
     app.finish(found, (line for each in found for line in _synced_lines(each, listing=dry_run)))

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from projmem.index.feed import StoreFeed, Unit
 from projmem.model.errors import NoStoreError
-from projmem.model.record import SUBJECT, Record
 from projmem.sources.declared import Source
 from projmem.sources.feeds.base import SourceFeed
+from projmem.sources.foreign import as_foreign
 from projmem.store.locations import STORE_FOLDER
 from projmem.store.store import Store
 from projmem.workspace.workspace import Workspace
@@ -42,13 +42,4 @@ class OtherStoreFeed(SourceFeed):
 
     def unit(self, name: str) -> Unit | None:
         unit = StoreFeed(self._store).load(name) if name in self._readable else None
-        return unit and unit._replace(records=[self._foreign(name, record) for record in unit.records])
-
-    def _foreign(self, name: str, record: Record) -> Record:
-        """Its paths are in the other repository, so they must not be matched or verified against ours."""
-        subject = dict(record.get(SUBJECT, {}))
-        paths = [*subject.pop("files", ()), *(anchor["path"] for anchor in record.get("anchors", ()))]
-        if paths:
-            subject["applies_to"] = list(dict.fromkeys([*subject.get("applies_to", ()), *paths]))
-        kept = {key: value for key, value in record.items() if key not in ("anchors", SUBJECT)}
-        return kept | ({SUBJECT: subject} if subject else {}) | {"source": self.cite(name)}
+        return unit and unit._replace(records=[as_foreign(each, self.cite(name)) for each in unit.records])

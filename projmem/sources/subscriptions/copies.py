@@ -1,0 +1,113 @@
+"""The private copy of a subscribed store: one JSON file, replaced whole, so a failed fetch loses nothing."""
+
+import json
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from projmem.git.objects import SYMLINK_MODE, Blob
+from projmem.git.remote import Remote
+from projmem.model import dates
+from projmem.model.errors import InvalidInputError, NoStoreError, ProjmemError
+from projmem.model.limits import require_size
+from projmem.model.record import Record
+from projmem.model.stored import FILE_BYTES, parse_stored
+from projmem.store.files import write_atomically
+from projmem.store.locations import STORE_FOLDER, short_hash
+from projmem.store.store import id_of, is_memory_name
+
+MOST_FILES = 20_000
+MOST_BYTES = 64 * 1024 * 1024
+
+
+class Copy(NamedTuple):
+    """The usable records and the reasons for skipping the others, each by the file's name in the store."""
+
+    records: dict[str, Record]
+    skipped: dict[str, str]
+
+
+class FetchState(NamedTuple):
+    """`listing` is a hash of the store's files. `problem` says why the latest attempt failed, if it did."""
+
+    commit: str = ""
+    listing: str = ""
+    fetched_at: str | None = None
+    tried: float = 0.0
+    problem: str = ""
+
+
+def _read(path: Path) -> Any:
+    with suppress(OSError, ValueError):
+        return json.loads(path.read_bytes())
+    return None
+
+
+def read_copy(path: Path) -> Copy | None:
+    """None if it was never fetched, or is damaged."""
+    with suppress(TypeError):
+        return Copy(**_read(path))
+    return None
+
+
+def state_file(copy: Path) -> Path:
+    return copy.with_suffix(".state")
+
+
+def read_state(copy: Path) -> FetchState:
+    with suppress(TypeError):
+        return FetchState(**_read(state_file(copy)))
+    return FetchState()
+
+
+def _memory_files(remote: Remote, head: str) -> dict[str, Blob]:
+    listed = remote.list_folder(head, STORE_FOLDER)
+    names = {path.partition("/")[2]: blob for path, blob in listed.items() if "/" in path}
+    if not names:
+        raise NoStoreError(f"Its default branch has no {STORE_FOLDER}/ at the top.", "Check the URL.")
+    files = {name: blob for name, blob in names.items() if is_memory_name(name) and name.isprintable()}
+    if len(files) > MOST_FILES:
+        raise InvalidInputError(f"It has over {MOST_FILES:,} memories.", "Split it up.", code="TOO_LARGE")
+    return files
+
+
+def _download(remote: Remote, files: dict[str, Blob]) -> Copy:
+    skipped = {name: "It is a symbolic link." for name, blob in files.items() if blob.mode == SYMLINK_MODE}
+    blobs = {name: blob.id for name, blob in files.items() if name not in skipped}
+    sizes = remote.fetch_blobs(blobs.values())
+    skipped |= {name: "It is too large." for name, blob in blobs.items() if sizes[blob] > FILE_BYTES}
+    blobs = {name: blob for name, blob in blobs.items() if name not in skipped}
+    require_size("The store", sum(sizes[blob] for blob in blobs.values()), MOST_BYTES)
+    contents, records = remote.read(blobs.values()), {}
+    for name, blob in blobs.items():
+        parsed = parse_stored(contents.get(blob, b""), id_of(name))
+        if parsed.record:
+            records[name] = parsed.record
+        else:
+            skipped[name] = str((parsed.errors or parsed.warnings)[0])
+    return Copy(records, skipped)
+
+
+def _fetched(url: str, path: Path, before: FetchState, scratch: Path) -> FetchState:
+    remote = Remote(url, scratch)
+    head, listing = remote.head(), before.listing
+    if head != before.commit:
+        files = _memory_files(remote, head)
+        if (listing := short_hash(repr(files))) != before.listing:
+            write_atomically(path, json.dumps(_download(remote, files)._asdict()).encode())
+    return FetchState(head, listing, dates.timestamp(), time.time())
+
+
+def fetch(url: str, path: Path, *, has_copy: bool) -> FetchState:
+    """Bring the copy at `path` up to date. A failure leaves it alone, and becomes the state's `problem`."""
+    before = read_state(path) if has_copy else FetchState()
+    path.parent.mkdir(0o700, parents=True, exist_ok=True)
+    try:
+        with tempfile.TemporaryDirectory(dir=path.parent, ignore_cleanup_errors=True) as scratch:
+            state = _fetched(url, path, before, Path(scratch))
+    except ProjmemError as error:
+        state = before._replace(tried=time.time(), problem=str(error))
+    write_atomically(state_file(path), json.dumps(state._asdict()).encode(), sync=False)
+    return state

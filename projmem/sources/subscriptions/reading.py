@@ -1,0 +1,48 @@
+"""Which subscriptions a read covers. Nothing here uses the network."""
+
+from projmem.sources.declared import Source, declared, needs_consent, subscriptions_folder
+from projmem.workspace.collection import Collection
+from projmem.workspace.workspace import Workspace
+
+
+def _by_owner(workspace: Workspace) -> list[tuple[Workspace, list[Source]]]:
+    """In a monorepo the stores above count too. A subscription belongs to the outermost one that has it."""
+    seen: set[tuple[str, str | None]] = set()
+    groups = []
+    for owner in (*reversed(workspace.outer()), workspace):
+        sources = declared(owner, subscriptions_only=True).values()
+        groups.append((owner, [source for source in sources if (source.name, source.url) not in seen]))
+        seen.update((source.name, source.url) for source in sources if source.allowed)
+    return groups
+
+
+def _warn_if_unread(workspace: Workspace, owner: Workspace, source: Source) -> None:
+    where = "" if owner is workspace else f" Do so in {owner.root}."
+    if not source.allowed:
+        workspace.warn(f"{needs_consent(source)}{where}")
+    elif not source.path.exists():
+        workspace.warn(f"The source '{source.name}' is not fetched yet. Run `projmem source sync`.{where}")
+
+
+def merged(workspace: Workspace, *, quiet: bool = False) -> list[Collection]:
+    """One collection for all the subscriptions of each store. Unless `quiet`, it warns of unread ones."""
+    if quiet and not any(subscriptions_folder(each).is_dir() for each in (workspace, *workspace.outer())):
+        return []
+    found: list[Collection] = []
+    for owner, sources in _by_owner(workspace):
+        for source in () if quiet else sources:
+            _warn_if_unread(workspace, owner, source)
+        if allowed := [source for source in sources if source.allowed and source.path.exists()]:
+            from projmem.sources.subscriptions.collection import open_subscriptions
+
+            found.append(open_subscriptions(owner, allowed))
+    return found
+
+
+def single(workspace: Workspace, source: Source) -> Collection:
+    """One allowed subscription as a collection of its own."""
+    from projmem.sources.subscriptions.collection import open_subscriptions
+
+    _warn_if_unread(workspace, workspace, source)
+    owners = (owner for owner, sources in _by_owner(workspace) if source in sources)
+    return open_subscriptions(next(owners, workspace), [source], source.name)
