@@ -1,0 +1,31 @@
+"""A plugin's hooks run in every project, including those where `setup` wrote the same hooks."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from projmem.conversations.hook_events import HookMessage
+from projmem.git.repo import Repo
+from projmem.model.errors import ProjmemError
+from projmem.model.text import decode
+from projmem.store.files import read_limited
+
+_FILE_BYTES = 4 * 1024 * 1024
+
+
+def _settings_folders(client: str, message: HookMessage) -> list[Path]:
+    """Claude Code and Gemini CLI read the settings where they started. Codex reads up to the top."""
+    if started := os.environ.get(f"{client.upper()}_PROJECT_DIR"):
+        return [Path(started)]
+    folder = Path(message.folders[0]).absolute()
+    top = repo.top if (repo := Repo.discover(folder)) else folder
+    return [each for each in (folder, *folder.parents) if each.is_relative_to(top)]
+
+
+def is_answered_by_setup(client: str, message: HookMessage) -> bool:
+    for folder in _settings_folders(client, message):
+        with suppress(OSError, ProjmemError):
+            text = decode(read_limited(folder / message.client.hooks_file, _FILE_BYTES))
+            if f"projmem hook --client {client}" in text and f'"{message.name}"' in text:
+                return True
+    return False
