@@ -71,16 +71,21 @@ def checks(agent: Agent, folder: Path, *, with_setup: bool) -> Iterator[Check]:
     search = agent.mcp("search_memories", text_query="kites")
     if agent.name == "claude" and not with_setup:
         search = Call("mcp__plugin_projmem_projmem__search_memories", {"text_query": "kites"})
-    script = Script("Say hello.", [search])
+    # Two of the clients start their servers in the background.
+    script = Script("Say hello.", [agent.shell("sleep 10"), search])
     person.talk(agent, script)
-    first, second = script.requests[:2]
-    told = json.dumps(first.body)
-    tools = re.findall(r'"name": "[\w-]*search_memories"', told)
+    told, found = json.dumps(script.requests[1].body), script.requests[2].news
+    servers = re.findall(r"mcp_\w*projmem_+search_memories", told)
+    if agent.name == "codex":  # it shows the model a tool only on request
+        servers = [
+            each["name"]
+            for each in json.loads(person.run("codex", "mcp", "list", "--json").rpartition("]")[0] + "]")
+        ]
     skills = re.findall(r"(?:- |<name>)(?:projmem:)?project-memory-recall", told)
     yield "the start context is given once", told.count(IDENTITY) == 1, str(told.count(IDENTITY))
-    yield "the tools are listed once", len(tools) == 1, str(tools)
-    yield "the skills are listed", bool(skills), str(skills)
-    yield "the server searches the project", LESSON in second.news, second.news[:300]
+    yield "there is one server", len(servers) == 1, str(servers)
+    yield "each skill is listed once", len(skills) == 1, str(skills)
+    yield "the server searches the project", LESSON in found, found
 
 
 def main(names: list[str]) -> int:
