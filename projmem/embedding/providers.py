@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from projmem.embedding.base import Embedder
+from projmem.embedding.unavailable import UnavailableEmbedder, missing_packages
 
 
 def create_embedder(options: dict[str, Any], root: Path, *, download: bool) -> Embedder | None:
@@ -13,6 +14,8 @@ def create_embedder(options: dict[str, Any], root: Path, *, download: bool) -> E
         from projmem.embedding.hosted import HostedEmbedder
 
         return HostedEmbedder(options, root)
+    if missing := missing_packages():
+        return UnavailableEmbedder(missing)
     from projmem.embedding.local import LocalEmbedder
 
     return LocalEmbedder(options, root, download=download)

@@ -1,4 +1,4 @@
-"""The plugins' manifests and hooks. benchmarks/real_clients/plugins.py installs them with the real clients."""
+"""The plugins' manifests and hooks. benchmarks/real_clients/plugins.py tries the real clients."""
 
 import json
 import os
@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from projmem import __version__
 from projmem.install.agents.plugins import FOLDER, manifests
 from tests.support import CHECKOUT
 
@@ -17,15 +18,15 @@ HOOKS = {
 
 
 def test_the_committed_manifests_are_current():
-    committed = {name: json.loads((CHECKOUT / name).read_bytes()) for name in manifests()}
-    wanted = {name: json.loads(content) for name, content in manifests().items()}
+    committed = {name: json.loads((CHECKOUT / name).read_bytes()) for name in manifests(__version__)}
+    wanted = {name: json.loads(content) for name, content in manifests(__version__).items()}
     assert committed == wanted, "Run scripts/write_plugins.py."
 
 
 @pytest.mark.parametrize("client", HOOKS)
 def test_a_plugins_hook_answers_only_where_setup_has_not_been_run(project, client):
     name, hooks_in = HOOKS[client]
-    command = hooks_in(json.loads(manifests()[name]))["SessionStart"][0]["hooks"][0]["command"]
+    command = hooks_in(json.loads(manifests(__version__)[name]))["SessionStart"][0]["hooks"][0]["command"]
 
     def answer(session):
         event = {"hook_event_name": "SessionStart", "session_id": session, "cwd": str(project.root)}
