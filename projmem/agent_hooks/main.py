@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from contextlib import redirect_stdout, suppress
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import TYPE_CHECKING
 
 from projmem.model.errors import InvalidInputError, NoStoreError, require_choice
@@ -28,7 +28,8 @@ def _options(argv: list[str]) -> dict[str, str]:
     """Parsed by hand, since argparse and click exit with 2. Unknown options may be a later release's."""
     words = [part for word in argv for part in (word.split("=", 1) if word.startswith("--") else [word])]
     pairs = pairwise(words)
-    return {name[2:]: value for name, value in pairs if name in ("--client", "--root", "--session")}
+    given = {name[2:]: value for name, value in pairs if name in ("--client", "--root", "--session")}
+    return given | ({"plugin": "yes"} if "--plugin" in words else {})
 
 
 def _read_message(client: str) -> "HookMessage":
@@ -53,15 +54,22 @@ def _answer(options: dict[str, str]) -> str:
     event = message.event()
     if event is None:
         return ""
-    from projmem.api.project_memory import ProjectMemory
+    if "plugin" in options:
+        from projmem.agent_hooks.plugin import is_answered_by_setup
+
+        if is_answered_by_setup(options.get("client", "claude"), message):
+            return ""
+    from projmem.api.project_memory import ProjectMemory, open_memory
     from projmem.workspace.request import EmbeddingPolicy
 
     policy = EmbeddingPolicy(_EMBEDDING_SECONDS, download=False, backlog=_EMBEDDING_BACKLOG)
     session = options.get("session") or message.session or None
     chosen_root = options.get("root") or os.environ.get("PROJMEM_ROOT")
-    for folder in [chosen_root] if chosen_root else message.folders:
+    folders = [chosen_root] if chosen_root else message.folders
+    # A folder with a store comes before one with only private notes.
+    for opener, folder in product((ProjectMemory, open_memory), folders):
         with suppress(NoStoreError):  # a branch or a project without memory is no fault
-            memory = ProjectMemory(folder, session=session, embedding=policy, on_warning=_warn)
+            memory = opener(folder, session=session, embedding=policy, on_warning=_warn)
             response = memory.context_for(event)
             return message.reply(response.action, response.text) if response.text else ""
     return ""

@@ -132,7 +132,12 @@ class Checker:
         return replace(freshness, anchors=states + freshness.anchors[len(states) :])
 
     def check(self, entries: Iterable[Entry]) -> list[Freshness]:
-        entries = list(entries)
+        """In a monorepo, each memory is checked from the root of its own store."""
+        return self.files.workspace.ask_at_home(entries, self._check_at)
+
+    def _check_at(self, home: Workspace, entries: list[Entry]) -> list[Freshness]:
+        if home is not self.files.workspace:
+            return Checker(home, thorough=self._thorough).check(entries)
         shared = (entry for entry in entries if entry.store == "project")
         self._ignored.look_up(anchor["path"] for entry in shared for anchor in entry.memory.anchors)
         found = [replace(self._freshness(each), source_change=self.imported.change(each)) for each in entries]

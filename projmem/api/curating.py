@@ -29,7 +29,11 @@ class Curating(Area):
         """
         from projmem.curation.verify import verify
 
-        return verify(self._workspace, listed(ids), scope, fix=fix, mark_stale=mark_stale, progress=progress)
+        return [
+            verdict
+            for home, named in self._workspace.by_holder(listed(ids), scope)
+            for verdict in verify(home, named, scope, fix=fix, mark_stale=mark_stale, progress=progress)
+        ]
 
     @operation
     def ground(
@@ -46,14 +50,18 @@ class Curating(Area):
         """
         from projmem.curation.ground import ground
 
-        return ground(self._workspace, listed(ids), scope, apply=apply, progress=progress)
+        return [
+            grounding
+            for home, named in self._workspace.by_holder(listed(ids), scope)
+            for grounding in ground(home, named, scope, apply=apply, progress=progress)
+        ]
 
     @operation
     def confirm(self, memory_id: str, *, scope: Scope | None = None) -> projmem.types.Verdict:
         """Record that a memory still holds: its anchors take the present code, and a stale one is active."""
         from projmem.curation.confirm import confirm
 
-        return confirm(self._workspace, memory_id, scope)
+        return confirm(self._workspace.holding(memory_id, scope), memory_id, scope)
 
     @operation
     def consolidate(

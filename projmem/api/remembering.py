@@ -141,11 +141,13 @@ class Remembering(Area):
     ) -> Memory:
         """Scalars replace and lists merge; with `replace`, lists overwrite. A null clears a field."""
         from projmem.writing.edit import update
+        from projmem.writing.rebasing import rebased
         from projmem.writing.remember import embed_now
 
-        payload = payload_of(patch, fields)
+        home = self._workspace.holding(memory_id, scope)
+        payload = rebased(payload_of(patch, fields), self._workspace, home, memory_id)
         place, record = update(
-            self._workspace, memory_id, payload, scope=scope, replace=replace, allow_secrets=allow_secrets
+            home, memory_id, payload, scope=scope, replace=replace, allow_secrets=allow_secrets
         )
         self._after_saving(record, has_new_triggers=bool(payload.get("triggers")))
         if embed:
@@ -163,7 +165,7 @@ class Remembering(Area):
         """Remove the link between two memories, whichever of them holds it."""
         from projmem.writing.edit import unlink
 
-        return Memory(unlink(self._workspace, memory_id, other_id))
+        return Memory(unlink(self._workspace.holding(memory_id), memory_id, other_id))
 
     @operation
     def forget(self, memory_id: str, *, scope: Scope | None = None) -> projmem.types.Moved:

@@ -73,7 +73,7 @@ class Sharing(Area):
         """Who changed a project memory and how, newest first. It may be archived or deleted."""
         from projmem.history.revisions import history
 
-        return history(self._workspace, memory_id, limit)
+        return history(self._workspace.holding(memory_id), memory_id, limit)
 
     @operation
     def promote(

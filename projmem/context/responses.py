@@ -26,7 +26,7 @@ _MOST_REMINDERS = 3
 
 def _deferred(workspace: Workspace, ids: list[str]) -> list[Entry]:
     where = with_ids(ids) & where_for(Filters())
-    found = [entry for store in workspace.stores() for entry in store.entries(where)] if ids else []
+    found = [entry for store in workspace.in_view() for entry in store.entries(where)] if ids else []
     return sorted(found, key=lambda entry: ids.index(entry.id))
 
 
@@ -129,7 +129,8 @@ def _blocked(
 
 
 def respond(workspace: Workspace, event: AgentEvent) -> Response:
-    workspace.store("project").refresh()
+    for store in workspace.stores(["project"]):
+        store.refresh()
     if event.kind == "stop":
         return _end_turn(workspace, event)
     read, edited = (matching.project_files(workspace, paths) for paths in (event.read, event.edited))

@@ -5,8 +5,6 @@ import threading
 import unicodedata
 from functools import lru_cache
 
-import Stemmer
-
 from projmem.model.record import Record, body_texts, cited_paths
 from projmem.model.stopwords import STOP_WORDS
 
@@ -19,7 +17,14 @@ _WORD = r"[vV]?\d+(?:\.\d+)+|[cCfF](?:\+\+|#)(?!\w)"
 _ASCII_WORD = re.compile(rf"{_WORD}|\w+", re.ASCII)
 _SEAM = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[^\W_])_+(?=[^\W_])")
 _LONGEST_WORD = 80
-_stemmer = Stemmer.Stemmer("english", 0)
+try:
+    from Stemmer import Stemmer
+
+    _stemmer = Stemmer("english", 0)
+except ImportError:  # it has no wheel for the newest Python; this gives the same stems, more slowly
+    import snowballstemmer
+
+    _stemmer = snowballstemmer.stemmer("english")
 _stemming = threading.Lock()
 
 

@@ -53,7 +53,7 @@ def count(workspace: Workspace, uses: Mapping[Use, Iterable[str]], conversation:
 
 def cited_in(workspace: Workspace, reply: str) -> list[str]:
     named = [first or second for first, second in _ID.findall(reply[:100_000])]
-    stores = workspace.stores() if named else ()
+    stores = workspace.in_view() if named else ()
     return [key for store in stores for key in queries.entry_ids(store.catalog, with_ids(named))]
 
 
@@ -64,7 +64,7 @@ def usage(workspace: Workspace) -> dict[str, Usage]:
         for memory, use, number in tables.use_counts():
             counts[memory][use] = number
     ids = (
-        key for store in (workspace.stores() if counts else ()) for key in queries.entry_ids(store.catalog)
+        key for store in (workspace.in_view() if counts else ()) for key in queries.entry_ids(store.catalog)
     )
     found = [Usage(key, **counts[hashed]) for key in ids if (hashed := short_hash(key)) in counts]
     return {each.id: each for each in sorted(found, key=lambda each: (-each.helped, -each.shown, each.id))}

@@ -6,7 +6,7 @@ from typing import Any
 
 from mcp import types
 
-from projmem.api.project_memory import ProjectMemory, for_request
+from projmem.api.project_memory import ProjectMemory, for_request, open_memory
 from projmem.context.block import Context
 from projmem.context.layers import DEFAULT_BUDGET
 from projmem.context.wording import cost
@@ -21,6 +21,7 @@ from projmem.model.jsontext import compact
 from projmem.model.results import plain
 from projmem.model.secrets import OVERRIDE_HINT, redact
 from projmem.model.text import masked, printable
+from projmem.store.locations import STORE_FOLDER
 from projmem.workspace.request import EmbeddingPolicy, Request
 
 TOOLS = {tool.answer.__name__: tool for tool in (*reading.TOOLS, *writing.TOOLS, *drafts.TOOLS)}
@@ -51,9 +52,10 @@ class Service:
         self._memory: ProjectMemory | None = None
         self.backfill = Backfill(lambda policy: self._open(policy, lambda _: None))
 
-    def _open(self, policy: EmbeddingPolicy, warn: Warn) -> ProjectMemory:
-        return ProjectMemory(
+    def _open(self, policy: EmbeddingPolicy, warn: Warn, scope: str | None = None) -> ProjectMemory:
+        return open_memory(
             self._root,
+            scope=scope,
             session=self._session,
             embedder=self._embedder,
             embedding=policy,
@@ -65,7 +67,11 @@ class Service:
         tool = TOOLS[require_choice("tool", name, TOOLS)]
         given = checked(arguments, tool.schema)
         warnings: list[str] = []
-        self._memory = self._memory or self._open(_POLICY, warnings.append)
+        if self._memory is None or not (self._memory.root / STORE_FOLDER).is_dir():
+            # Without a store the root is looked for again, since `init` may have run meanwhile.
+            found = self._open(_POLICY, warnings.append, given.get("scope"))
+            if self._memory is None or self._memory.root != found.root:
+                self._memory = found
         memory = for_request(self._memory, Request(self._session, warnings.append, _POLICY))
         answer = tool.answer(memory, **given)
         # A client may give the model the whole document, so that is what must fit a context's budget.

@@ -15,6 +15,7 @@ from projmem.model.results import Problem
 from projmem.model.secrets import redact
 from projmem.review import findings
 from projmem.review.affected import Affected, CodeChanges
+from projmem.review.exports import export_problems
 from projmem.review.outcome import Commits, Sides, merged_store, rename_problems
 from projmem.search.filters import Filters, where_for
 from projmem.store.locations import STORE_FOLDER
@@ -133,6 +134,7 @@ def review(workspace: Workspace, base: str | None, head: str) -> Review:
         replace(problem, file=merged.path(problem.file), message=redact(problem.message))
         for problem in sorted(dict.fromkeys(problems), key=lambda problem: problem.severity)
     ]
+    problems += export_problems(workspace, commits, merged)
     return Review(
         base=base,
         merge_base=commits.ancestor,

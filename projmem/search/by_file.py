@@ -11,6 +11,7 @@ from projmem.model.paths import with_parents
 from projmem.model.payload import listed
 from projmem.search.filters import Filters, where_for
 from projmem.workspace.collection import Collection
+from projmem.workspace.nested import NestedStore
 from projmem.workspace.workspace import Workspace
 
 _MOST_UNTRACED = 20
@@ -43,6 +44,10 @@ def about_files(workspace: Workspace, collection: Collection, files: Sequence[st
 
     The names that a file had before it was renamed count too.
     """
+    if isinstance(collection, NestedStore):
+        home, whole = workspace.at(collection.root), map(workspace.project.nesting.absolute, files)
+        inside = [str(path) for path in whole if path.is_relative_to(home.root)]
+        return about_files(home, home.store("project"), inside)
     paths = []
     for file in files:
         try:

@@ -56,7 +56,7 @@ def rank(
     require_choice("fusion", query.fusion, ranking.FUSIONS)
     query = query._replace(text=CONTROLS.sub(" ", query.text).strip())
     if collections is None:
-        collections = workspace.stores(listed(query.filters.get("scope")))
+        collections = workspace.in_view(listed(query.filters.get("scope")))
     if not query.text:
         return _without_text(workspace, query, collections)
     vectors = _start_vectors(workspace, query)

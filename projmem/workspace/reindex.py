@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from projmem.embedding.base import EmbeddingError
+from projmem.embedding.unavailable import NO_RUNTIME
 from projmem.index import index_file, queries
 from projmem.model.results import Progress
 from projmem.store.files import write_atomically
@@ -44,7 +45,9 @@ def reindex(
     try:
         embedded = embed_missing(workspace, [*stores, *sources], progress) if embed else 0
     except EmbeddingError as error:
-        raise EmbeddingError(
-            f"Keyword search is ready, but vectors are not. {error.message}", error.hint
-        ) from error
+        failure = EmbeddingError(f"Keyword search is ready, but vectors are not. {error.message}", error.hint)
+        if error.code != NO_RUNTIME:
+            raise failure from error
+        workspace.warn(str(failure))
+        embedded = 0
     return Indexed(memories, embedded, written)
