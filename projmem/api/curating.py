@@ -7,7 +7,7 @@ from projmem.api.base import Area, operation
 from projmem.model.options import (
     Scope,
 )
-from projmem.model.payload import listed
+from projmem.model.payload import Payload, listed
 from projmem.model.results import Progress, no_progress
 from projmem.search.filters import Words
 
@@ -86,9 +86,42 @@ class Curating(Area):
 
     @operation
     def tidy(
-        self, *, apply: bool = False, scope: Scope = "project", progress: Progress = no_progress
+        self,
+        ids: Words | None = None,
+        *,
+        apply: bool = False,
+        scope: Scope = "project",
+        progress: Progress = no_progress,
     ) -> list[projmem.types.TidyItem]:
-        """What needs a person, most urgent first. `apply` archives the expired and clears old sessions."""
-        from projmem.curation.tidy import tidy
+        """The upkeep that these memories, or all, need: grouped by cause, the weightiest first.
 
-        return tidy(self._workspace, scope, apply=apply, progress=progress)
+        `apply` does what is mechanical. It follows moved code, drops a few deleted files of many,
+        merges duplicates, archives expired memories and clears old session notes.
+        """
+        from projmem.curation.tidy import tidy
+        from projmem.learning.usage import usage
+
+        workspace = self._workspace
+        return tidy(
+            workspace, scope, apply=apply, progress=progress, references=listed(ids), usage=usage(workspace)
+        )
+
+    @operation
+    def settle(
+        self,
+        memory_id: str,
+        answer: str,
+        *,
+        memory: str | Payload | None = None,
+        other: str | None = None,
+        scope: Scope = "project",
+    ) -> projmem.types.Settled:
+        """Answer an item of `tidy`: `confirm`, `reword`, `supersede`, `forget` or `both_hold`.
+
+        `reword` takes the new text or fields as `memory`, and `both_hold` the id of the `other`.
+        `supersede` takes either. After `confirm` and `reword`, the memory no longer cites code that is gone.
+        """
+        from projmem.curation.settle import settle
+
+        fields = {"description": memory} if isinstance(memory, str) else memory
+        return settle(self._workspace, memory_id, answer, fields, other, scope)

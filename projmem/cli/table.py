@@ -40,8 +40,8 @@ GROUPS: dict[str, dict[str, tuple[str, str, str]]] = {
     "Keep true": {
         "verify": ("curating", "verify", "Compare memories with the code that they cite"),
         "ground": ("curating", "ground", "Tie memories to the files, symbols and errors that they name"),
-        "tidy": ("curating", "tidy", "List what needs a person's decision"),
-        "consolidate": ("curating", "consolidate", "Merge duplicates, and list similar memories"),
+        "tidy": ("tidying", "tidy", "Do the mechanical upkeep, and list what needs a decision"),
+        "consolidate": ("tidying", "consolidate", "Merge duplicates, and list similar memories"),
         "check": ("upkeep", "check", "Validate the store"),
         "index": ("upkeep", "index", "Rebuild INDEX.json, the caches and the vectors"),
         "doctor": ("upkeep", "doctor", "Diagnose the setup"),

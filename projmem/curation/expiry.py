@@ -2,7 +2,7 @@
 
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -21,13 +21,13 @@ def expired_entries(store: IndexedStore) -> list[Entry]:
     return store.entries(~ARCHIVED & expired_by(time.time()))
 
 
-def archive_expired(store: IndexedStore) -> tuple[list[Entry], list[Entry]]:
-    """Returns the memories that were archived, and the expired ones that could not be."""
+def archive_expired(store: IndexedStore, ids: Collection[str] = ()) -> tuple[list[Entry], list[Entry]]:
+    """Returns the memories that were archived, and the expired ones that could not be. `ids` limits it."""
     archived, left = [], []
     with store.writing():
         for entry in expired_entries(store):
             expiry = (stored_now(store, entry.id) or {}).get("expires_at")
-            if not expiry or dates.epoch(expiry) > time.time():
+            if not expiry or dates.epoch(expiry) > time.time() or (ids and entry.id not in ids):
                 continue
             try:
                 store.move(entry.id, to_archive=True)

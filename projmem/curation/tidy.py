@@ -1,108 +1,76 @@
-"""One queue of everything that needs a person's decision."""
+"""One queue of the store's upkeep: what needs a decision, and what `apply` does without one."""
 
-import time
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 
-from projmem.anchors.freshness import OUTDATED, Checker
-from projmem.curation.consolidate import Consolidation, consolidate
+from projmem.anchors.freshness import Checker
+from projmem.curation.code_items import imported_items, outdated_items, repair_item
+from projmem.curation.consolidate import consolidate
 from projmem.curation.expiry import archive_expired, expired_entries, old_session_notes
-from projmem.curation.verify import check_all, reciting
+from projmem.curation.items import APPLY, DECISION, TidyItem, by_cause, choice, in_order, new_item
+from projmem.curation.pair_items import duplicate_item, pair_items
+from projmem.curation.repair import repair_of, save_repairs
+from projmem.curation.use_items import Use, use_items
+from projmem.curation.verify import check_all
 from projmem.git.authors import last_authors
 from projmem.index.where import ARCHIVED, LACKS_SUCCESSOR
-from projmem.model import dates
-from projmem.model.record import changed_at
+from projmem.model.record import DEFAULT_IMPORTANCE
 from projmem.model.results import Progress
-from projmem.model.text import clip
 from projmem.search.filters import Filters, where_for
 from projmem.store.store import file_name
 from projmem.workspace.collection import IndexedStore
 from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
 
-CONFIRM_AFTER_DAYS = 180
-# Most urgent first.
-KINDS = (
-    *("missing", "changed", "supersession", "contradiction", "duplicate", "similar"),
-    *("expired", "unconfirmed", "session"),
-)
+__all__ = ["TidyItem", "by_cause", "tidy"]
+
+_MOST_WEIGHT_FROM_USE = 10
 
 
-@dataclass(frozen=True, kw_only=True)
-class TidyItem:
-    """`author` is None for a memory that git has not seen. `settled` is true once `apply` dealt with it."""
-
-    id: str
-    kind: str
-    description: str
-    detail: str
-    author: str | None = None
-    command: str
-    settled: bool = False
+def _chosen(entries: Sequence[Entry], ids: Collection[str]) -> list[Entry]:
+    return [entry for entry in entries if not ids or entry.id in ids]
 
 
-def _item(memory_id: str, description: str, kind: str, detail: str, command: str) -> TidyItem:
-    description = clip(description, 500)
-    return TidyItem(
-        id=memory_id, kind=kind, description=description, detail=detail, command=f"projmem {command}"
-    )
-
-
-def _outdated(workspace: Workspace, entries: Sequence[Entry], progress: Progress) -> Iterator[TidyItem]:
-    for entry, freshness in check_all(Checker(workspace, thorough=True), entries, progress).items():
-        if freshness.state in OUTDATED:
-            detail = "; ".join(str(each) for each in freshness.anchors if each.state in OUTDATED)
-            verb = "verify --confirm" if freshness.state == "changed" else "forget"
-            command = reciting(entry, freshness) or f"{verb} {entry.id}"
-            yield _item(entry.id, entry.description, freshness.state, detail, command)
-
-
-def _alike(found: Consolidation, scope_flag: str) -> Iterator[TidyItem]:
-    """For each kind of pair, a memory is listed once, with the closest other memory."""
-    for pair in {pair.id: pair for pair in reversed(found.contradictions)}.values():
-        detail = f"May contradict {pair.other_id} ({pair.reason}): {clip(pair.other_description, 200)}"
-        command = f"update {pair.id} --supersedes {pair.other_id}"
-        yield _item(pair.id, pair.description, "contradiction", detail, command)
-    for group in found.groups:
-        detail = f"Repeated by {', '.join(each.id for each in group.duplicates)}"
-        command = f"consolidate {group.id} --apply{scope_flag}"
-        yield _item(group.id, group.description, "duplicate", detail, command)
-    for alike in {each.id: each for each in reversed(found.similar)}.values():
-        detail = f"Close to {alike.other_id}: {clip(alike.other_description, 200)}"
-        yield _item(alike.id, alike.description, "similar", detail, f"consolidate {alike.id}{scope_flag}")
-
-
-def _broken_supersessions(store: IndexedStore) -> Iterator[TidyItem]:
-    for entry in store.entries(LACKS_SUCCESSOR & ~ARCHIVED):
+def _broken_supersessions(store: IndexedStore, ids: Collection[str]) -> Iterator[TidyItem]:
+    for entry in _chosen(store.entries(LACKS_SUCCESSOR & ~ARCHIVED), ids):
         detail = "Still shown: its successor is missing, withdrawn, or superseded by it"
-        yield _item(entry.id, entry.description, "supersession", detail, f"update {entry.id} --status active")
+        choices = [
+            choice("If it still holds", f"update {entry.id} --status active", store.name),
+            choice("If it no longer holds", f"forget {entry.id}", store.name),
+        ]
+        cause = "Superseded memories without a successor"
+        yield new_item(entry.id, entry.description, "supersession", detail, choices, cause=cause)
 
 
-def _unconfirmed(workspace: Workspace, entries: Sequence[Entry]) -> Iterator[TidyItem]:
-    days = workspace.settings.get("tidy", "confirm_after_days", CONFIRM_AFTER_DAYS)
-    for entry in entries:
-        record = entry.memory.to_dict()
-        seen = filter(None, (changed_at(record), record.get("evidence", {}).get("last_validated")))
-        last = max(seen, key=dates.epoch, default=None)
-        if last and "triple" not in record and time.time() - dates.epoch(last) > days * dates.DAY_SECONDS:
-            detail = f"Last written or confirmed on {last[:10]}"
-            yield _item(entry.id, entry.description, "unconfirmed", detail, f"verify --confirm {entry.id}")
-
-
-def _expired(store: IndexedStore, apply: bool) -> list[TidyItem]:
-    archived, left = archive_expired(store) if apply else ([], expired_entries(store))
-    items = []
+def _expired(store: IndexedStore, ids: Collection[str], apply: bool) -> Iterator[TidyItem]:
+    archived, left = archive_expired(store, ids) if apply else ([], _chosen(expired_entries(store), ids))
     for position, entry in enumerate([*archived, *left]):
         detail = f"Expired on {(entry.memory.expires_at or '')[:10]}"
-        item = _item(entry.id, entry.description, "expired", detail, f"forget {entry.id}")
-        items.append(replace(item, settled=position < len(archived)))
-    return items
+        choices = [choice("To archive it", f"forget {entry.id}", store.name)]
+        item = new_item(entry.id, entry.description, "expired", detail, choices, cause="Expired memories")
+        yield replace(item, needs=APPLY, settled=position < len(archived))
 
 
 def _session_notes(workspace: Workspace, apply: bool) -> Iterator[TidyItem]:
     for note in old_session_notes(workspace, clear=apply):
-        item = _item(note["id"], note["description"], "session", "An old session note", "tidy --apply")
-        yield replace(item, settled=apply)
+        choices = [choice("To clear old notes", "tidy --apply", "session")]
+        item = new_item(note["id"], note["description"], "session", "An old session note", choices)
+        yield replace(item, cause="Old session notes", needs=APPLY, settled=apply)
+
+
+def _code(
+    workspace: Workspace, store: IndexedStore, ids: Collection[str], apply: bool, progress: Progress
+) -> Iterator[TidyItem]:
+    checker = Checker(workspace, thorough=True)
+    found = check_all(checker, _chosen(store.entries(where_for(Filters())), ids), progress)
+    repairs = list(filter(None, (repair_of(checker, *pair) for pair in found.items())))
+    saved = {each.entry.id for each in save_repairs(store, repairs)} if apply and repairs else set()
+    if saved:
+        found = {entry: freshness for entry, freshness in found.items() if entry.id not in saved}
+        found |= check_all(checker, _chosen(store.entries(where_for(Filters())), saved), progress)
+    yield from (repair_item(repair, settled=repair.entry.id in saved) for repair in repairs)
+    yield from outdated_items(workspace, checker, found, repairs, progress)
+    yield from imported_items(found)
 
 
 def _with_authors(workspace: Workspace, items: list[TidyItem]) -> list[TidyItem]:
@@ -113,20 +81,38 @@ def _with_authors(workspace: Workspace, items: list[TidyItem]) -> list[TidyItem]
     return [replace(item, author=authors.get(f"{folder}/{file_name(item.id)}")) for item in items]
 
 
-def tidy(workspace: Workspace, scope: str, *, apply: bool, progress: Progress) -> list[TidyItem]:
-    store = workspace.store(scope)
-    entries = store.entries(where_for(Filters()))
-    outdated = list(_outdated(workspace, entries, progress))
-    flagged = {item.id for item in outdated}
-    alike = consolidate(workspace, (), scope, apply=False, threshold=None, progress=progress)
-    items = [
-        *outdated,
-        *_broken_supersessions(store),
-        *_alike(alike, "" if scope == "project" else f" --scope {scope}"),
-        *_unconfirmed(workspace, [entry for entry in entries if entry.id not in flagged]),
-        *(() if scope == "session" else _expired(store, apply)),
-    ]
+def _weight(entry: Entry, use: Use | None) -> int:
+    """A wrong lesson does the more harm, the more it matters and the more often agents see it."""
+    importance: int = entry.memory.to_dict().get("importance", DEFAULT_IMPORTANCE)
+    return importance + (min(use.shown + use.helped, _MOST_WEIGHT_FROM_USE) if use else 0)
+
+
+def tidy(
+    workspace: Workspace,
+    scope: str,
+    *,
+    apply: bool,
+    progress: Progress,
+    references: Sequence[str] = (),
+    usage: Mapping[str, Use] | None = None,
+) -> list[TidyItem]:
+    """Each step of `apply` is whole by itself, so a run that is stopped is finished by the next."""
+    store, usage = workspace.store(scope), usage or {}
+    ids = {workspace.locate(reference, scope).id for reference in references}
+    items = [] if scope == "session" else list(_expired(store, ids, apply))
+    code = list(_code(workspace, store, ids, apply, progress))
+    alike = consolidate(workspace, sorted(ids), scope, apply=apply, threshold=None, progress=progress)
+    merged = {each.id for group in alike.groups if apply for each in group.duplicates}
+    items += [item for item in code if item.settled or item.id not in merged]
+    items += [duplicate_item(group, scope, settled=apply) for group in alike.groups]
+    items += _broken_supersessions(store, ids)
+    entries = _chosen(store.entries(where_for(Filters())), ids)
+    listed = {item.id for item in items if item.needs == DECISION}
+    days = workspace.settings.get("tidy", "confirm_after_days", None)
+    items += use_items([entry for entry in entries if entry.id not in listed], usage, days)
+    leaving = {item.id for item in items if item.command.startswith("projmem forget ")}
+    items += pair_items(alike, scope, leaving)
     items = _with_authors(workspace, items) if scope == "project" else items
-    if scope != "global":
-        items.extend(_session_notes(workspace, apply))
-    return sorted(items, key=lambda item: (KINDS.index(item.kind), item.id))
+    if scope != "global" and not ids:
+        items += _session_notes(workspace, apply)
+    return in_order(items, {entry.id: _weight(entry, usage.get(entry.id)) for entry in entries})

@@ -17,8 +17,8 @@ _MOST_LISTED = 10
     "List lessons drafted from conversations, or accept or reject one.",
     {"destructiveHint": False},
     accept=field("string", "A draft's id, to save it."),
-    memory=field("object", "With accept: your description, or other fields of create_memory."),
-    reject=field("array", "Ids of drafts to drop for good."),
+    memory=field("object", "With accept: fields of create_memory."),
+    reject=field("array", "Ids to drop for good."),
 )
 def inbox(
     project: ProjectMemory,

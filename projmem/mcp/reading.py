@@ -24,23 +24,23 @@ def _light(entry: Entry) -> dict[str, Any]:
     return filled(shown | {"anchors": [filled(anchor) for anchor in shown.get("anchors", ())]})
 
 
-@tool("List the registered labels and their meanings.", _READ_ONLY)
+@tool("List the registered labels.", _READ_ONLY)
 def list_labels(project: ProjectMemory) -> Any:
     return project.labels()
 
 
 @tool(
-    "Search project memory by meaning and by words. Returns light hits, best first; read the few that fit "
-    "with get_memory. A freshness of changed or missing means the cited code is no longer the same.",
+    "Search project memory by meaning and words. Read the hits that fit with get_memory. "
+    "High doubt means that the code they cite has changed.",
     _READ_ONLY,
-    text_query=field("string", "The task, a question or the exact error text."),
-    label_query=field("string", "Such as: kind:bug AND (area:auth OR NOT context:testing)"),
-    status_filter=field("string", "Any of active, stale, superseded, wrong; or all. Default: active,stale"),
-    limit=field("integer", "At most this many hits. Default: 10"),
-    current_file=field("string", "The file being worked on. Memories about it rank higher."),
-    sources=field("array", "Only these knowledge sources (docs, logs, commits). Default: memories and all."),
-    type=field("array", "Any of these types, such as fix or decision."),
-    history=field("boolean", "Search commit messages too."),
+    text_query=field("string", "The task, a question or exact error text."),
+    label_query=field("string", "E.g. kind:bug AND NOT area:auth"),
+    status_filter=field("string", "active,stale (default), superseded, wrong or all."),
+    limit=field("integer", "Default 10."),
+    current_file=field("string", "Favours memories about it."),
+    sources=field("array", "Only these knowledge sources."),
+    type=field("array", "E.g. fix, decision."),
+    history=field("boolean", "Search commits too."),
 )
 def search_memories(
     project: ProjectMemory,
@@ -75,35 +75,34 @@ def get_memory(project: ProjectMemory, id: str) -> Any:
 
 
 @tool(
-    "List the memories linked to one, in either direction.",
+    "List the memories linked to one.",
     _READ_ONLY,
     ("id",),
     id=ID,
-    depth=field("integer", "How many links to follow. Default: 1"),
-    max_nodes=field("integer", "At most this many memories. Default: 25"),
+    depth=field("integer", "Default 1."),
+    max_nodes=field("integer", "Default 25."),
 )
 def get_memory_neighborhood(project: ProjectMemory, id: str, depth: int = 1, max_nodes: int = 25) -> Any:
     return [_light(neighbor) for neighbor in project.related(id, depth=depth, max_nodes=max_nodes)]
 
 
 @tool(
-    "Get the project's identity and key memories as text, within a token budget. "
-    "Call it once at the start of a task, unless a <project-memory> block is already in the conversation.",
+    "Get the project's key memories. Call once as a task starts, unless you have a <project-memory> block.",
     _READ_ONLY,
-    query=field("string", "The task, to put its matches first."),
-    files=field("array", "Files, to put the memories about them first."),
-    budget=field("integer", "Tokens. Default: 2000"),
+    query=field("string", "The task."),
+    files=field("array", "The task's files."),
+    budget=field("integer", "Tokens; default 2000."),
 )
 def get_context(project: ProjectMemory, **request: Any) -> Any:
     return project.get_context(**request)
 
 
 @tool(
-    "Look up dated facts about a person, service or other named thing.",
+    "Look up dated facts about a named thing.",
     _READ_ONLY,
     ("entity",),
-    entity=field("string", "The name, as subject or object."),
-    as_of=field("string", "Only what held on this date, as YYYY-MM-DD."),
+    entity=field("string", "Its name."),
+    as_of=field("string", "YYYY-MM-DD"),
 )
 def query_facts(project: ProjectMemory, entity: str, as_of: str | None = None) -> Any:
     if as_of is None:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from projmem.mcp.arguments import Schema, field
 
 Answer = Callable[..., Any]
-ID = field("string", "A memory's id.")
+ID = field("string", "Its id.")
 
 
 class Warned(NamedTuple):

@@ -16,20 +16,20 @@ _DESTROYS = {"destructiveHint": True}
 _FIELDS = {
     "description": field("string", "The lesson and its cause, in one sentence."),
     "type": field("string", "fix, correction, decision, procedure, preference, fact or note."),
-    "triggers": field("array", "Symptoms as they would be seen, such as error text."),
+    "triggers": field("array", "Symptoms, e.g. exact error text."),
     "remembered_facts": field("array", "Supporting facts."),
     "solution_pattern": field("array", "Steps that work."),
     "pitfalls": field("array", "Traps to avoid."),
-    "commands": field("array", "Commands to warn before, such as yarn build --prod."),
-    "files": field("array", "Paths or globs that it is about."),
-    "anchors": field("array", "Code that it depends on: path, path:10-20 or path::symbol."),
+    "commands": field("array", "Commands to warn before."),
+    "files": field("array", "Paths or globs."),
+    "anchors": field("array", "Code it depends on: path, path:10-20, path::symbol."),
     "labels": field("array", "Registered labels."),
     "tags": field("array", "Free words."),
-    "importance": field("integer", "1 to 10. Default: 5"),
-    "supersedes": field("array", "Ids that it replaces."),
-    "related": field("array", "Ids that it relates to."),
+    "importance": field("integer", "1-10; default 5."),
+    "supersedes": field("array", "Ids it replaces."),
+    "related": field("array", "Related ids."),
 }
-MEMORY = field("object", "The memory. Only description is required.", properties=_FIELDS)
+MEMORY = field("object", "Only description is required.", properties=_FIELDS)
 # Declaring every field a second time would cost each conversation some 300 tokens.
 _PATCH_FIELDS = {name: _FIELDS[name] for name in ("description", "triggers", "solution_pattern", "files")} | {
     "status": field("string", "active, stale, superseded or wrong.")
@@ -37,12 +37,12 @@ _PATCH_FIELDS = {name: _FIELDS[name] for name in ("description", "triggers", "so
 
 
 @tool(
-    "Save a lesson that is specific to this project, not obvious and likely to recur. "
-    "Search first, and update or supersede rather than repeat. Never include secrets.",
+    "Save a project-specific, non-obvious lesson that will recur. "
+    "Search first; update or supersede rather than repeat. No secrets.",
     _ADDS,
     ("memory",),
     memory=MEMORY,
-    scope=field("string", "project (default; shared through git), or the private local or global."),
+    scope=field("string", "project (default, shared), or private: local, global."),
 )
 def create_memory(project: ProjectMemory, memory: dict[str, Any], scope: Scope = "project") -> Any:
     saved = project.remember(memory, scope=scope)
@@ -56,8 +56,8 @@ def create_memory(project: ProjectMemory, memory: dict[str, Any], scope: Scope =
     _DESTROYS,
     ("id", "patch"),
     id=ID,
-    patch=field("object", "These, or any other field of create_memory.", properties=_PATCH_FIELDS),
-    replace=field("boolean", "Overwrite the given lists instead of merging."),
+    patch=field("object", "Any fields of create_memory.", properties=_PATCH_FIELDS),
+    replace=field("boolean", "Overwrite lists instead."),
 )
 def update_memory(project: ProjectMemory, id: str, patch: dict[str, Any], replace: bool = False) -> Any:
     return with_freshness(project, project.update(id, coerced("patch", patch, MEMORY), replace=replace))
@@ -67,7 +67,7 @@ def update_memory(project: ProjectMemory, id: str, patch: dict[str, Any], replac
     "Register a label, when none in list_labels fits.",
     _ADDS,
     ("label",),
-    label=field("string", "prefix:kebab-case, such as area:auth"),
+    label=field("string", "E.g. area:auth"),
     description=field("string", "What it covers."),
 )
 def add_label(project: ProjectMemory, label: str, description: str = "") -> Any:
@@ -80,7 +80,7 @@ def add_label(project: ProjectMemory, label: str, description: str = "") -> Any:
     ("id", "confirm_exact_id"),
     id=ID,
     confirm_exact_id=field("string", "The whole id again."),
-    archive=field("boolean", "Move it to the archive instead, from where it can be restored."),
+    archive=field("boolean", "Archive it instead (restorable)."),
 )
 def delete_memory(project: ProjectMemory, id: str, confirm_exact_id: str, archive: bool = False) -> Any:
     if not any(found == confirm_exact_id for found in project.delete(id, dry_run=True).ids):

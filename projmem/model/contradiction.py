@@ -32,6 +32,26 @@ _ENABLING = re.compile(r"\b(en|dis)abl")
 _SWITCHED = {"en": "on", "dis": "off"}
 _VERSION = re.compile(r"\d\.\d|\b(?:v|version )\d")
 _SEQUENCE = re.compile(r"\b(before|after|then|instead of|rather than|over|followed by)\b|->|→")
+# Words that can carry a conflict, or that only make a sentence a rule. What remains is the statement.
+_POINTS = re.compile(
+    "|".join(
+        [
+            *(each.pattern for each in (_NEGATION, _SEQUENCE)),
+            *(rf"\b{stem}\w*" for pair in _OPPOSITES for stem in pair),
+            r"\b(?:(?:en|dis)abl\w*|turn\w*|switch\w*|off|always|ever|us(?:e|es|ed|ing)|keep|stays?|set)\b",
+            r"\b(?:ms|(?:milli)?sec(?:ond)?s?|min(?:ute)?s?|hours?|days?|weeks?|months?|[kmgt]i?b|times)\b",
+            rf"\b(?:{'|'.join(_SPELLED)}|now|longer|anymore)\b|\bv?\d[\d.,]*[a-z]{{0,3}}\b|\d+|要",
+        ]
+    )
+)
+_STATEMENT_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
+# A ticket or a commit says where a lesson came from. Its digits are no quantity.
+_REFERENCE = re.compile(r"\((?:[a-z]+-|#)\w*\d\w*\)|\b(?=\d*[a-f])[\da-f]{7,40}\b")
+_ENDING = re.compile(r"(?<=\w{3})(?:ies|ied|ing|ed|es|[esy])$")
+_CLAUSE = re.compile(r".+?(?:[.,:;]\s|\s[—–-]\s|\Z)", re.DOTALL)
+_REASON = re.compile(r"[.:;]\s|\s[—–-]\s|,? (?:because|since|so that|or else|otherwise)\b|, (?:as|so|it)\b")
+# The share of words in common, when one text only adds words, and when each has words of its own.
+_SAME_WITH_MORE, _SAME_WITH_OTHER = 0.7, 0.85
 
 
 def _numbers(text: str) -> list[str]:
@@ -109,7 +129,7 @@ def _opposed(ours: _Claim, theirs: _Claim) -> bool:
 
 
 def _reordered(ours: _Claim, theirs: _Claim) -> bool:
-    if any((b, a) in theirs.precedence for a, b in ours.precedence):
+    if any((b, a) in theirs.precedence for a, b in ours.precedence - theirs.precedence):
         return True
     return ours.steps != theirs.steps and len(ours.steps) > 2 and sorted(ours.steps) == sorted(theirs.steps)
 
@@ -118,14 +138,55 @@ def is_negative(text: str) -> bool:
     return bool(_NEGATION.search(text.lower()))
 
 
-def contradiction(first: str, second: str) -> str | None:
-    """How two similar texts disagree: `negation`, `number`, `version`, `order`, or None."""
-    ours, theirs = _claim(first.lower()), _claim(second.lower())
-    if _opposed(ours, theirs):
-        return "negation"
+def _conflicts(first: str, second: str) -> list[str]:
+    ours, theirs = _claim(first), _claim(second)
+    found = ["negation"] if _opposed(ours, theirs) else []
     is_swapped = ours.numbers != theirs.numbers and ours.wording == theirs.wording
     if _differ(set(ours.numbers), set(theirs.numbers)) or is_swapped:
-        return "version" if _VERSION.search(f"{first} {second}".lower()) else "number"
-    if _differ(ours.units, theirs.units):
-        return "number"
-    return "order" if _reordered(ours, theirs) else None
+        found.append("version" if _VERSION.search(f"{first} {second}") else "number")
+    elif _differ(ours.units, theirs.units):
+        found.append("number")
+    return [*found, "order"] if _reordered(ours, theirs) else found
+
+
+def opposition(first: str, second: str) -> str | None:
+    """Any sign of disagreement, whatever else the texts say: `negation`, `number`, `version` or `order`."""
+    return next(iter(_conflicts(first.lower(), second.lower())), None)
+
+
+@lru_cache(maxsize=16_384)
+def _statement(text: str) -> frozenset[str]:
+    words = _STATEMENT_WORD.findall(_POINTS.sub(" ", text.replace("n't", " not").replace("n’t", " not")))
+    return frozenset(_ENDING.sub("", word)[:6] for word in words if word not in STOP_WORDS)
+
+
+def _say_the_same(first: str, second: str) -> bool:
+    ours, theirs = _statement(first), _statement(second)
+    least = _SAME_WITH_MORE if ours <= theirs or theirs <= ours else _SAME_WITH_OTHER
+    return bool(ours & theirs) and len(ours & theirs) >= least * len(ours | theirs)
+
+
+def _without_reason(text: str) -> str:
+    """The first clause, unless that is only a heading such as "Step 2:"."""
+    first = _REASON.split(text, maxsplit=1)[0]
+    return first if len(first.split()) > 2 else text
+
+
+def _without_asides(text: str, other: str) -> str:
+    """Without the clauses that have no word in common with the other text."""
+    parts = _CLAUSE.findall(text)
+    return "".join(p for p in parts if not _statement(p) or not _statement(p).isdisjoint(_statement(other)))
+
+
+def contradiction(first: str, second: str) -> str | None:
+    """The one point on which two texts disagree that otherwise say the same, perhaps for other reasons.
+
+    Two points cancel out: "Retry on 429" and "Do not retry on 500" both hold.
+    """
+    texts = _REFERENCE.sub("", first.lower()), _REFERENCE.sub("", second.lower())
+    for ours, theirs in (map(_without_reason, texts), texts):
+        if _say_the_same(ours, theirs):
+            found = _conflicts(_without_asides(ours, theirs), _without_asides(theirs, ours))
+            if len(found) == 1:
+                return found[0]
+    return None

@@ -19,6 +19,7 @@ def untidy(project, memory, auth):
     memory.remember("Seed the database after every reset.", id="repeat")
     memory.remember("Deploys are frozen", id="expired", expires_at="2020-01-01")
     memory.remember("Logs go to the collector", id="unconfirmed", created_at="2020-01-01")
+    project.write(".project-memory/config.yaml", "tidy:\n  confirm_after_days: 180\n")
     project.commit()
     memory.update("contradiction", tags="database")
     project.git("commit", "-qam", "Tag it", "--author", "clone-b <b@example.invalid>")
@@ -39,16 +40,16 @@ def test_each_kind_is_listed_with_its_author_and_settled_by_its_command(project,
     assert project.run("tidy").stdout == "Nothing needs a decision.\n"
 
 
-def test_apply_archives_the_expired_and_clears_only_old_session_notes(project, memory, untidy):
+def test_apply_merges_and_archives_and_clears_only_old_session_notes(project, memory, untidy):
     with ProjectMemory(project.root, session="over") as over, ProjectMemory(project.root, session="on") as on:
         old = over.remember("Tried the flag", scope="session", expires_at="2020-01-01")
         new = on.remember("Trying the other flag", scope="session")
     assert old.id in ids(memory.tidy())
     assert old.path.exists()
     before = project.memory_files()
-    assert ids(item for item in memory.tidy(apply=True) if item.settled) == ["expired", old.id]
+    assert ids(item for item in memory.tidy(apply=True) if item.settled) == ["duplicate", "expired", old.id]
     assert (project.store / "archive/expired.json").exists()
-    assert project.memory_files() == before
+    assert len(project.memory_files()) == len(before)
     assert not old.path.parent.parent.exists()
     assert new.path.exists()
 
@@ -92,8 +93,10 @@ def test_two_memories_that_supersede_each_other_are_listed_and_settled(project):
     assert (project.json("tidy"), ids(project.json("list"))) == ([], ["aa"])
 
 
-def test_the_team_sets_how_long_is_long_unconfirmed(project, memory):
+def test_age_is_a_reason_only_when_the_team_sets_one(project, memory):
     memory.remember("Logs go to the collector", created_at="2020-01-01")
+    assert memory.tidy() == []
+    project.write(".project-memory/config.yaml", "tidy:\n  confirm_after_days: 180\n")
     assert [(item.kind, item.author) for item in memory.tidy()] == [("unconfirmed", None)]
     project.write(".project-memory/config.yaml", "tidy:\n  confirm_after_days: 36500\n")
     assert memory.tidy() == []

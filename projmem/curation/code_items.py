@@ -1,0 +1,141 @@
+"""The tidy items about code that has changed, moved or gone."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+
+from projmem.anchors.doubt import HIGH
+from projmem.anchors.freshness import OUTDATED, AnchorState, Checker, Freshness
+from projmem.curation.items import APPLY, DECISION, NOTHING, Choice, TidyItem, choice, new_item
+from projmem.curation.repair import Repair
+from projmem.curation.verify import reciting
+from projmem.git.repo import GitError, Repo
+from projmem.model.record import cited_paths
+from projmem.model.results import Progress
+from projmem.model.text import counted, one_line
+from projmem.workspace.entry import Entry
+from projmem.workspace.workspace import Workspace
+
+_MOST_NAMED = 3
+_COMMITS_A_CALL = 200
+
+
+def _some(texts: Iterable[str], separator: str) -> str:
+    named = list(dict.fromkeys(texts))
+    more = [f"and {len(named) - _MOST_NAMED:,} more"] if len(named) > _MOST_NAMED else []
+    return separator.join(named[:_MOST_NAMED] + more)
+
+
+def repair_item(repair: Repair, *, settled: bool) -> TidyItem:
+    entry = repair.entry
+    kind = "missing" if repair.dropped else "moved"
+    cause = "Deleted files that the lesson does not depend on" if repair.dropped else "Code that has moved"
+    detail = _some(map(str, [*repair.dropped, *repair.moved]), "; ")
+    choices = [choice("To bring its citations up to date", f"tidy {entry.id} --apply", entry.store)]
+    return new_item(
+        entry.id, entry.description, kind, detail, choices, cause=cause, needs=APPLY, settled=settled
+    )
+
+
+def _has_nothing_left(entry: Entry, freshness: Freshness) -> bool:
+    """Whether all that the memory cites is gone. What was only inferred is no ground for archiving it."""
+    gone = [each for each in freshness.anchors if each.state == "missing"]
+    is_all = len(gone) == len(freshness.anchors) and {each.path for each in gone}.issuperset(
+        cited_paths(entry.memory.to_dict())
+    )
+    return is_all and not all(each.inferred for each in gone) and not any(each.candidate for each in gone)
+
+
+def _choices(entry: Entry, freshness: Freshness) -> list[Choice]:
+    verb = "tidy" if freshness.state == "missing" else "verify"
+    holds = choice("If it still holds", f"{verb} --confirm {entry.id}", entry.store)
+    if freshness.doubt != HIGH:
+        return [holds]
+    forget = choice("If it no longer holds", f"forget {entry.id}", entry.store)
+    if command := reciting(entry, freshness):
+        return [choice("If that is the same code", command, entry.store), forget]
+    return [forget, holds] if _has_nothing_left(entry, freshness) else [holds, forget]
+
+
+def _detail(freshness: Freshness) -> str:
+    causes = (each for each in freshness.anchors if each.doubt == freshness.doubt)
+    return _some((f"{s}: {s.reason}" if s.state == "changed" and s.reason else str(s) for s in causes), "; ")
+
+
+def _subjects(repo: Repo | None, commits: Sequence[str]) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for start in range(0, len(commits) if repo else 0, _COMMITS_A_CALL):
+        batch = commits[start : start + _COMMITS_A_CALL]
+        with suppress(GitError):
+            lines = repo.fields("log", "-z", "--no-walk", "--format=%H %s", *batch, "--") if repo else []
+            found |= (line.partition(" ")[::2] for line in lines)
+    return found
+
+
+def _headings(workspace: Workspace, causes: Sequence[AnchorState]) -> dict[str, str]:
+    """For each commit, what it did to the code that memories cite."""
+    by_commit: dict[str, list[AnchorState]] = defaultdict(list)
+    for cause in causes:
+        if cause.commit:
+            by_commit[cause.commit].append(cause)
+    subjects, headings = _subjects(workspace.repo, list(by_commit)), {}
+    for commit, states in by_commit.items():
+        verb = "removed" if all(each.state == "missing" for each in states) else "changed"
+        names = list(dict.fromkeys(each.symbol or each.path for each in states))
+        others = f" and {counted(len(names) - 1, 'other')}" if names[1:] else ""
+        subject = f": {one_line(subjects[commit], 80)}" if subjects.get(commit) else ""
+        headings[commit] = f"Commit {commit[:8]} {verb} {names[0]}{others}{subject}"
+    return headings
+
+
+def _item(entry: Entry, freshness: Freshness, cause: AnchorState, heading: str | None) -> TidyItem:
+    is_high = cause.doubt == HIGH
+    unexplained = f"{cause.cited} {'is gone' if cause.state == 'missing' else 'changed'}"
+    return new_item(
+        entry.id,
+        entry.description,
+        freshness.state,
+        _detail(freshness),
+        _choices(entry, freshness),
+        needs=DECISION if is_high else NOTHING,
+        cause=(heading or unexplained) if is_high else "Changes that do not touch what the lesson says",
+        doubt=cause.doubt,
+        commit=cause.commit,
+        diff=cause.excerpt,
+    )
+
+
+def outdated_items(
+    workspace: Workspace,
+    checker: Checker,
+    found: Mapping[Entry, Freshness],
+    repairs: Sequence[Repair],
+    progress: Progress,
+) -> Iterator[TidyItem]:
+    """A memory whose only fault a repair mends is left to that repair's item."""
+    dropped = {repair.entry.id: {each.path for each in repair.dropped} for repair in repairs}
+    doubted = {}
+    for position, (entry, freshness) in enumerate(found.items(), 1):
+        mended = dropped.get(entry.id, ())
+        if freshness.doubt == HIGH:
+            doubted[entry] = checker.explained(entry, freshness)
+        elif any(each.state in OUTDATED and each.path not in mended for each in freshness.anchors):
+            doubted[entry] = freshness
+        progress("Reading history", position, len(found))
+    causes = {entry: each.cause for entry, each in doubted.items() if each.cause}
+    headings = _headings(workspace, [cause for cause in causes.values() if cause.doubt == HIGH])
+    for entry, cause in causes.items():
+        yield _item(entry, doubted[entry], cause, headings.get(cause.commit or ""))
+
+
+def imported_items(found: Mapping[Entry, Freshness]) -> Iterator[TidyItem]:
+    for entry, freshness in found.items():
+        if change := freshness.source_change:
+            holds = choice("If it still holds as it is", f"verify --confirm {entry.id}", entry.store)
+            follow = choice("To follow the file", f"forget {entry.id}", entry.store)
+            # Importing again overwrites the text of other memories too, so it is never the first choice.
+            is_removed = change.change == "removed"
+            choices = [follow, holds] if is_removed else [holds, Choice(follow.when, change.remedy)]
+            detail = f"Its text {'was removed from' if is_removed else 'changed in'} {change.path}"
+            cause = f"{change.path} changed after it was imported"
+            yield new_item(entry.id, entry.description, "imported", detail, choices, cause=cause)

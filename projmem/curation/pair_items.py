@@ -1,0 +1,56 @@
+"""The tidy items about memories that repeat, contradict or overlap each other."""
+
+from collections.abc import Collection, Iterator
+
+from projmem.curation.consolidate import Consolidation
+from projmem.curation.duplicates import Contradiction, Group, SimilarPair
+from projmem.curation.items import APPLY, Choice, TidyItem, choice, new_item
+from projmem.curation.subjects import SubjectPair
+from projmem.model.text import clip
+
+_Pair = Contradiction | SimilarPair | SubjectPair
+
+
+def duplicate_item(group: Group, scope: str, *, settled: bool) -> TidyItem:
+    detail = f"Repeated by {', '.join(each.id for each in group.duplicates)}"
+    choices = [choice("To merge them", f"consolidate {group.id} --apply", scope)]
+    cause = "Exact repeats"
+    return new_item(
+        group.id, group.description, "duplicate", detail, choices, cause=cause, needs=APPLY, settled=settled
+    )
+
+
+def _choices(pair: _Pair, scope: str) -> list[Choice]:
+    return [
+        choice("If this one replaces the other", f"update {pair.id} --supersedes {pair.other_id}", scope),
+        choice("If the other replaces this one", f"update {pair.other_id} --supersedes {pair.id}", scope),
+        choice("If both hold", f"update {pair.id} --related {pair.other_id}", scope),
+    ]
+
+
+def _item(pair: _Pair, scope: str) -> TidyItem:
+    choices, other = _choices(pair, scope), clip(pair.other_description, 200)
+    if isinstance(pair, Contradiction):
+        kind, cause = "contradiction", "Memories that contradict each other"
+        detail = f"May contradict {pair.other_id} ({pair.reason}): {other}"
+    else:
+        kind, cause = "similar", "Pairs that are alike or about the same thing"
+        relation = f"About {pair.subject}, as is" if isinstance(pair, SubjectPair) else "Close to"
+        detail = f"{relation} {pair.other_id}: {other}"
+        # Nothing suggests that either is wrong, so the first command only shows the pair.
+        choices.insert(0, choice("To compare them", f"consolidate {pair.id}", scope))
+    return new_item(pair.id, pair.description, kind, detail, choices, cause=cause, other_id=pair.other_id)
+
+
+def pair_items(found: Consolidation, scope: str, leaving: Collection[str]) -> Iterator[TidyItem]:
+    """For each kind of pair, a memory is listed once, with the closest other memory.
+
+    A pair waits while one of its memories is `leaving`, or the two commands together could retire both.
+    """
+    listed = set()
+    pairs: list[_Pair] = [*found.contradictions, *found.similar, *found.same_subject]
+    for pair in pairs:
+        key = pair.id, isinstance(pair, Contradiction)
+        if key not in listed and pair.id not in leaving and pair.other_id not in leaving:
+            listed.add(key)
+            yield _item(pair, scope)
