@@ -55,7 +55,9 @@ def readable(workspace: Workspace, names: Sequence[str] | None, *, merge: bool =
     """One collection for each source. With `merge` and no names, the subscriptions come as one."""
     sources = permitted(workspace, names)
     if merge and names is None:
-        return [*(opened(workspace, each) for each in sources if not each.url), *reading.merged(workspace)]
+        local = [opened(workspace, each) for each in sources if not each.url]
+        may_have_more = len(local) < len(sources) or workspace.outer()
+        return [*local, *(reading.merged(workspace) if may_have_more else ())]
     return [reading.single(workspace, each) if each.url else opened(workspace, each) for each in sources]
 
 
