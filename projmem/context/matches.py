@@ -58,17 +58,18 @@ def for_files(workspace: Workspace, files: list[str], *, is_edit: bool) -> Match
     return Match(section, "shown_for_file", reminds=is_edit)
 
 
-def _with_subscriptions(workspace: Workspace) -> list[Collection]:
+def _stores_for(workspace: Workspace, event: AgentEvent) -> list[Collection]:
+    """A command that runs in a nested store's folder meets that store too."""
     from projmem.sources.subscriptions.reading import merged
 
-    return [*workspace.in_view(), *merged(workspace, quiet=True)]
+    return [*workspace.in_view(files=filter(None, [event.folder])), *merged(workspace, quiet=True)]
 
 
 def for_error(workspace: Workspace, event: AgentEvent) -> Match:
     from projmem.search.by_error import triggered_by
 
     entries = triggered_by(
-        workspace, without_context(event.error), event.command, _with_subscriptions(workspace)
+        workspace, without_context(event.error), event.command, _stores_for(workspace, event)
     )
     section = Section("error", "This error has been seen before:", entries, 900, tokens_each=600, most=3)
     return Match(section, "shown_for_error")
@@ -78,7 +79,7 @@ def for_command(workspace: Workspace, event: AgentEvent) -> Match:
     from projmem.learning.serving import warnings_for
     from projmem.search.by_command import about_command
 
-    entries = about_command(workspace, event.command, _with_subscriptions(workspace))
+    entries = about_command(workspace, event.command, _stores_for(workspace, event))
     section = Section("command", "About this command:", entries, TOPIC_TOKENS, tokens_each=250, most=3)
     return Match(section, "shown_for_command", drafts=warnings_for(workspace, event))
 

@@ -28,7 +28,7 @@ class Nesting:
 
     def outer_roots(self) -> list[Path]:
         """Those above this root, nearest first."""
-        return _roots_between(self._root.parent, self.top)
+        return _roots_between(self._root.parent, self.top) if self._root != self.top else []
 
     def roots_over(self, files: Iterable[str]) -> list[Path]:
         """Those that lie over these files but not over this root, deepest first."""

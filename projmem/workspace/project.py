@@ -75,6 +75,10 @@ class Project:
 
     def at(self, root: Path) -> "Project":
         """The project of another store in the monorepo. It shares this one's operations and model."""
+        if root == self.locations.root:
+            return self
+        if self._nearest:
+            return self._nearest.at(root)
         if root not in self._others:
             self._others[root] = Project(root, self.request, watch=self._watch)
             self._others[root]._nearest = self
