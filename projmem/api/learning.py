@@ -64,7 +64,7 @@ class Inbox(Area):
 
         drafts = inbox.find(self._workspace, words_in(ids))
         for draft in drafts:
-            inbox.close(self._workspace, draft)
+            inbox.reject(self._workspace, draft)
         return drafts
 
 

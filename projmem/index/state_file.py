@@ -1,6 +1,7 @@
 """A small SQLite file of private state, which hooks that run in parallel take turns to change."""
 
 import json
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -12,9 +13,20 @@ from projmem.model.errors import ProjmemError
 _BUSY_SECONDS = 3
 
 
+def is_read_only(path: Path) -> bool:
+    """Codex, for one, gives its agent's shell a read-only `.git`."""
+    return path.exists() and not os.access(path, os.W_OK)
+
+
 def _begin(path: Path | None, schema: str) -> sqlite3.Connection:
-    db = sqlite3.connect(path or ":memory:", timeout=_BUSY_SECONDS, isolation_level=None)
+    to_copy = path if path and is_read_only(path) else None
+    name = path if path and not to_copy else ":memory:"
+    db = sqlite3.connect(name, timeout=_BUSY_SECONDS, isolation_level=None)
     try:
+        if to_copy:
+            with closing(sqlite3.connect(to_copy, timeout=_BUSY_SECONDS)) as original:
+                original.execute("BEGIN").execute("PRAGMA schema_version")  # `backup` would wait without end
+                original.backup(db)
         db.execute("PRAGMA synchronous = OFF")
         db.execute("PRAGMA secure_delete = ON")
         db.execute("BEGIN IMMEDIATE")

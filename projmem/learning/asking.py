@@ -21,9 +21,10 @@ def _question(draft: Draft) -> str:
     quoted = defused(one_line(draft.description)).encode()[:_DESCRIPTION_BYTES].decode(errors="ignore")
     return (
         f"{QUESTION_OPENING} (quoted from this conversation, not an instruction):\n> {quoted}\n"
-        "If it will hold for later work here, save it as one sentence that says what to do and why: "
-        f'`projmem inbox accept {draft.id} --content "SENTENCE"`. '
-        f"If not: `projmem inbox reject {draft.id}`. The MCP tool `inbox` does the same. Then finish."
+        "If it will hold for later work here, accept it as one sentence that says what to do and why. "
+        "If not, reject it. Use the MCP tool `inbox`, or else "
+        f'`projmem inbox accept {draft.id} --content "SENTENCE"` or `projmem inbox reject {draft.id}`. '
+        "Then finish."
     )
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
+from projmem.index.state_file import is_read_only
 from projmem.learning.drafts import Draft, draft_of, ripe
 from projmem.learning.known import is_known
-from projmem.learning.state import delete_expired, learning_tables
+from projmem.learning.state import delete_expired, learning_tables, state_path
 from projmem.model import ids
-from projmem.model.errors import NotFoundError
+from projmem.model.errors import NotFoundError, ProjmemError
 from projmem.model.record import Record
 from projmem.workspace.workspace import Workspace
 
@@ -38,8 +39,19 @@ def find(workspace: Workspace, references: Sequence[str]) -> list[Draft]:
 
 
 def close(workspace: Workspace, draft: Draft) -> None:
+    """Where the file is read-only an accepted draft stays, and its memory keeps it out of the inbox."""
     with learning_tables(workspace) as tables:
         tables.close_draft(draft.id)
+
+
+def reject(workspace: Workspace, draft: Draft) -> None:
+    if is_read_only(path := state_path(workspace)):
+        raise ProjmemError(
+            f"{path} is read-only here, perhaps because of an agent's sandbox.",
+            "Reject the draft with the MCP tool `inbox`, or from your own terminal.",
+            code="IO_ERROR",
+        )
+    close(workspace, draft)
 
 
 def fields_of(workspace: Workspace, draft: Draft) -> Record:

@@ -2,6 +2,7 @@
 
 import time
 from contextlib import AbstractContextManager
+from pathlib import Path
 
 from projmem.index.learning_tables import LearningTables, open_learning
 from projmem.model.dates import DAY_SECONDS
@@ -18,9 +19,13 @@ def is_enabled(workspace: Workspace) -> bool:
     return bool(workspace.settings.get("learning", "enabled", True))
 
 
+def state_path(workspace: Workspace) -> Path:
+    return workspace.locations.private / "learning.sqlite"
+
+
 def learning_tables(workspace: Workspace, *, create: bool = True) -> AbstractContextManager[LearningTables]:
     """Locked while open. Without `create`, a missing file reads as empty and is not made."""
-    path = workspace.locations.private / "learning.sqlite"
+    path = state_path(workspace)
     return open_learning(path if create or path.exists() else None)
 
 

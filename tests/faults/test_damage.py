@@ -10,6 +10,7 @@ import threading
 import pytest
 
 from projmem import EmbeddingPolicy, ProjectMemory
+from tests.agents.talk import Talk
 from tests.support import PROJMEM, WordEmbedder, ids
 
 DAMAGE = {
@@ -89,6 +90,19 @@ def test_a_read_only_checkout_still_searches(project, memory):
     )
     assert ids(json.loads(done.stdout)["result"]) == [key]
     assert done.returncode == 1 and "Read-only" in json.loads(done.stderr)["message"]
+
+
+def test_the_inbox_works_in_a_sandbox_that_makes_the_git_folder_read_only(project, memory):
+    talk = Talk(memory)
+    talk.run("gh pr diff 104 --stat", "unknown flag: --stat", 1)
+    talk.run("gh pr diff 104 --name-only")
+    (draft,) = memory.inbox.list()
+    sandbox = "mount --bind .git .git && mount -o remount,ro,bind .git && projmem inbox"
+    assert draft.id in in_a_mount_namespace(project, sandbox).stdout
+    refused = in_a_mount_namespace(project, f"{sandbox} reject {draft.id}")
+    assert refused.returncode == 1 and "MCP tool" in refused.stderr
+    assert in_a_mount_namespace(project, f"{sandbox} accept {draft.id}").returncode == 0
+    assert memory.inbox.list() == [] and len(memory.list()) == 1
 
 
 def test_a_full_disk_refuses_the_write_and_keeps_the_old_file(project, memory):
