@@ -1,9 +1,8 @@
 """Project memory for coding agents, kept in git."""
 
-from typing import TYPE_CHECKING
-
 __version__ = "0.1.0"
 
+TYPE_CHECKING = False  # importing `typing` would cost a hook as much as its own work
 if TYPE_CHECKING:
     from projmem import types as types
     from projmem.api.project_memory import ProjectMemory

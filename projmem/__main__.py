@@ -4,22 +4,32 @@ import gc
 import os
 import sys
 
+from projmem.cli.relay.client import command_of, run_in_server
 
-def main() -> None:
+
+def _run_here(arguments: list[str]) -> int:
     # Nothing here gains from these thread pools, and starting them costs every search.
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
         os.environ.setdefault(variable, "1")
-    gc.set_threshold(50_000)
-    arguments = sys.argv[1:]
     # An agent hook must exit 0 even on bad usage, so it does not go through click.
-    if arguments[:1] == ["hook"] and not {"--help", "-h"} & set(arguments):
+    if command_of(arguments) == "hook":
         from projmem.agent_hooks.main import main as answer_hook
 
-        status = answer_hook(arguments[1:])
-    else:
-        from projmem.cli.main import main as run_command
+        return answer_hook(arguments[1:])
+    from projmem.cli.main import main as run_command
 
-        status = run_command(arguments)
+    return run_command(arguments)
+
+
+def main() -> None:
+    gc.set_threshold(50_000)
+    arguments = sys.argv[1:]
+    try:
+        status = run_in_server(arguments)
+    except KeyboardInterrupt:
+        status = int(arguments[0] != "hook")
+    if status is None:
+        status = _run_here(arguments)
     gc.freeze()  # spares the collection at exit
     sys.exit(status)
 

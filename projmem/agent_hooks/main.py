@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
 from itertools import pairwise, product
 from typing import TYPE_CHECKING
@@ -12,7 +13,10 @@ from projmem.model.limits import require_size
 from projmem.model.text import decode, one_line
 
 if TYPE_CHECKING:
+    from projmem.api.project_memory import ProjectMemory
     from projmem.conversations.hook_events import HookMessage
+
+    Warm = Callable[[ProjectMemory], ProjectMemory]
 
 _EVENT_BYTES = 32 * 1024 * 1024
 _EMBEDDING_SECONDS = 4.0
@@ -49,7 +53,7 @@ def _read_message(client: str) -> "HookMessage":
     raise InvalidInputError("The input is not a JSON object.", "Send the client's event on standard input.")
 
 
-def _answer(options: dict[str, str]) -> str:
+def _answer(options: dict[str, str], warm: "Warm | None" = None) -> str:
     message = _read_message(options.get("client", "claude"))
     event = message.event()
     if event is None:
@@ -70,21 +74,30 @@ def _answer(options: dict[str, str]) -> str:
     for opener, folder in product((ProjectMemory, open_memory), folders):
         with suppress(NoStoreError):  # a branch or a project without memory is no fault
             memory = opener(folder, session=session, embedding=policy, on_warning=_warn)
-            response = memory.context_for(event)
+            response = (warm(memory) if warm else memory).context_for(event)
             return message.reply(response.action, response.text) if response.text else ""
     return ""
 
 
-def main(argv: list[str]) -> int:
+def reply_to(argv: list[str], warm: "Warm | None" = None) -> bytes:
+    """What to print for the event on standard input. A server passes `warm` to lend its caches."""
     if os.environ.get("PROJMEM_DISABLE", "").lower() not in ("", "0", "false"):
-        return 0
+        return b""
     try:
         with redirect_stdout(sys.stderr):
-            reply = _answer(_options(argv))
-        if reply:
+            reply = _answer(_options(argv), warm)
+        return reply.encode() + b"\n" if reply else b""
+    except (Exception, KeyboardInterrupt) as error:
+        _warn(str(error) or type(error).__name__)
+        return b""
+
+
+def main(argv: list[str]) -> int:
+    try:
+        if reply := reply_to(argv):
             # Unbuffered: a closed pipe found while Python shuts down would change the exit code.
             with open(sys.stdout.fileno(), "wb", buffering=0, closefd=False) as stdout:
-                stdout.write(reply.encode() + b"\n")
+                stdout.write(reply)
     except (Exception, KeyboardInterrupt) as error:
         _warn(str(error) or type(error).__name__)
     return 0

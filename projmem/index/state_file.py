@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from projmem.index import rehearsal
+from projmem.index.replay import BUSY_SECONDS, OPENING
 from projmem.index.sealed import delete_database, is_damage
 from projmem.model.errors import ProjmemError
-
-_BUSY_SECONDS = 3
 
 
 def is_read_only(path: Path) -> bool:
@@ -21,16 +21,14 @@ def is_read_only(path: Path) -> bool:
 def _begin(path: Path | None, schema: str) -> sqlite3.Connection:
     to_copy = path if path and is_read_only(path) else None
     name = path if path and not to_copy else ":memory:"
-    db = sqlite3.connect(name, timeout=_BUSY_SECONDS, isolation_level=None)
+    kind = rehearsal.NotingConnection if name == path and rehearsal.current.get() else sqlite3.Connection
+    db = sqlite3.connect(name, timeout=BUSY_SECONDS, isolation_level=None, factory=kind)
     try:
         if to_copy:
-            with closing(sqlite3.connect(to_copy, timeout=_BUSY_SECONDS)) as original:
+            with closing(sqlite3.connect(to_copy, timeout=BUSY_SECONDS)) as original:
                 original.execute("BEGIN").execute("PRAGMA schema_version")  # `backup` would wait without end
                 original.backup(db)
-        db.execute("PRAGMA synchronous = OFF")
-        db.execute("PRAGMA secure_delete = ON")
-        db.execute("BEGIN IMMEDIATE")
-        for statement in schema.split(";"):
+        for statement in (*OPENING, *schema.split(";")):
             db.execute(statement)
     except (sqlite3.DatabaseError, UnicodeDecodeError):
         db.close()
@@ -57,8 +55,12 @@ def transaction(path: Path | None, schema: str) -> Iterator[sqlite3.Connection]:
         db = _begin_or_replace(path, schema) if path else None
     with closing(db or _begin(None, schema)) as opened:
         try:
-            yield opened
-            opened.execute("COMMIT")
+            if path and isinstance(db, rehearsal.NotingConnection) and (run := rehearsal.current.get()):
+                with run.continued(path, schema, db):
+                    yield opened
+            else:
+                yield opened
+                opened.execute("COMMIT")
         except (sqlite3.DatabaseError, json.JSONDecodeError, UnicodeDecodeError) as error:
             if path is None or db is None:
                 raise

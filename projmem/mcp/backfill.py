@@ -46,7 +46,7 @@ class Backfill(threading.Thread):
                 if not download:
                     self._in_use.wait()
                     return memory.close() if memory else None
-                print(f"projmem: vectors are still missing. {error}", file=sys.stderr)
+                print(f"projmem: vectors are still missing. {error}", file=sys.__stderr__)
                 pause = min(4 * pause, _LONGEST_PAUSE_SECONDS)
             time.sleep(pause)
             self._called.wait(_IDLE_SECONDS)

@@ -1,5 +1,7 @@
 """`projmem mcp`."""
 
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 import anyio
@@ -31,8 +33,14 @@ def _declarations() -> list[types.Tool]:
     ]
 
 
-def serve(root: str | None = None, session: str | None = None, embedder: Embedder | None = None) -> None:
-    """Returns when stdin has closed."""
+def serve(
+    root: str | None = None,
+    session: str | None = None,
+    embedder: Embedder | None = None,
+    *,
+    beside: Callable[[Service], AbstractContextManager[object]] = nullcontext,
+) -> None:
+    """Returns when stdin has closed. `beside` is open for as long as the protocol is being served."""
     stdout = claim_stdout()
     service = Service(root, session, embedder)
 
@@ -50,5 +58,11 @@ def serve(root: str | None = None, session: str | None = None, embedder: Embedde
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )
-    service.backfill.start()
-    anyio.run(run_on_stdio, server, stdout)
+
+    @contextmanager
+    def other_work() -> Iterator[None]:
+        with beside(service):
+            service.backfill.start()
+            yield
+
+    anyio.run(run_on_stdio, server, stdout, other_work())

@@ -2,6 +2,8 @@
 
 import math
 import os
+import threading
+from contextlib import suppress
 from typing import Any
 
 from mcp import types
@@ -46,7 +48,11 @@ class Service:
     """The store is opened by the first call, so a handshake cannot fail and `init` needs no restart."""
 
     def __init__(self, root: str | None, session: str | None, embedder: Embedder | None) -> None:
-        self._root = root or os.environ.get("PROJMEM_ROOT") or os.environ.get("CLAUDE_PROJECT_DIR")
+        self.root = root or os.environ.get("PROJMEM_ROOT") or os.environ.get("CLAUDE_PROJECT_DIR") or "."
+        with suppress(OSError):  # the current folder changes while a command is answered
+            self.root = os.path.join(os.getcwd(), os.path.expanduser(self.root))
+        # Held by each tool call, and by each command that the server answers.
+        self.turn = threading.Lock()
         self._session = session or os.environ.get("PROJMEM_SESSION")
         self._embedder = embedder
         self._memory: ProjectMemory | None = None
@@ -54,7 +60,7 @@ class Service:
 
     def _open(self, policy: EmbeddingPolicy, warn: Warn, scope: str | None = None) -> ProjectMemory:
         return open_memory(
-            self._root,
+            self.root,
             scope=scope,
             session=self._session,
             embedder=self._embedder,
@@ -63,16 +69,20 @@ class Service:
             watch=True,
         )
 
+    def memory(self, warn: Warn = lambda _: None, scope: str | None = None) -> ProjectMemory:
+        if self._memory is None or not (self._memory.root / STORE_FOLDER).is_dir():
+            # Without a store the root is looked for again, since `init` may have run meanwhile.
+            found = self._open(_POLICY, warn, scope)
+            if self._memory is None or self._memory.root != found.root:
+                self._memory = found
+        return self._memory
+
     def _answer(self, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
         tool = TOOLS[require_choice("tool", name, TOOLS)]
         given = checked(arguments, tool.schema)
         warnings: list[str] = []
-        if self._memory is None or not (self._memory.root / STORE_FOLDER).is_dir():
-            # Without a store the root is looked for again, since `init` may have run meanwhile.
-            found = self._open(_POLICY, warnings.append, given.get("scope"))
-            if self._memory is None or self._memory.root != found.root:
-                self._memory = found
-        memory = for_request(self._memory, Request(self._session, warnings.append, _POLICY))
+        kept = self.memory(warnings.append, given.get("scope"))
+        memory = for_request(kept, Request(self._session, warnings.append, _POLICY))
         answer = tool.answer(memory, **given)
         # A client may give the model the whole document, so that is what must fit a context's budget.
         budget = room = given.get("budget", DEFAULT_BUDGET)
@@ -86,7 +96,8 @@ class Service:
     def call(self, name: str, arguments: dict[str, Any]) -> types.CallToolResult:
         self.backfill.note_call()
         try:
-            return self._answer(name, arguments)
+            with self.turn:
+                return self._answer(name, arguments)
         except ProjmemError as error:
             code, message, hint = error.code, error.message, error.hint.replace(OVERRIDE_HINT, "")
         except Exception as error:  # the SDK would hide the cause

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import AbstractContextManager
 from typing import Any
 
 import anyio
@@ -21,8 +22,13 @@ def claim_stdout() -> anyio.AsyncFile[str]:
     return anyio.wrap_file(wire)
 
 
-async def run_on_stdio(server: Server[Any], stdout: anyio.AsyncFile[str]) -> None:
-    """The SDK drops the calls in progress when stdin closes, so the close is held back until they end."""
+async def run_on_stdio(
+    server: Server[Any], stdout: anyio.AsyncFile[str], other_work: AbstractContextManager[None]
+) -> None:
+    """The SDK drops the calls in progress when stdin closes, so the close is held back until they end.
+
+    `other_work` is entered once the SDK has taken stdin, which that work may then replace.
+    """
     unanswered: set[str] = set()
     to_server, inbox = anyio.create_memory_object_stream[SessionMessage | Exception]()
     outbox, from_server = anyio.create_memory_object_stream[SessionMessage]()
@@ -51,4 +57,5 @@ async def run_on_stdio(server: Server[Any], stdout: anyio.AsyncFile[str]) -> Non
         relays.start_soon(relay_requests)
         relays.start_soon(relay_answers)
         async with outbox:
-            await server.run(inbox, outbox, server.create_initialization_options())
+            with other_work:
+                await server.run(inbox, outbox, server.create_initialization_options())

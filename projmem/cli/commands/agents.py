@@ -78,9 +78,10 @@ def setup(app: App, client: ClientName, dry_run: bool, remove: bool) -> None:
 @with_app
 def mcp(app: App) -> None:
     """Serve the memory over MCP on stdio, until stdin closes."""
+    from projmem.cli.relay.answering import answering_commands
     from projmem.mcp.server import serve
 
-    serve(app.root, app.session)
+    serve(app.root, app.session, beside=answering_commands)
     sys.stderr.flush()
     # A normal exit would wait for a batch of vectors, or abort inside it. Every write is atomic.
     os._exit(0)
