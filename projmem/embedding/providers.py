@@ -10,12 +10,12 @@ from projmem.embedding.unavailable import UnavailableEmbedder, missing_packages
 def create_embedder(options: dict[str, Any], root: Path, *, download: bool) -> Embedder | None:
     if options["provider"] == "none":
         return None
+    if missing := missing_packages(options["provider"]):
+        return UnavailableEmbedder(missing)
     if options["provider"] == "openai":
         from projmem.embedding.hosted import HostedEmbedder
 
         return HostedEmbedder(options, root)
-    if missing := missing_packages():
-        return UnavailableEmbedder(missing)
     from projmem.embedding.local import LocalEmbedder
 
     return LocalEmbedder(options, root, download=download)

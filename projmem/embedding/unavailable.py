@@ -1,4 +1,4 @@
-"""Machines that cannot run a local model, because onnxruntime has no build for them."""
+"""Machines that cannot search by meaning, because a package has no build for them."""
 
 from collections.abc import Sequence
 from importlib.util import find_spec
@@ -7,24 +7,25 @@ from typing import NoReturn
 from projmem.embedding.base import EmbeddingError
 
 NO_RUNTIME = "NO_LOCAL_RUNTIME"
-_NEEDED = ("onnxruntime", "tokenizers")
+_NEEDED = {"local": ("faiss", "onnxruntime", "tokenizers"), "openai": ("faiss",)}
 
 
-def missing_packages() -> list[str]:
-    return [name for name in _NEEDED if find_spec(name) is None]
+def missing_packages(provider: str) -> list[str]:
+    return [name for name in _NEEDED[provider] if find_spec(name) is None]
 
 
 class UnavailableEmbedder:
     """Fails before anything is downloaded, so that every caller falls back to keywords and says why."""
 
     def __init__(self, missing: list[str]) -> None:
-        self._missing = " and ".join(missing)
+        self._missing = missing
 
     def _refuse(self) -> NoReturn:
+        hosted = "" if "faiss" in self._missing else ", or set embedding.provider to openai"
         raise EmbeddingError(
-            f"Search by meaning needs {self._missing}, which this install lacks.",
-            "Install it if your platform has a build, or set embedding.provider to openai. "
-            "Setting it to none hides this note.",
+            f"Search by meaning needs {' and '.join(self._missing)}, which this install lacks.",
+            f"Add what is missing if your platform has a build{hosted}. "
+            "Setting embedding.provider to none hides this note.",
             code=NO_RUNTIME,
         )
 

@@ -1,12 +1,10 @@
 """Finding, reading and staging files outside the store, without the work tree."""
 
-import os
 from collections.abc import Callable, Iterable
-from pathlib import Path
 
 from projmem.git.objects import SYMLINK_MODE, read_blobs, staged_files
 from projmem.git.repo import Repo, literal
-from projmem.git.staging import _using_index
+from projmem.git.staging import in_each_commit_index
 
 
 def paths_holding(repo: Repo, text: str, patterns: Iterable[str], where: str = "--untracked") -> list[str]:
@@ -55,8 +53,4 @@ def edit_staged(repo: Repo, path: str, edit: Callable[[bytes | None], bytes | No
         if is_sparse:
             repo.run("update-index", "--skip-worktree", "--", path)
 
-    apply()
-    waiting = repo.git_dir / "index.lock"
-    if Path(os.environ.get("GIT_INDEX_FILE", "")).name.startswith("next-index-") and waiting.exists():
-        with _using_index(waiting):
-            apply()
+    in_each_commit_index(repo, apply)

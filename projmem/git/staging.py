@@ -1,7 +1,7 @@
 """Git's index: what is staged, what is in conflict, and staging a file."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -56,14 +56,18 @@ def _using_index(path: Path) -> Iterator[None]:
         os.environ["GIT_INDEX_FILE"] = before
 
 
-def stage_for_commit(repo: Repo, path: str) -> None:
-    """From a pre-commit hook, add the file to the commit and to the index that remains afterwards.
+def in_each_commit_index(repo: Repo, change: Callable[[], None]) -> None:
+    """From a pre-commit hook, make a change in the commit and in the index that remains afterwards.
 
     `git commit PATH` commits a temporary index and keeps the next real one in index.lock. Git installs that
     one only if the commit succeeds, as it does for `git commit -a`.
     """
-    stage(repo, path)
+    change()
     waiting = repo.git_dir / "index.lock"
     if Path(os.environ.get("GIT_INDEX_FILE", "")).name.startswith("next-index-") and waiting.exists():
         with _using_index(waiting):
-            stage(repo, path)
+            change()
+
+
+def stage_for_commit(repo: Repo, path: str) -> None:
+    in_each_commit_index(repo, lambda: stage(repo, path))

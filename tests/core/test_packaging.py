@@ -49,15 +49,16 @@ def test_onnxruntime_is_required_only_where_it_has_a_wheel(
     assert len(names & {"pystemmer", "snowballstemmer"}) == 1
 
 
-def test_without_onnxruntime_a_search_uses_keywords_and_says_why(project, real_model, tmp_path):
-    hidden = "import sys\nsys.modules.update(onnxruntime=None, Stemmer=None)\n"
+@pytest.mark.parametrize("package", ["onnxruntime", "faiss"])
+def test_without_a_package_a_search_uses_keywords_and_says_why(project, real_model, tmp_path, package):
+    hidden = f"import sys\nsys.modules.update({package}=None, Stemmer=None)\n"
     (tmp_path / "sitecustomize.py").write_text(hidden)
     path = os.pathsep.join(filter(None, [str(tmp_path), os.environ.get("PYTHONPATH")]))
     env = {"PYTHONPATH": path, "HF_HOME": str(tmp_path / "models")}
     key = project.json("add", "Run migrations before the seed script", env=env)["id"]
     assert ids(project.json("search", "migrating", env=env)) == [key]
     note = project.run("search", "migrating", env=env).stderr
-    assert "keywords only" in note and "onnxruntime" in note
+    assert "keywords only" in note and package in note
     assert project.run("index", env=env).returncode == 0
     assert not (tmp_path / "models").exists()
 
