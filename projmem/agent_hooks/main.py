@@ -71,7 +71,8 @@ def _answer(options: dict[str, str], warm: "Warm | None" = None) -> str:
     chosen_root = options.get("root") or os.environ.get("PROJMEM_ROOT")
     folders = [chosen_root] if chosen_root else message.folders
     # A folder with a store comes before one with only private notes.
-    for opener, folder in product((ProjectMemory, open_memory), folders):
+    openers: tuple[Callable[..., ProjectMemory], ...] = (ProjectMemory, open_memory)
+    for opener, folder in product(openers, folders):
         with suppress(NoStoreError):  # a branch or a project without memory is no fault
             memory = opener(folder, session=session, embedding=policy, on_warning=_warn)
             response = (warm(memory) if warm else memory).context_for(event)
