@@ -30,7 +30,7 @@ def _heading(group: Sequence[TidyItem]) -> str:
     return f"{style(one_line(group[0].cause, _WIDTH - len(size) - 2), bold=True)}  {dim(size)}"
 
 
-def _full_lines(items: Sequence[TidyItem]) -> Iterator[str]:
+def _full_lines(items: Sequence[TidyItem], *, diffs: bool = True) -> Iterator[str]:
     for group in by_cause(items):
         yield _heading(group)
         for item in group:
@@ -39,7 +39,7 @@ def _full_lines(items: Sequence[TidyItem]) -> Iterator[str]:
             yield f"  {memory_id(item.id)} {mark}{author}"
             yield f"    {one_line(item.description, 500)}"
             yield f"    {one_line(item.detail, 400)}"
-            for line in item.diff.split("\n") if item.diff else ():
+            for line in item.diff.split("\n") if diffs and item.diff else ():
                 yield "      " + style(printable(line), fg=_DIFF_COLORS.get(line[:1]))
             for choice in item.choices:
                 yield f"    {dim(choice.when + ':')} {printable(choice.command)}"
@@ -79,8 +79,12 @@ def report_lines(items: Sequence[TidyItem], scope: str, *, in_full: bool) -> Ite
     footer.append(
         f"{counted(len(waiting), 'item')} to decide{causes}." if waiting else "Nothing needs a decision."
     )
-    lines = list(_full_lines([item for item in items if not item.settled] if in_full else waiting))
-    if not in_full and len(lines) + len(footer) > _SCREEN_LINES and len(waiting) > 1:
-        lines = list(_brief_lines(waiting))
+    if in_full:
+        return iter([*_full_lines([item for item in items if not item.settled]), *footer])
+    lines = list(_full_lines(waiting))
+    if len(lines) + len(footer) > _SCREEN_LINES:
         footer.append(f"For diffs and commands, add --all or an id: projmem tidy {waiting[0].id}{flag}")
-    yield from lines + footer
+        lines = list(_full_lines(waiting, diffs=False))
+    if len(lines) + len(footer) > _SCREEN_LINES:
+        lines = list(_brief_lines(waiting))
+    return iter(lines + footer)

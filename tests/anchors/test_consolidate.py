@@ -48,6 +48,71 @@ def test_rewordings_do_not_contradict(pair):
     assert contradiction(*pair) is None
 
 
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("Retry on 429", "Do not retry on 500"),
+        ("Use tabs in Makefiles", "Never use tabs in Python"),
+        ("Run migrations before the seed script", "Never run migrations after the seed script"),
+        ("Worktrees do not install dependencies", "Worktrees do not install dependencies: none has 2 GB"),
+        (
+            "The lead recovery pattern (shop-63d5): respawn it",
+            "The lead recovery pattern (shop-7dee): respawn it",
+        ),
+        (
+            "Status replies list leads, blockers and actions",
+            "Status replies list leads, blockers and actions, no prose",
+        ),
+        (
+            "The parser calls the session hook once",
+            "The parser batches text and does not call the hook per delta",
+        ),
+    ],
+)
+def test_texts_that_differ_in_more_than_one_point_do_not_contradict(pair):
+    assert contradiction(*pair) is None
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "reason"),
+    [
+        (
+            "Retry uploads on 429, because the limit resets",
+            "Don't retry an upload on 429: it bills twice",
+            "negation",
+        ),
+        ("The pool size is 20", "The pool size is now 50, since the workers doubled", "number"),
+        ("Tests run in parallel", "Tests no longer run in parallel", "negation"),
+        ("Uploads: retry 3 times", "Uploads: retry 5 times", "number"),
+        ("在测试中使用缓存", "不要在测试中使用缓存", "negation"),
+    ],
+)
+def test_a_contradiction_may_give_other_reasons(first, second, reason):
+    assert contradiction(first, second) == contradiction(second, first) == reason
+
+
+def test_two_rules_about_one_thing_are_a_pair_until_they_are_linked(project, memory):
+    memory.remember("Sort the dependencies", id="old", created_at="yesterday")
+    memory.remember("Keep the dependencies in the user's order", id="new")
+    memory.remember_many(["Sort the imports", "Run the tests in a container", "Run the tests after a merge"])
+    found = memory.consolidate()
+    assert found.contradictions == []
+    assert [(each.id, each.other_id, each.subject) for each in found.same_subject] == [
+        ("new", "old", "dependencies")
+    ]
+    assert "Both are about dependencies" in project.run("consolidate").stdout
+    memory.link("old", "new")
+    assert memory.consolidate().same_subject == []
+
+
+def test_a_shared_anchor_makes_a_pair_if_the_authors_chose_it(memory, auth):
+    memory.remember("Sessions open lazily", anchors="src/auth.py::login")
+    memory.remember("Passwords are checked up front", anchors="src/auth.py::login")
+    for text in ("Metrics count each `logout` call", "Admins can force `logout` remotely"):
+        assert memory.get(memory.remember(text).id).anchors
+    assert [pair.subject for pair in memory.consolidate().same_subject] == ["src/auth.py::login"]
+
+
 def test_steps_in_another_order_are_a_contradiction(memory):
     memory.remember(LESSON, solution_pattern=["Stop the app", "Migrate", "Seed"])
     memory.remember(LESSON, solution_pattern=["Migrate", "Stop the app", "Tell the team"])

@@ -1,11 +1,17 @@
 """`projmem tidy`."""
 
+import itertools
 import os
+import shlex
 
 import pytest
 
 from projmem import ProjectMemory
 from projmem.curation import expiry
+from projmem.curation.tidy import by_cause
+from projmem.learning.usage import count
+from projmem.model.errors import InvalidInputError
+from projmem.store.store import Store
 from tests.support import ids
 
 
@@ -107,3 +113,182 @@ def test_of_two_contradictions_from_one_second_the_later_file_is_the_newer(memor
         path = project.put(key, f"The pool size is {size}", created_at="2026-01-01T00:00:00Z")
         os.utime(path, (written, written))
     assert [(each.id, each.other_id) for each in memory.consolidate().contradictions] == [("a-new", "z-old")]
+
+
+def run_command(project, item):
+    project.json(*shlex.split(item.command)[1:])
+
+
+@pytest.fixture
+def settings(project, memory):
+    """Fifteen lessons about fifteen settings, and a commit that changes them all."""
+    names = [f"LIMIT_{letter}" for letter in "ABCDEFGHIJKLMNO"]
+    project.write("limits.py", "".join(f"{name} = 30\n" for name in names))
+    project.commit()
+    for number, name in enumerate(names):
+        words = " ".join(f"{letter}{chr(97 + number)}x" for letter in "pqr")
+        memory.remember(f"{name} is 30 for {words}", anchors=f"limits.py::{name}", ground=False)
+    project.write("limits.py", "".join(f"{name} = 60\n" for name in names))
+    project.commit("Double the limits")
+
+
+def test_one_commit_is_one_group_that_leads_and_fits_a_screen(project, memory, auth, settings):
+    memory.remember("RETRIES is 3", id="alone", anchors="src/auth.py::RETRIES", importance=10)
+    auth("= 3", "= 9")
+    items = memory.tidy()
+    assert [len(group) for group in by_cause(items)] == [15, 1]
+    assert items[0].commit == project.git("rev-parse", "HEAD").strip()
+    assert "Double the limits" in items[0].cause
+    assert "= 60" in items[0].diff
+    assert len(project.run("tidy").stdout.splitlines()) < 12
+    assert project.run("tidy", "--all").stdout.count("If it still holds") == 16
+    assert "+RETRIES = 9" in project.run("tidy", "alone").stdout
+
+
+def test_low_doubt_is_only_counted_and_never_confirmed_by_apply(project, memory, auth):
+    memory.remember("Passwords are checked at login", id="low", anchors="src/auth.py::login")
+    auth("    return session", "    log(user)\n    return session")
+    before = project.memory_files()
+    assert [(item.kind, item.needs) for item in memory.tidy(apply=True)] == [("changed", "nothing")]
+    assert project.run("tidy").stdout == "Low doubt, so nothing to do: 1 memory.\nNothing needs a decision.\n"
+    assert project.memory_files() == before
+
+
+@pytest.fixture
+def many_files(project, memory):
+    files = [f"jobs/job{number}.py" for number in range(12)]
+    for name in files:
+        project.write(name, f"print({name!r})\n")
+    project.commit()
+    memory.remember("Every job is safe to repeat", id="jobs", files=files)
+    return files
+
+
+def test_a_few_deleted_files_of_many_are_dropped_once_that_is_committed(project, memory, many_files):
+    project.git("rm", "-q", *many_files[:2])
+    (item,) = memory.tidy(apply=True)
+    assert not any("forget" in choice.command for choice in item.choices)
+    assert memory.get("jobs").scope["files"] == many_files
+    project.commit()
+    assert [(item.kind, item.settled) for item in memory.tidy(apply=True)] == [("missing", True)]
+    assert (memory.get("jobs").scope["files"], memory.tidy()) == (many_files[2:], [])
+
+
+def test_forgetting_is_not_the_command_while_some_cited_code_is_left(project, memory, many_files):
+    project.git("rm", "-q", *many_files[1:])
+    project.commit()
+    (item,) = memory.tidy(apply=True)
+    assert (item.needs, item.command) == ("decision", "projmem tidy --confirm jobs")
+    run_command(project, item)
+    assert (memory.get("jobs").scope["files"], memory.tidy()) == (many_files[:1], [])
+
+
+@pytest.mark.parametrize("writes", range(3))
+def test_apply_follows_moves_and_a_stopped_run_is_finished(project, memory, auth, monkeypatch, writes):
+    for symbol in ("login", "logout", "RETRIES"):
+        memory.remember(f"Mind {symbol}", anchors=f"src/auth.py::{symbol}")
+    project.git("mv", "src/auth.py", "src/access.py")
+    project.commit()
+    assert [(item.kind, item.needs) for item in memory.tidy()] == [("moved", "apply")] * 3
+    write, done = Store.write, itertools.count()
+
+    def dying(*args, **options):
+        if next(done) == writes:
+            raise KeyboardInterrupt
+        return write(*args, **options)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Store, "write", dying)
+        memory.tidy(apply=True)
+    assert [item.settled for item in memory.tidy(apply=True)] == [True] * (3 - writes)
+    assert {verdict.freshness for verdict in memory.verify()} == {"fresh"}
+
+
+def test_apply_with_an_id_touches_only_that_memory(project, memory):
+    for name in ("a", "b"):
+        project.put(name, f"Freeze {name}", expires_at="2020-01-01T00:00:00Z")
+    assert ids(memory.tidy("a", apply=True)) == ["a"]
+    assert ids(memory.tidy()) == ["b"]
+
+
+def test_a_command_reaches_only_its_own_scope(project, memory):
+    memory.remember("Deploys need a tag", id="same")
+    memory.remember("Deploys are frozen", id="same", scope="local", expires_at="2020-01-01")
+    with ProjectMemory(project.root, session="over") as over:
+        over.remember("Tried the flag", scope="session", expires_at="2020-01-01")
+    for item in memory.tidy(scope="local"):
+        run_command(project, item)
+    assert (memory.tidy(scope="local"), ids(memory.list(scope="project"))) == ([], ["same"])
+
+
+def test_use_lists_what_never_helps_and_what_does_not_prevent_its_error(project, memory):
+    for name, text in (("vain", "Logs rotate"), ("useful", "Seed after a reset"), ("again", "Ports clash")):
+        memory.remember(text, id=name)
+    for number in range(20):
+        uses = {"shown": ["vain", "useful", "again"]} | ({"came_back": ["again"]} if number < 2 else {})
+        count(memory._workspace, uses | ({} if number else {"opened": ["useful"]}), f"talk-{number}")
+    items = memory.tidy()
+    assert [(item.id, item.kind) for item in items] == [("again", "recurring"), ("vain", "unused")]
+    for item in items:
+        run_command(project, item)
+    assert (memory.tidy(), len(memory.list())) == ([], 3)
+
+
+def test_rewording_replaces_the_text_and_ties_it_to_the_present_code(memory, auth):
+    memory.remember(
+        "`open_session` runs in `login`", id="old", facts="It is lazy", anchors="src/auth.py::login"
+    )
+    auth("open_session", "connect")
+    memory.settle(
+        "old", "reword", memory={"description": "`connect` runs in `login`", "facts": ["It is eager"]}
+    )
+    assert (memory.get("old").remembered_facts, memory.tidy()) == (["It is eager"], [])
+    assert memory.verify()[0].freshness == "fresh"
+
+
+def test_a_successor_inherits_the_filing_and_the_code_that_is_left(memory, auth):
+    anchors = ["src/auth.py::RETRIES", "src/auth.py::logout"]
+    memory.remember(
+        "RETRIES is 3", id="old", anchors=anchors, tags="auth", importance=8, facts="Three will do"
+    )
+    auth("= 3", "= 9")
+    auth("def logout(session)", "def leave(user)")
+    new = memory.get(memory.settle("old", "supersede", memory="RETRIES is 9").successor)
+    assert ([each["symbol"] for each in new.anchors], new.importance, new.remembered_facts) == (
+        ["RETRIES"],
+        8,
+        [],
+    )
+    assert "auth" in new.tags
+    assert (memory.get("old").status, memory.tidy()) == ("superseded", [])
+
+
+@pytest.mark.parametrize(
+    ("answer", "more"),
+    [
+        ("keep", {}),
+        ("reword", {}),
+        ("confirm", {"memory": "Other words"}),
+        ("supersede", {"memory": "Other words", "other": "two"}),
+        ("supersede", {"other": "one"}),
+        ("supersede", {"memory": "Logs rotate"}),
+        ("both_hold", {}),
+        ("both_hold", {"other": "one"}),
+    ],
+)
+def test_an_answer_that_does_not_fit_changes_nothing(project, memory, answer, more):
+    memory.remember_many(
+        [{"id": "one", "description": "Logs rotate"}, {"id": "two", "description": "Ports clash"}]
+    )
+    before = project.memory_files()
+    with pytest.raises(InvalidInputError):
+        memory.settle("one", answer, **more)
+    assert project.memory_files() == before
+
+
+def test_confirming_never_drops_a_guard(project, memory, auth):
+    memory.remember("Never edit this by hand", id="guarded", files="src/auth.py", guard="block")
+    project.git("rm", "-q", "src/auth.py")
+    with pytest.raises(InvalidInputError, match="guard"):
+        memory.settle("guarded", "confirm")
+    assert memory.get("guarded").scope["files"] == ["src/auth.py"]
