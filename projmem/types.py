@@ -17,7 +17,9 @@ from projmem.conversations.event import AgentEvent
 from projmem.curation.consolidate import Consolidation
 from projmem.curation.duplicates import Contradiction, Duplicate, Group, SimilarPair
 from projmem.curation.ground import Grounding
-from projmem.curation.tidy import TidyItem
+from projmem.curation.items import Choice, TidyItem
+from projmem.curation.settle import Settled
+from projmem.curation.subjects import SubjectPair
 from projmem.curation.verify import Verdict
 from projmem.embedding.base import Embedder
 from projmem.facts import Fact, FactStats
@@ -68,6 +70,7 @@ __all__ = [
     "AgentEvent",
     "Analytics",
     "AnchorState",
+    "Choice",
     "ClientName",
     "Conflict",
     "Connection",
@@ -121,6 +124,7 @@ __all__ = [
     "Scope",
     "SearchMode",
     "SearchStats",
+    "Settled",
     "Setup",
     "Side",
     "Similar",
@@ -133,6 +137,7 @@ __all__ = [
     "Sources",
     "Stats",
     "Status",
+    "SubjectPair",
     "Synced",
     "TidyItem",
     "Tunnel",

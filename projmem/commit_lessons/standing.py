@@ -3,7 +3,7 @@
 from projmem.commit_lessons import kinds
 from projmem.commit_lessons.topics import is_negative, topic_words
 from projmem.index.commit_index import CommitIndex, IndexedCommit
-from projmem.model.contradiction import contradiction
+from projmem.model.contradiction import opposition
 
 _SAME_TOPIC = 0.6
 _NEIGHBORS = 20
@@ -35,9 +35,7 @@ def _overrules(later: IndexedCommit, earlier: IndexedCommit) -> bool:
     shared = len(ours & theirs)
     is_opposite = _is_against(later) != _is_against(earlier)
     if shared / len(ours | theirs) >= _SAME_TOPIC:
-        return (
-            later.kind in kinds.LESSONS or is_opposite or bool(contradiction(earlier.subject, later.subject))
-        )
+        return later.kind in kinds.LESSONS or is_opposite or bool(opposition(earlier.subject, later.subject))
     is_close = shared >= max(2, _SAME_TOPIC * len(ours)) and not set(later.files).isdisjoint(earlier.files)
     return is_close and is_opposite and later.kind in kinds.LESSONS
 

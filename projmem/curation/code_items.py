@@ -14,7 +14,6 @@ from projmem.model.record import cited_paths
 from projmem.model.results import Progress
 from projmem.model.text import counted, one_line
 from projmem.workspace.entry import Entry
-from projmem.workspace.workspace import Workspace
 
 _MOST_NAMED = 3
 _COMMITS_A_CALL = 200
@@ -72,13 +71,13 @@ def _subjects(repo: Repo | None, commits: Sequence[str]) -> dict[str, str]:
     return found
 
 
-def _headings(workspace: Workspace, causes: Sequence[AnchorState]) -> dict[str, str]:
+def _headings(repo: Repo | None, causes: Sequence[AnchorState]) -> dict[str, str]:
     """For each commit, what it did to the code that memories cite."""
     by_commit: dict[str, list[AnchorState]] = defaultdict(list)
     for cause in causes:
         if cause.commit:
             by_commit[cause.commit].append(cause)
-    subjects, headings = _subjects(workspace.repo, list(by_commit)), {}
+    subjects, headings = _subjects(repo, list(by_commit)), {}
     for commit, states in by_commit.items():
         verb = "removed" if all(each.state == "missing" for each in states) else "changed"
         names = list(dict.fromkeys(each.symbol or each.path for each in states))
@@ -106,7 +105,6 @@ def _item(entry: Entry, freshness: Freshness, cause: AnchorState, heading: str |
 
 
 def outdated_items(
-    workspace: Workspace,
     checker: Checker,
     found: Mapping[Entry, Freshness],
     repairs: Sequence[Repair],
@@ -123,7 +121,7 @@ def outdated_items(
             doubted[entry] = freshness
         progress("Reading history", position, len(found))
     causes = {entry: each.cause for entry, each in doubted.items() if each.cause}
-    headings = _headings(workspace, [cause for cause in causes.values() if cause.doubt == HIGH])
+    headings = _headings(checker.files.repo, [cause for cause in causes.values() if cause.doubt == HIGH])
     for entry, cause in causes.items():
         yield _item(entry, doubted[entry], cause, headings.get(cause.commit or ""))
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from projmem.anchors.anchor import Anchor
+from projmem.anchors.anchor import Anchor, cite
 from projmem.anchors.freshness import Checker
 from projmem.curation.confirm import confirm
 from projmem.curation.repair import without_files
@@ -94,8 +94,6 @@ def _reword(workspace: Workspace, file: MemoryFile, memory: Payload) -> list[str
 
 
 def _new_successor(workspace: Workspace, file: MemoryFile, memory: Payload) -> str:
-    from projmem.anchors.anchor import cite
-
     old, fields = authored(_citing_what_exists(workspace, file)[0], ["files", "anchors"]), normalize(memory)
     inherited = {key: old[key] for key in _INHERITED if key in old}
     # Cited by name, so that they take the present code. Lines may have shifted, so those are left out.

@@ -60,9 +60,8 @@ def _session_notes(workspace: Workspace, apply: bool) -> Iterator[TidyItem]:
 
 
 def _code(
-    workspace: Workspace, store: IndexedStore, ids: Collection[str], apply: bool, progress: Progress
+    checker: Checker, store: IndexedStore, ids: Collection[str], apply: bool, progress: Progress
 ) -> Iterator[TidyItem]:
-    checker = Checker(workspace, thorough=True)
     found = check_all(checker, _chosen(store.entries(where_for(Filters())), ids), progress)
     repairs = list(filter(None, (repair_of(checker, *pair) for pair in found.items())))
     saved = {each.entry.id for each in save_repairs(store, repairs)} if apply and repairs else set()
@@ -70,7 +69,7 @@ def _code(
         found = {entry: freshness for entry, freshness in found.items() if entry.id not in saved}
         found |= check_all(checker, _chosen(store.entries(where_for(Filters())), saved), progress)
     yield from (repair_item(repair, settled=repair.entry.id in saved) for repair in repairs)
-    yield from outdated_items(workspace, checker, found, repairs, progress)
+    yield from outdated_items(checker, found, repairs, progress)
     yield from imported_items(found)
 
 
@@ -96,12 +95,13 @@ def tidy(
     progress: Progress,
     references: Sequence[str] = (),
     usage: Mapping[str, Use] | None = None,
+    checker: Checker | None = None,
 ) -> list[TidyItem]:
     """Each step of `apply` is whole by itself, so a run that is stopped is finished by the next."""
     store, usage = workspace.store(scope), usage or {}
     ids = {workspace.locate(reference, scope).id for reference in references}
     items = [] if scope == "session" else list(_expired(store, ids, apply))
-    code = list(_code(workspace, store, ids, apply, progress))
+    code = list(_code(checker or Checker(workspace, thorough=True), store, ids, apply, progress))
     alike = consolidate(workspace, sorted(ids), scope, apply=apply, threshold=None, progress=progress)
     merged = {each.id for group in alike.groups if apply for each in group.duplicates}
     items += [item for item in code if item.settled or item.id not in merged]

@@ -13,7 +13,7 @@ from projmem.context.block import Context
 from projmem.context.layers import DEFAULT_BUDGET
 from projmem.context.wording import cost
 from projmem.embedding.base import Embedder
-from projmem.mcp import drafts, reading, writing
+from projmem.mcp import drafts, reading, upkeep, writing
 from projmem.mcp.arguments import checked
 from projmem.mcp.backfill import Backfill
 from projmem.mcp.tool import Warned
@@ -26,7 +26,7 @@ from projmem.model.text import masked, printable
 from projmem.store.locations import STORE_FOLDER
 from projmem.workspace.request import EmbeddingPolicy, Request
 
-TOOLS = {tool.answer.__name__: tool for tool in (*reading.TOOLS, *writing.TOOLS, *drafts.TOOLS)}
+TOOLS = {tool.answer.__name__: tool for each in (reading, writing, drafts, upkeep) for tool in each.TOOLS}
 # An embedder that is slower than this gives way to keywords, and the backlog is left to the background.
 _POLICY = EmbeddingPolicy(seconds=3.0, download=False, backlog=16)
 

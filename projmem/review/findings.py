@@ -11,6 +11,7 @@ from projmem.model.record import Record
 from projmem.model.results import Problem
 from projmem.model.secrets import find_secrets, redact, unallowed_secrets
 from projmem.model.text import counted, one_line
+from projmem.review.same_subject import same_subject
 from projmem.search.similar import ALIKE, similar_to
 from projmem.store.store import file_name, id_of, is_memory_name
 from projmem.validation.files import memory_problems
@@ -72,7 +73,7 @@ def buried_secrets(head: Snapshot, commit_range: str) -> Iterator[Problem]:
 
 
 def overlaps(workspace: Workspace, merged: Collection, records: Sequence[Record]) -> Iterator[Problem]:
-    """Likely duplicates and possible contradictions of the branch's memories, each pair once."""
+    """The memories that the branch's repeat, contradict or share a subject with, each pair once."""
     if len(records) > _MOST_COMPARED:
         workspace.warn(
             f"Only {_MOST_COMPARED} of {counted(len(records), 'changed memory')} were compared with the "
@@ -83,7 +84,7 @@ def overlaps(workspace: Workspace, merged: Collection, records: Sequence[Record]
         name = file_name(record["id"])
         for other in similar_to(workspace, record, embed=True, collections=[merged]):
             pair = frozenset((record["id"], other.id))
-            if pair in seen:
+            if pair in seen or not (other.contradiction or other.similarity >= ALIKE):
                 continue
             seen.add(pair)
             quoted = f'{other.id}: "{one_line(redact(other.description), 200)}"'
@@ -91,5 +92,6 @@ def overlaps(workspace: Workspace, merged: Collection, records: Sequence[Record]
             if other.contradiction:
                 message = f"It may contradict ({other.contradiction}) {quoted}"
                 yield Problem("warning", "POSSIBLE_CONTRADICTION", message, hint, name)
-            elif other.similarity >= ALIKE:
+            else:
                 yield Problem("warning", "LIKELY_DUPLICATE", f"It says much the same as {quoted}", hint, name)
+    yield from same_subject(merged, records, seen)

@@ -108,7 +108,10 @@ def test_two_rules_about_one_thing_are_a_pair_until_they_are_linked(project, mem
 def test_a_shared_anchor_makes_a_pair_if_the_authors_chose_it(memory, auth):
     memory.remember("Sessions open lazily", anchors="src/auth.py::login")
     memory.remember("Passwords are checked up front", anchors="src/auth.py::login")
-    for text in ("Metrics count each `logout` call", "Admins can force `logout` remotely"):
+    for text in (
+        "Metrics count each logout() in src/auth.py",
+        "An admin may force a remote logout() from the console, through auth.py, whenever accounts leak",
+    ):
         assert memory.get(memory.remember(text).id).anchors
     assert [pair.subject for pair in memory.consolidate().same_subject] == ["src/auth.py::login"]
 

@@ -137,7 +137,7 @@ def test_one_commit_is_one_group_that_leads_and_fits_a_screen(project, memory, a
     auth("= 3", "= 9")
     items = memory.tidy()
     assert [len(group) for group in by_cause(items)] == [15, 1]
-    assert items[0].commit == project.git("rev-parse", "HEAD").strip()
+    assert items[0].commit == project.git("rev-parse", "HEAD").stdout.strip()
     assert "Double the limits" in items[0].cause
     assert "= 60" in items[0].diff
     assert len(project.run("tidy").stdout.splitlines()) < 12
