@@ -14,7 +14,11 @@ Mask = Callable[[str], str]
 # Neither `git@host` nor `icon@2x.png` is a person's address.
 _ADDRESS = re.compile(r"(?<![\w.+-])(?!git@)[\w.+-]{1,64}@(?!\dx\.)(?:[\w-]{1,63}\.){1,8}[A-Za-z]{2,24}\b")
 _PATH_START = r"(?<![\w.~-])"
-_ANY_HOME = re.compile(_PATH_START + r"(?:/home/|/Users/|[A-Za-z]:[\\/]Users[\\/])[\w.-]{1,64}(?=[\\/])")
+_ANY_HOME = re.compile(_PATH_START + r"(/home/|/Users/|[A-Za-z]:[\\/]Users[\\/])([\w.-]{1,64})(?=[\\/])")
+# The accounts of common containers, CI services and systems. They name no person, and lessons depend on them.
+_SHARED_ACCOUNTS = frozenset(
+    "Public Shared app circleci ec2-user jenkins linuxbrew node root runner ubuntu vagrant vscode".split()
+)
 
 
 @lru_cache(maxsize=4096)  # keys, types and labels recur in every memory
@@ -22,9 +26,15 @@ def without_secrets(text: str) -> str:
     return printable(redact(text))
 
 
+def _without_user(home: re.Match[str]) -> str:
+    return home[0] if home[2] in _SHARED_ACCOUNTS else f"{home[1]}[user]"
+
+
 def public_mask(root: Path, top: Path) -> Mask:
-    """A mask that also makes the project's paths relative to `root`, and turns home folders into `~`."""
-    names = {Path(os.path.expanduser("~")): "~", top: os.path.relpath(top, root), root: "."}
+    """A mask that also hides addresses and local folders. Each leaves a mark, so none passes for the text."""
+    home = Path(os.path.expanduser("~"))
+    names = {} if home.name in _SHARED_ACCOUNTS else {home: "[home]"}
+    names |= {top: "[repository]", root: "[project]"}
     short = {
         spelling: name
         for folder, name in names.items()
@@ -37,7 +47,7 @@ def public_mask(root: Path, top: Path) -> Mask:
     def mask(text: str) -> str:
         text = without_secrets(text)
         if "/" in text or "\\" in text:
-            text = _ANY_HOME.sub("~", folders.sub(lambda found: short[found[1]], text))
+            text = _ANY_HOME.sub(_without_user, folders.sub(lambda found: short[found[1]], text))
         return _ADDRESS.sub("[address]", text) if "@" in text else text
 
     return mask

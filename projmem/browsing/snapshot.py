@@ -5,23 +5,30 @@ Private data is left out here unless it is asked for, so it never reaches the pa
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import asdict
 from pathlib import PurePosixPath
 from typing import Any
 
 from projmem.anchors.freshness import Checker, Freshness
+from projmem.browsing.committed import Past, pasts
+from projmem.browsing.events import events_by_id
 from projmem.browsing.masking import public_mask, without_secrets
 from projmem.curation.tidy import TidyItem, tidy
 from projmem.curation.verify import check_all
-from projmem.git.authors import last_authors
 from projmem.git.repo import literal
 from projmem.index import queries
 from projmem.index.where import CAPTURED
+from projmem.learning import inbox
+from projmem.learning.usage import usage
 from projmem.model import dates
+from projmem.model.inferred import inferred_items
 from projmem.model.paths import tidy_path, with_parents
 from projmem.model.record import Record, cited_paths, created_at
 from projmem.model.results import Progress
 from projmem.model.schema import load_schema
+from projmem.model.stopwords import STOP_WORDS
 from projmem.model.text import masked
 from projmem.search.filters import where_for
 from projmem.store.locations import STORE_FOLDER
@@ -30,9 +37,11 @@ from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
 
 # Record fields that the page does not use, or gets in another form.
-_LEFT_OUT = ("schema_version", "status", "anchors", "allowed_secrets")
+_LEFT_OUT = ("schema_version", "status", "anchors", "allowed_secrets", "imported_from", "inferred")
 # Matches the folder part of an absolute path, with an optional `format:` prefix. It does not match a URL.
-_FOLDER_OF_SOURCE = re.compile(r"^([\w-]{2,}:|)(?:/(?!/)|~|[A-Za-z]:(?=[\\/]))(?:.*[\\/])?")
+_FOLDER_OF_SOURCE = re.compile(
+    r"^([\w-]{2,}:|)(?:/(?!/)|~|\[(?:home|repository)\]|[A-Za-z]:(?=[\\/]))(?:.*[\\/])?"
+)
 
 
 def take(workspace: Workspace, progress: Progress, *, include_private: bool) -> dict[str, Any]:
@@ -42,6 +51,9 @@ def take(workspace: Workspace, progress: Progress, *, include_private: bool) -> 
     queue = []
     for store in workspace.stores(() if include_private else ["project"]):
         for shown in _memories(workspace, store, progress):
+            # A masked description is not offered for rewording, which would save the marks.
+            description = shown["record"]["description"]
+            shown["masked"] = mask(description) != description
             if "source" in shown["record"] and not include_private:
                 shown["record"]["source"] = _public_source(mask(shown["record"]["source"]))
             key = _key(store.name, shown["record"]["id"])
@@ -56,25 +68,40 @@ def take(workspace: Workspace, progress: Progress, *, include_private: bool) -> 
         "private": include_private,
         "memories": list(memories.values()),
         "tidy": queue,
+        **masked(_private_data(workspace) if include_private else {"drafts": [], "usage": []}, mask),
+        "stop_words": sorted(STOP_WORDS),
         "folders": masked(_tracked_folders(workspace), mask),
+    }
+
+
+def _private_data(workspace: Workspace) -> dict[str, Any]:
+    """What this clone noticed in its owner's conversations."""
+    return {
+        "drafts": [asdict(draft) for draft in inbox.waiting(workspace)],
+        "usage": [asdict(each) | {"helped": each.helped} for each in usage(workspace).values()],
     }
 
 
 def _memories(workspace: Workspace, store: IndexedStore, progress: Progress) -> Iterator[dict[str, Any]]:
     shared = store.name == "project"
     repo = workspace.repo if shared else None
-    authors = last_authors(repo, repo.relative(store.base)) if repo else {}
+    past = pasts(repo, repo.relative(store.base)) if repo else defaultdict(Past)
     shown_fields = load_schema("memory")["properties"].keys() - _LEFT_OUT
     current = set(queries.entry_ids(store.catalog, where_for({})))
     # Archived entries come last, so the active copy wins when an id is in both folders.
     entries = sorted(store.entries(~CAPTURED), key=lambda entry: entry.archived)
+    # In that order the archived copy would win here, so it is reversed.
+    events = events_by_id(entries[::-1], past)
     for entry, freshness in check_all(Checker(workspace, thorough=True), entries, progress).items():
         record = entry.memory.to_dict()
         yield {
             "record": {field: value for field, value in record.items() if field in shown_fields},
             "current": entry.id in current,
             "path": entry.path.relative_to(workspace.root).as_posix() if shared else None,
-            "author": authors.get(repo.relative(entry.path)) if repo else None,
+            "author": past[entry.id].author,
+            "uncommitted": past[entry.id].uncommitted,
+            "events": events[entry.id],
+            "inferred": {kind: inferred_items(record, kind) for kind in ("files", "triggers")},
             **_summary_fields(entry, record),
             **_cited_code(freshness),
         }
@@ -113,6 +140,7 @@ def _cited_code(freshness: Freshness) -> dict[str, Any]:
             "lines": each.lines,
             "freshness": each.state,
             "now": each.moved_to,
+            "inferred": each.inferred,
         }
         for each in freshness.anchors
     ]

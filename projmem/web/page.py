@@ -13,14 +13,14 @@ from projmem.model.jsontext import compact
 _STYLES = ("theme", "shell", "parts", "list", "memory", "charts", "timeline", "health")
 # Concatenated in this order into one script, because browsers load no modules from a file: URL.
 _SCRIPTS = (
-    *("dom", "text", "store", "route", "search", "list", "graph"),
-    *("sections", "memory", "timeline", "growth", "folders", "health", "keys", "main"),
+    *("dom", "text", "store", "terms", "query", "route", "search", "list", "labels", "graph", "sections"),
+    *("answers", "learning", "memory", "facts", "timeline", "growth", "folders", "health", "keys", "main"),
 )
 
 
 def render_page(snapshot: dict[str, Any]) -> str:
     style = _joined(f"styles/{name}.css" for name in _STYLES)
-    library = _asset("vendor/cytoscape.min.js")
+    library = _joined(["vendor/cytoscape.min.js", "vendor/snowball-english.min.js"])
     script = '"use strict";\n{\n' + _joined(f"scripts/{name}.js" for name in _SCRIPTS) + "}\n"
     return Template(_asset("templates/page.html")).substitute(
         project=html.escape(snapshot["project"]),

@@ -94,7 +94,7 @@ def test_the_machine_and_mail_addresses_stay_out_unless_asked_for(team, tmp_path
     team.git("add", "-A")
     team.git("commit", "-m", "add", "--author", "robot@example.invalid <robot@example.invalid>")
     page = page_of(team)
-    assert "Logs are in ./logs; ask [address]." in page
+    assert "Logs are in [project]/logs; ask [address]." in page
     assert "notes.md" in page
     for private in (tmp_path.name, os.environ["PROJMEM_HOME"], "@example.invalid", "note_to_self"):
         assert private not in page
@@ -124,8 +124,9 @@ def test_a_secret_in_a_file_never_reaches_the_page(project):
 @pytest.mark.parametrize(
     ("text", "shown"),
     [
-        ("/srv/repo/app/x.py and /srv/repo/lib", "./x.py and ../lib"),
-        ("/home/user/.cache, C:\\Users\\user\\x", "~/.cache, ~\\x"),
+        ("/srv/repo/app/x.py and /srv/repo/lib", "[project]/x.py and [repository]/lib"),
+        ("/home/user/.cache, C:\\Users\\user\\x", "/home/[user]/.cache, C:\\Users\\[user]\\x"),
+        ("/home/node/app and /home/runner/work", None),
         ("<first.last+tag@mail.example.org>", "<[address]>"),
         ("git@example.org:a/b icon@2x.png pkg@1.2.3 @scope/name", None),
         ("/srv/repository src/home/page/x.ts /etc/hosts", None),

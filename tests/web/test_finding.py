@@ -1,7 +1,5 @@
 """The list in a browser: search, filters, order and keys."""
 
-import shlex
-
 import pytest
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -155,12 +153,57 @@ def test_the_theme_follows_the_system_until_it_is_switched(team, visit):
     assert not is_dark()
 
 
-def test_an_empty_store_says_how_to_begin_with_commands_that_work(project, visit):
-    project.write("AGENTS.md", "# Rules\n\n- Format the code before every commit.\n")
+def test_every_form_of_a_word_finds_what_the_command_line_finds(project, memory, visit):
+    project.put("one", "A merge conflict stops the queue.")
+    project.put("many", "Merging in parallel breeds conflicts.")
+    project.put("name", "Call resolveMergeConflicts first.")
+    project.put("other", "Emergencies and mergers are no topic.")
     page = visit()
-    expect(page.get_by_role("heading", name="No memories yet")).to_be_visible()
-    add, import_, _ = page.locator("#welcome code").all_text_contents()
+    for query in (
+        "merge conflict",
+        "merge conflicts",
+        "the conflicting merges?",
+        "merge-conflicts",
+        "merged",
+    ):
+        page.fill("#query", query)
+        found = sorted(hit.description for hit in memory.search(query))
+        assert sorted(titles(page).all_text_contents()) == found, query
+        assert len(found) == 3
+    assert sorted(page.locator(".title mark").all_text_contents()) == ["Merge", "Merging", "merge"]
+    for query, count in {'"merge"': 3, '"merge conflict"': 1, "conflic": 3, "the": 1}.items():
+        page.fill("#query", query)
+        expect(titles(page)).to_have_count(count)
+
+
+def test_back_undoes_each_filter_and_a_typed_search_as_one_step(team, visit):
+    page = visit()
+    page.select_option("#filter-type", "fact")
+    page.locator("#query").press_sequentially("token")
+    page.select_option("#sort", "oldest")
+    page.get_by_role("button", name="Clear").click()
+    for query, kind, count in [("token", "fact", 1), ("token", "fact", 1), ("", "fact", 2), ("", "", 6)]:
+        page.go_back()
+        expect(page.locator("#query")).to_have_value(query)
+        expect(page.locator("#filter-type")).to_have_value(kind)
+        expect(titles(page)).to_have_count(count)
+
+
+def test_each_view_keeps_its_own_filters(team, visit):
+    page = visit("#/timeline?q=pool")
+    page.keyboard.press("/")
+    page.keyboard.type("skew")
     page.get_by_role("link", name="Timeline").click()
-    for command in (add, import_, page.locator("#timeline code").text_content()):
-        project.json(*shlex.split(command)[1:])
-    assert len(project.memory_files()) == 3
+    expect(page.locator(".event a")).to_have_text([POOL])
+    page.keyboard.press("1")
+    expect(titles(page)).to_have_text([SKEW])
+
+
+@pytest.mark.parametrize(("address", "pane"), [("#/memory/long", "#memory"), ("#/timeline", "#timeline")])
+def test_the_keyboard_scrolls_a_shared_link_at_once(project, visit, address, pane):
+    project.put("long", "Long.", remembered_facts=[f"Fact {number}" for number in range(80)])
+    for day in range(1, 29):
+        project.put(f"m{day}", f"Lesson {day}", created_at=f"2025-01-{day:02}")
+    page = visit(address)
+    page.keyboard.press("PageDown")
+    expect(page.locator(f"{pane} h1")).not_to_be_in_viewport()

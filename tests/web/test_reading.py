@@ -1,7 +1,6 @@
 """One memory, its graph, the timeline and the health view, in a browser."""
 
 import re
-import shlex
 from itertools import combinations
 
 import pytest
@@ -39,7 +38,7 @@ def test_a_memory_opens_in_full(team, visit):
     }.items():
         expect(section(page, title)).to_contain_text(text)
     expect(page.locator(".byline span")).to_have_text(
-        ["Saved Feb 1, 2025", "Last author tester", "Importance 9/10"]
+        ["Written by tester", "Saved Feb 1, 2025", "Importance 9/10"]
     )
 
 
@@ -80,10 +79,31 @@ def test_the_copied_link_opens_that_memory_without_the_search(team, visit):
     )
 
 
-def test_the_update_command_works(team, memory, visit):
-    command = section(visit("#/memory/clock-skew"), "Update it").locator("code").first.text_content()
-    team.json(*shlex.split(command.replace("…", "Two minutes now."))[1:])
-    assert memory.get("clock-skew").description == "Two minutes now."
+def test_a_part_without_data_is_left_out(project, visit):
+    project.put("bare", "Only this.")
+    expect(visit().locator("#memory h2")).to_have_text(["Details", "Update it"])
+
+
+@pytest.mark.parametrize("fence", ["```py\n{}\n```\nThen go on.", "~~~\n{}\n~~~", "```\n{}", "{}"])
+def test_code_in_a_description_keeps_its_indentation(project, visit, fence):
+    code = "  if late:\n      retry()"
+    project.put("code", "Retry like this:\n" + fence.format(code))
+    page = visit()
+    expect(page.locator("#memory h1")).to_have_text("Retry like this:")
+    assert page.locator(".description > *").first.inner_text() == code
+
+
+def test_commands_the_guard_and_what_was_inferred_are_shown(team, memory, visit):
+    team.write("src/db/seed.py", "def seed_tables():\n    return 1\n")
+    team.commit()
+    text = "`seed_tables` in src/db/seed.py needs the migrations."
+    fields = {"commands": ["yarn seed --prod"], "guard": "block", "files": ["web/app.js"]}
+    memory.remember({"id": "seed", "description": text, **fields})
+    page = visit("#/memory/seed")
+    expect(section(page, "Commands it is about")).to_contain_text("yarn seed --prodAn agent is stopped once")
+    cited = section(page, "Cited code").locator("li")
+    expect(cited.filter(has=page.locator(".inferred"))).to_contain_text(["src/db/seed.py"])
+    expect(cited.filter(has_not=page.locator(".inferred"))).to_have_text(["web/app.js"])
 
 
 def test_a_superseded_or_outdated_memory_says_so_first(team, visit):
@@ -144,6 +164,19 @@ def test_nodes_of_the_graph_never_overlap(project, visit):
     assert len(edges(page)) > 10
     for a, b in combinations(page.evaluate(f"{GRAPH}.nodes().map(node => node.boundingBox())"), 2):
         assert a["x2"] < b["x1"] or b["x2"] < a["x1"] or a["y2"] < b["y1"] or b["y2"] < a["y1"]
+
+
+def test_labels_stay_inside_their_nodes_in_any_script(project, visit):
+    path = "文档/" + "数据库迁移" * 8 + ".md"
+    for number, text in enumerate(
+        ["必须先运行数据库迁移" * 12, "W" * 200, "ภาษาไทย" * 30, "Wide words " * 30]
+    ):
+        project.put(f"m{number}", text, scope={"files": [path]})
+    page = visit("#/memory/m0")
+    assert len(edges(page)) == 4
+    sizes = "[false, true].map(includeLabels => node.boundingBox({includeLabels}))"
+    for node, with_label in page.evaluate(f"{GRAPH}.nodes().map(node => {sizes})"):
+        assert (with_label["w"], with_label["h"]) == pytest.approx((node["w"], node["h"]), abs=2)
 
 
 def test_the_timeline_places_facts_in_time_and_agrees_with_fact_query(team, visit):

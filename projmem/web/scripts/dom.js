@@ -35,6 +35,7 @@ const percent = (share) => `${(share * 100).toFixed(2)}%`;
 
 const TONES = {
   fresh: "good",
+  learned: "good",
   moved: "info",
   changed: "warn",
   stale: "warn",
@@ -47,7 +48,7 @@ const badge = (word, title, label = word) => el(`span.badge.${TONES[word] ?? ""}
 const typeMark = (type) => el("span.type", { "data-type": type }, type);
 
 function section(title, ...content) {
-  const shown = content.flat().filter(present);
+  const shown = content.flat(Infinity).filter(present);
   return shown.length > 0 && el("section", null, el("h2", null, title), shown);
 }
 
@@ -67,13 +68,14 @@ function copyButton(label, text) {
 const commandLine = (text) => el("div.command", null, el("code", null, text), copyButton("Copy", text));
 
 /** A list that draws one page of its items at a time, so that its cost does not grow with the store. */
-function pagedList(items, draw, pageSize) {
+function pagedList(items, draw, pageSize, firstPage = pageSize) {
   const list = el("ul.plain");
   const button = el("button.more", { type: "button", onclick: () => focusWithin(showMore()) });
   const focusWithin = (item) => item.querySelector("a, summary")?.focus();
   function showMore() {
     const start = list.children.length;
-    list.append(...items.slice(start, start + pageSize).map((item) => el("li", null, draw(item))));
+    const end = start ? start + pageSize : firstPage;
+    list.append(...items.slice(start, end).map((item) => el("li", null, draw(item))));
     const left = items.length - list.children.length;
     button.hidden = left === 0;
     button.textContent = `Show more (${number(left)} left)`;

@@ -8,6 +8,9 @@ const GRAPH = {
   nodeHeight: 50,
   rowHeight: 60,
   columnWidth: 272,
+  labelWidth: 184,
+  fontSize: 11.5,
+  pathFontSize: 11,
 };
 let drawnGraph = null;
 
@@ -15,13 +18,7 @@ function neighbourhood(centre) {
   const nodes = new Map();
   const edges = new Map();
   const leftOut = new Set();
-  const addMemory = (memory, ring) =>
-    nodes.set(memory.key, {
-      id: memory.key,
-      ring,
-      memory,
-      label: clip(memory.record.description.replaceAll("`", ""), 72),
-    });
+  const addMemory = (memory, ring) => nodes.set(memory.key, { id: memory.key, ring, memory });
   function connect(from, to, kind) {
     const [source, target] = kind === "superseded_by" ? [to, from] : [from, to];
     const pair = [from, to].sort().join(" ");
@@ -49,12 +46,7 @@ function neighbourhood(centre) {
     }))
     .filter(({ onward }) => onward.length);
   for (const branch of shared.slice(0, GRAPH.files)) {
-    nodes.set(branch.id, {
-      id: branch.id,
-      ring: 1,
-      path: branch.path,
-      label: branch.path.length > 26 ? `…${branch.path.slice(-25)}` : branch.path,
-    });
+    nodes.set(branch.id, { id: branch.id, ring: 1, path: branch.path });
     connect(centre.key, branch.id, "file");
     branches.push(branch);
   }
@@ -78,6 +70,13 @@ function neighbourhood(centre) {
   };
 }
 
+const graphFont = (container) => getComputedStyle(container).fontFamily.replaceAll('"', "");
+
+function nodeLabel({ memory, path }, family) {
+  if (path) return pathEnd(path, `${GRAPH.pathFontSize}px monospace`, GRAPH.labelWidth);
+  return wrapped(summary(memory, 160).replaceAll("`", ""), `${GRAPH.fontSize}px ${family}`, GRAPH.labelWidth, 3);
+}
+
 function graphStyle(container) {
   const page = getComputedStyle(container);
   // A canvas cannot read a CSS variable, so each is resolved through an element.
@@ -95,12 +94,12 @@ function graphStyle(container) {
       "background-color": colour("surface"),
       "border-color": colour("line-strong"),
       "border-width": 1,
-      "font-family": page.fontFamily.replaceAll('"', ""),
-      "font-size": 11.5,
+      "font-family": graphFont(container),
+      "font-size": GRAPH.fontSize,
       "line-height": 1.15,
       "text-valign": "center",
       "text-wrap": "wrap",
-      "text-max-width": GRAPH.nodeWidth - 14,
+      "text-max-width": GRAPH.nodeWidth,
     },
     "node[?retired]": { color: colour("muted"), "border-style": "dashed" },
     "node[ring = 0]": {
@@ -111,7 +110,7 @@ function graphStyle(container) {
     "node[path]": {
       height: 26,
       "font-family": "monospace",
-      "font-size": 11,
+      "font-size": GRAPH.pathFontSize,
       "background-color": colour("fill"),
       "border-width": 0,
     },
@@ -142,7 +141,13 @@ function drawGraph(container, { nodes, edges }, rows) {
     container,
     style: graphStyle(container),
     elements: {
-      nodes: nodes.map(({ memory, ...node }) => ({ data: { ...node, retired: memory && !memory.current } })),
+      nodes: nodes.map(({ memory, ...node }) => ({
+        data: {
+          ...node,
+          label: nodeLabel({ memory, ...node }, graphFont(container)),
+          retired: memory && !memory.current,
+        },
+      })),
       edges: edges.map((edge) => {
         const [from, to] = [place.get(edge.source), place.get(edge.target)];
         // An edge within a column curves out to the right, whichever way it runs.

@@ -20,8 +20,8 @@ function growthChart() {
   const x = (day) => ((timeOf(day) - start) / (end - start)) * 100;
   const steps = `M0 100${days.map((point) => `H${x(point.day)}V${100 - (point.total / ceiling) * 100}`).join("")}H100`;
 
-  const summary = `${memoriesCounted(total)} saved since ${wholeDate.format(timeOf(days[0].day))}`;
-  const caption = el("figcaption", null, summary);
+  const overview = `${memoriesCounted(total)} saved since ${wholeDate.format(timeOf(days[0].day))}`;
+  const caption = el("figcaption", null, overview);
   function readOut({ clientX, currentTarget }) {
     const { left, width } = currentTarget.getBoundingClientRect();
     const time = start + ((clientX - left) / width) * (end - start);
@@ -32,7 +32,7 @@ function growthChart() {
     viewBox: "0 0 100 100",
     preserveAspectRatio: "none",
     role: "img",
-    "aria-label": summary,
+    "aria-label": overview,
   });
   picture.append(
     svg("path", { class: "area", d: `${steps}V100Z` }),
@@ -45,7 +45,7 @@ function growthChart() {
     null,
     el(
       "div.plot",
-      { onpointermove: readOut, onpointerleave: () => (caption.textContent = summary) },
+      { onpointermove: readOut, onpointerleave: () => (caption.textContent = overview) },
       [0, 0.5, 1].map(level),
       picture,
     ),

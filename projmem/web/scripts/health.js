@@ -30,26 +30,26 @@ function chore({ key, kind, detail, author, command }) {
   );
 }
 
-function tidyQueue() {
-  if (!snapshot.tidy.length) return el("p.notice.good", null, "Nothing needs attention.");
-  const kinds = grouped(snapshot.tidy, (item) => [item.kind]);
-  const queue = el("figure.queue");
-  const choices = [["all", snapshot.tidy], ...kinds].map(([kind, items]) => {
-    function choose({ currentTarget }) {
-      for (const choice of choices) choice.setAttribute("aria-pressed", choice === currentTarget);
-      fill(queue, pagedList(items, chore, 20).node);
-    }
-    return el("button.chip", { type: "button", onclick: choose }, `${kind} ${number(items.length)}`);
-  });
-  choices[0].click();
-  return [kinds.size > 1 && el("div.chips", null, choices), queue];
-}
-
 function healthPage() {
-  return [
+  const kinds = grouped(snapshot.tidy, (item) => [item.kind]);
+  const chips = filterChips("kind", [
+    ["", "all", snapshot.tidy.length],
+    ...[...kinds].map(([kind, items]) => [kind, kind, items.length]),
+  ]);
+  const queue = el("figure.queue");
+  function update() {
+    chips.update();
+    fill(queue, pagedList(kinds.get(chips.chosen()) ?? snapshot.tidy, chore, 20, 8).node);
+  }
+  const nodes = [
     el("h1", null, "Health"),
     tiles(),
+    section(
+      "Tidy queue",
+      kinds.size ? [kinds.size > 1 && chips.node, queue] : el("p.notice.good", null, "Nothing needs attention."),
+    ),
+    learningSections(),
     el("div.pair", null, section("Growth", growthChart()), section("Folders", folderTree())),
-    section("Tidy queue", tidyQueue()),
   ];
+  return { nodes, update };
 }

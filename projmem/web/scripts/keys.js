@@ -10,12 +10,14 @@ function step(by) {
   const index = (listOnly ? focused : listed.matches.indexOf(shownMemory.memory)) + by;
   if (!listed.matches[index]) return;
   while (!rowAt(index)) listed.pages.showMore();
+  typingIn = null;
   if (!listOnly) adjust({ id: listed.matches[index].key });
   rowAt(index).focus();
 }
 
 function focusSearch() {
-  adjust({ view: "memories", id: sideBySide() ? route.id : "" });
+  if (route.view !== "memories") go(readRoute(viewHref("memories")));
+  else if (!sideBySide()) go({ id: "" });
   byId("query").focus();
   byId("query").select();
 }
@@ -48,7 +50,7 @@ const ANYWHERE = {
 function shortcutsAt(target) {
   if (target === byId("query"))
     return { ...ARROWS, Enter: () => read(shownMemory.memory), Escape: () => refine({ q: "" }) };
-  if (target.matches("input, select") || byId("keys").open) return {};
+  if (target.matches("input, select, textarea") || byId("keys").open) return {};
   if (!target.matches(".row")) return ANYWHERE;
   const index = [...listed.pages.list.children].indexOf(target.parentElement);
   return { ...ANYWHERE, ...ARROWS, Enter: () => read(listed.matches[index]) };

@@ -4,7 +4,7 @@ const MENUS = { type: "Type", label: "Label", status: "Status", freshness: "Fres
 const NO_FILTERS = Object.fromEntries(["q", ...Object.keys(FACETS)].map((name) => [name, ""]));
 let listed = { key: null, matches: [] };
 
-const refine = (changes) => adjust({ ...changes, id: "" });
+const refine = (changes, field) => go({ ...changes, id: "" }, field);
 
 function memoryBadges(memory) {
   return [
@@ -14,17 +14,19 @@ function memoryBadges(memory) {
     memory.freshness !== "unanchored" &&
       badge(memory.freshness, FRESHNESS[memory.freshness], `${memory.freshness} code`),
     memory.store !== "project" && badge(memory.store, "A private scope"),
+    memory.uncommitted && badge("uncommitted", UNCOMMITTED[memory.uncommitted], "not committed"),
   ];
 }
 
 /** Where a word was found, if the description does not show it. */
 function excerpt(memory, words) {
-  const shown = fold(memory.record.description.slice(0, 120));
-  const word = words.find((each) => !shown.includes(each));
+  const shown = summary(memory, 120);
+  const word = words.find((each) => !each.isIn(shown));
   const { id, ...content } = memory.record;
-  const text = word && textsIn([content, memory.author, id]).find((each) => fold(each).includes(word));
+  const cited = memory.anchors.map(({ path, symbol }) => [path, symbol]);
+  const text = word && textsIn([content, cited, memory.author, id]).find(word.isIn);
   if (!text) return null;
-  const start = Math.max(0, fold(text).indexOf(word) - 24);
+  const start = Math.max(0, (word.placesIn(text)[0]?.[0] ?? 0) - 24);
   return el("span.excerpt", null, start > 0 && "…", highlighted(clip(text.slice(start), 120), words));
 }
 
@@ -32,7 +34,7 @@ function row(memory, words) {
   return el(
     "a.row",
     { href: memoryHref(memory), tabindex: -1 },
-    el("span.title", { dir: "auto" }, inline(clip(memory.record.description, 240), words)),
+    el("span.title", { dir: "auto" }, inline(summary(memory, 240), words)),
     excerpt(memory, words),
     el("span.meta", null, typeMark(memory.type), memoryBadges(memory), date(memory.created)),
   );
@@ -58,7 +60,7 @@ function nothingFound(elsewhere) {
     el(
       "p",
       null,
-      "This page looks for every word as you typed it. ",
+      "This page looks for every word, in any of its forms. ",
       el("code", null, "projmem search"),
       " also finds by meaning.",
     ),
@@ -77,7 +79,7 @@ const endOfList = new IntersectionObserver(
 );
 
 function renderList() {
-  const key = listHref();
+  const key = viewHref("memories");
   if (key === listed.key) return;
   const { words, matches, without } = search(route);
   listed = { key, matches, pages: pagedList(matches, (memory) => row(memory, words), 60) };
@@ -91,7 +93,7 @@ function renderList() {
       { type: "button", title: "Remove this filter", onclick: () => refine({ [facet]: "" }) },
       `${facet}: ${route[facet]} ×`,
     );
-  fill(byId("narrowed"), ["tag", "folder"].filter((facet) => route[facet]).map(lift));
+  fill(byId("narrowed"), ["doubt", "tag", "folder"].filter((facet) => route[facet]).map(lift));
   byId("found").textContent = memoriesCounted(matches.length);
   byId("clear").hidden = !Object.keys(NO_FILTERS).some((name) => route[name]);
 
@@ -116,7 +118,7 @@ function markRow(memory) {
 }
 
 function connectList() {
-  byId("query").addEventListener("input", (event) => refine({ q: event.target.value }));
+  byId("query").addEventListener("input", (event) => refine({ q: event.target.value }, event.target));
   byId("sort").addEventListener("change", (event) => refine({ sort: event.target.value }));
   for (const facet of Object.keys(MENUS)) {
     byId(`filter-${facet}`).addEventListener("change", (event) => refine({ [facet]: event.target.value }));

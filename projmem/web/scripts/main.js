@@ -1,34 +1,50 @@
 // Choosing the view and the theme, and starting up.
 
 const SHEETS = { timeline: timelinePage, health: healthPage };
-const TAB_COUNTS = { memories: current.length, timeline: facts.length, health: snapshot.tidy.length };
+const TAB_COUNTS = { memories: current.length, timeline: eventCount + facts.length, health: snapshot.tidy.length };
+const drawnSheets = {};
 const baseTitle = document.title;
 
 function render() {
-  const shown = memories.length || route.view === "timeline" ? route.view : "welcome";
+  const shown = memories.length || (route.view === "health" && snapshot.drafts.length) ? route.view : "welcome";
+  lastRoutes[route.view] = route;
   for (const view of ["memories", "timeline", "health", "welcome"]) byId(view).hidden = view !== shown;
   for (const view of Object.keys(TAB_COUNTS)) {
-    byId(`tab-${view}`).setAttribute("aria-current", view === route.view ? "page" : "false");
+    configure(byId(`tab-${view}`), { href: viewHref(view), "aria-current": view === route.view ? "page" : "false" });
   }
   if (shown === "memories") {
     renderList();
     renderMemory();
-    byId("tab-memories").href = listHref();
-  } else if (!byId(shown).firstChild) {
-    fill(byId(shown), el("div.column", null, SHEETS[shown]()));
-  }
+  } else if (shown !== "welcome") renderSheet(shown);
   const open = memoryById.get(route.id);
-  document.title = open ? `${clip(open.record.description, 60)} · ${baseTitle}` : baseTitle;
+  document.title = open ? `${summary(open, 60)} · ${baseTitle}` : baseTitle;
+}
+
+/** A sheet is built once and redrawn only for other filters, so that Back finds it as it was left. */
+function renderSheet(view) {
+  if (!drawnSheets[view]) {
+    drawnSheets[view] = SHEETS[view]();
+    fill(byId(view), el("div.column", null, drawnSheets[view].nodes));
+  }
+  const sheet = drawnSheets[view];
+  if (sheet.address !== hrefFor(route)) sheet.update();
+  sheet.address = hrefFor(route);
+}
+
+/** Focuses what the address names, so that the keyboard scrolls it at once. */
+function focusView() {
+  const target = route.view !== "memories" ? byId(route.view) : route.id ? byId("memory") : tabStop();
+  target?.focus({ preventScroll: true });
 }
 
 function followAddress() {
   route = readRoute();
+  typingIn = null;
   render();
-  // Move the focus if the followed link is now gone or hidden. After a click in the list it stays there.
+  // The focus stays on a row that was clicked, and on a filter that Back has just reset.
   const focused = document.activeElement;
-  if (focused.matches(".row, input") && focused.offsetParent) return;
-  const target = route.view !== "memories" ? byId(route.view) : route.id ? byId("memory") : tabStop();
-  target?.focus({ preventScroll: true });
+  const stays = focused.matches(route.id ? ".row[aria-current]" : ".row, input, select, button.chip");
+  if (!stays || !focused.offsetParent) focusView();
 }
 
 function connectTheme() {
@@ -58,10 +74,9 @@ function connectTheme() {
   show();
 }
 
-/** Prepares the search text in advance, so that the first keystroke is as fast as later ones. */
-function warmSearch(start = 0) {
-  memories.slice(start, start + 250).forEach(searchText);
-  if (start < memories.length) setTimeout(warmSearch, 0, start + 250);
+/** Indexes in advance, so that the first keystroke is as fast as later ones. */
+function warmSearch() {
+  if (indexMore(250)) setTimeout(warmSearch);
 }
 
 for (const [view, count] of Object.entries(TAB_COUNTS))
@@ -74,5 +89,7 @@ connectTheme();
 connectList();
 connectKeys();
 addEventListener("hashchange", followAddress);
+addEventListener("focusout", () => (typingIn = null));
 render();
+if (route.id || route.view !== "memories") focusView();
 setTimeout(warmSearch, 100);

@@ -13,18 +13,20 @@ function notices(memory) {
     memory.status === "superseded" &&
       !successors.length &&
       notice("warn", "This is superseded, but its successor is not on this page."),
+    memory.uncommitted && notice("", UNCOMMITTED[memory.uncommitted]),
     memory.archived && notice("", "This is archived, so searches pass over it."),
     ["changed", "missing"].includes(memory.freshness) &&
       notice(TONES[memory.freshness], FRESHNESS[memory.freshness]),
   ];
 }
 
-function byline({ author, created, importance, record }) {
-  const updated = dayOf(record.updated_at) > dayOf(created) && record.updated_at;
+function byline({ author, events, importance }) {
+  const learned = events.find((event) => event.kind === "learned");
+  const reworded = events.findLast((event) => ["reworded", "updated"].includes(event.how));
   const parts = [
-    created && ["Saved ", date(created)],
-    updated && ["Updated ", date(updated)],
-    author && `Last author ${author}`,
+    author && `Written by ${author}`,
+    learned && ["Saved ", date(learned.date)],
+    reworded && ["Updated ", date(reworded.date), reworded.author && ` by ${reworded.author}`],
     `Importance ${importance}/10`,
   ];
   return el(
@@ -43,27 +45,35 @@ function chips({ labels = [], tags = [] }) {
   );
 }
 
-function commands(memory) {
-  const target = memory.record.id + (memory.store === "project" ? "" : ` --scope ${memory.store}`);
-  const own = memory.archived ? `projmem restore ${target}` : `projmem update ${target} --content "…"`;
-  const chores = (choresById.get(memory.key) ?? []).filter((item) => item.command);
-  return [commandLine(own), chores.map((item) => [choreDetail(item.detail), commandLine(item.command)])];
+/** The heading is the text before the first blank, indented or fenced line. The rest keeps its layout. */
+function description({ description: text, id }) {
+  const end = text.search(/^(?:[ \t]|```|~~~|$)/m);
+  const [lead, rest] = end < 0 ? [text, ""] : [text.slice(0, end).trim(), text.slice(end)];
+  return [
+    el(lead.length > 180 ? "h1.long" : "h1", { dir: "auto" }, inline(lead || id)),
+    rest.trim() && el("div.description", null, prose(rest)),
+  ];
+}
+
+function upkeep(memory) {
+  const chores = choresById.get(memory.key) ?? [];
+  return [chores.map((item) => choreDetail(item.detail)), answers(memoryAnswers(memory))];
 }
 
 function memoryPage(memory) {
   const { record } = memory;
   const address = location.href.split("#")[0] + hrefFor({ id: memory.key });
   return [
-    el("div.kicker", null, typeMark(memory.type), memoryBadges(memory), copyButton("Copy link", address)),
-    el(record.description.length > 180 ? "h1.long" : "h1", { dir: "auto" }, inline(record.description)),
+    el("div.kicker", null, typeMark(memory.type), memoryBadges(memory), record.guard && badge("guard", "It stops an agent once", "blocks"), copyButton("Copy link", address)),
+    description(record),
     byline(memory),
     chips(record),
     notices(memory),
-    contentSections(record),
+    contentSections(memory),
     citedCode(memory),
     section("Connections", graphFigure(memory), linkList(memory), sharedFileList(memory)),
     section("Details", details(memory)),
-    section("Update it", commands(memory)),
+    section("Update it", upkeep(memory)),
   ];
 }
 
@@ -91,7 +101,7 @@ function renderMemory() {
   if (key === shownMemory.key) return;
   shownMemory = { key, memory };
   eraseGraph();
-  const back = el("a.back", { href: listHref() }, "← All memories");
+  const back = el("a.back", { href: viewHref("memories") }, "← All memories");
   const page = memory ? memoryPage(memory) : route.id && absentPage();
   fill(byId("memory"), el("div.column", null, back, page)).scrollTop = 0;
 }

@@ -1,28 +1,11 @@
 // Which memories the list shows, and in what order.
 
-const fold = (text) => text.normalize("NFC").toLowerCase();
-const wordsOf = (query) =>
-  [...fold(query).matchAll(/"([^"]+)"|[^\s"]+/g)].map((found) => found[1] ?? found[0]);
-
-function textsIn(value, texts = []) {
-  if (typeof value === "string") texts.push(value);
-  else if (value && typeof value === "object") for (const key in value) textsIn(value[key], texts);
-  return texts;
-}
-
-function searchText(memory) {
-  const { description, triggers, tags } = memory.record;
-  return (memory.text ??= {
-    head: fold(textsIn([description, triggers, tags]).join("\n")),
-    all: fold(textsIn([memory.record, memory.author]).join("\n")),
-  });
-}
-
 const FACETS = {
   type: (memory) => [memory.type],
   label: (memory) => memory.record.labels ?? [],
   status: (memory) => ["all", ...statesOf(memory), ...(memory.current ? ["current"] : [])],
   freshness: (memory) => [memory.freshness],
+  doubt: (memory) => [memory.doubt],
   tag: (memory) => memory.record.tags ?? [],
   folder: (memory) => [...foldersOf(memory)],
 };
@@ -32,9 +15,9 @@ const byImportance = [...memories].sort((a, b) => b.importance - a.importance ||
 
 function containing(words) {
   if (!words.length) return byImportance;
-  const inHead = (memory) => words.filter((word) => searchText(memory).head.includes(word)).length;
+  const inHead = (memory) => words.filter((word) => word.isIn(headOf(memory))).length;
   return byImportance
-    .filter((memory) => words.every((word) => searchText(memory).all.includes(word)))
+    .filter((memory) => hasAll(memory, words))
     .map((memory) => ({ memory, score: inHead(memory) }))
     .sort((a, b) => b.score - a.score)
     .map(({ memory }) => memory);

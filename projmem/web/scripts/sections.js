@@ -7,6 +7,10 @@ const FRESHNESS = {
   missing: "The cited code is gone. Check whether this still holds.",
   unanchored: "No code is cited.",
 };
+const UNCOMMITTED = {
+  new: "This is not committed yet, so only this work tree has it.",
+  edited: "The latest change to this is not committed yet.",
+};
 const LINK_NAMES = { related: "Related", supersedes: "Supersedes", superseded_by: "Superseded by" };
 
 const bullets = (items, draw = prose, tag = "ul") =>
@@ -54,7 +58,21 @@ function datedFact(triple) {
   return el("p", null, statement, " · ", el("a", { href: hrefFor({ view: "timeline" }) }, period(triple)));
 }
 
-function contentSections(record) {
+const inferredMark = (isInferred) =>
+  isInferred && el("span.inferred", { title: "projmem took this from the text. The author did not give it." }, "inferred");
+
+function commandSection({ commands = [], guard }) {
+  const effect =
+    guard === "block"
+      ? `An agent is stopped once, and given this lesson, before it ${commands.length ? "runs such a command or " : ""}edits a file that its author named.`
+      : commands.length > 0 && "An agent is given this lesson when it runs such a command.";
+  // These are patterns, often of what not to run, so they have no Copy button.
+  const patterns = bullets(commands, (pattern) => el("code", null, withMasks(pattern)), "ul.symptoms.plain");
+  return section(commands.length ? "Commands it is about" : "Guard", patterns, aside(effect));
+}
+
+function contentSections({ record, inferred }) {
+  const trigger = (text) => [inline(text), inferredMark(inferred.triggers.includes(text))];
   const decision = ({ decision, rationale, alternatives }) => [
     prose(decision),
     aside(rationale && `Why: ${rationale}`),
@@ -62,7 +80,8 @@ function contentSections(record) {
   ];
   return [
     section("Dated fact", record.triple && datedFact(record.triple)),
-    section("Symptoms", bullets(record.triggers, inline, "ul.symptoms.plain")),
+    section("Symptoms", bullets(record.triggers, trigger, "ul.symptoms.plain")),
+    commandSection(record),
     section("Context", prose(record.context ?? "")),
     section("Goal", prose(record.goal ?? "")),
     section("Facts", bullets(record.remembered_facts)),
@@ -94,19 +113,21 @@ function citedCode(memory) {
       path,
       suffix,
     );
-  const anchored = memory.anchors.map(({ path, symbol, lines, freshness, now }) => [
+  const anchored = memory.anchors.map(({ path, symbol, lines, freshness, now, inferred }) => [
     el(
       "span",
       null,
       fileLink(path, symbol ? `::${symbol}` : lines && `:${lines.join("-")}`),
+      inferredMark(inferred),
       aside(now && `now \`${now}\``),
     ),
     badge(freshness, FRESHNESS[freshness]),
   ]);
   const named = memory.files.filter((path) => !memory.anchors.some((anchor) => anchor.path === path));
+  const plain = (path) => el("span", null, fileLink(path), inferredMark(memory.inferred.files.includes(path)));
   return section(
     "Cited code",
-    bullets([...anchored, ...named.map((path) => fileLink(path))], (line) => line, "ul.boxed.cited"),
+    bullets([...anchored, ...named.map(plain)], (line) => line, "ul.boxed.cited"),
   );
 }
 
@@ -127,8 +148,8 @@ function sharedFileList(memory) {
   const pairs = memory.files.flatMap((path) => sharing(path, memory).map((other) => ({ path, other })));
   const others = [...grouped(pairs, ({ other }) => [other])];
   const draw = ([other, shared]) => [memoryLink(other), aside(shared.map(({ path }) => path).join(", "))];
-  const summary = el("summary", null, `${memoriesCounted(others.length)} about the same files`);
-  return others.length > 0 && el("details.shared", null, summary, pagedList(others, draw, 20).node);
+  const heading = el("summary", null, `${memoriesCounted(others.length)} about the same files`);
+  return others.length > 0 && el("details.shared", null, heading, pagedList(others, draw, 20).node);
 }
 
 function details(memory) {
@@ -139,11 +160,12 @@ function details(memory) {
     File: memory.path && el("code", null, memory.path),
     Confirmed: date(evidence.last_validated),
     [memory.expired ? "Expired" : "Expires"]: date(record.expires_at),
+    Use: usageText(usageById.get(record.id)),
     Project: scope.project,
     Area: scope.area,
     "Applies to": scope.applies_to?.join(", "),
     Task: evidence.created_from_task,
-    Source: record.source,
+    Source: record.source && withMasks(record.source),
     References: evidence.references?.map((reference) => el("div", null, webLink(reference))),
   });
 }

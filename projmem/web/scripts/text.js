@@ -55,13 +55,25 @@ function clip(text, width) {
     : characters.join("");
 }
 
+/** A description on one line, with its code blocks as inline code. */
+const summary = ({ record }, width) =>
+  clip(record.description.replace(/\s*^[ \t]*(?:```|~~~)[^`\n]*$\s*([^]*?)\s*^[ \t]*(?:```|~~~)[ \t]*$/gm, " `$1`"), width);
+
+const MASKS = /(\[(?:address|home|project|repository|user|REDACTED)\])/;
+const withMasks = (text) =>
+  text
+    .split(MASKS)
+    .map((part, index) => (index % 2 ? el("span.masked", { title: "Masked on this page" }, part) : part));
+
 function highlighted(text, words) {
-  if (!words.length) return text;
-  const pattern = new RegExp(
-    `(${words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")).join("|")})`,
-    "i",
-  );
-  return text.split(pattern).map((part, index) => (index % 2 ? el("mark", null, part) : part));
+  const parts = [];
+  let done = 0;
+  for (const [start, end] of words.flatMap((word) => word.placesIn(text)).sort((a, b) => a[0] - b[0])) {
+    if (end <= done) continue;
+    parts.push(withMasks(text.slice(done, start)), el("mark", null, text.slice(Math.max(start, done), end)));
+    done = end;
+  }
+  return [parts, withMasks(text.slice(done))];
 }
 
 /** Backticks mark code. No other markup is read. */
@@ -73,11 +85,20 @@ function inline(text, words = []) {
     );
 }
 
+// A fenced block, which the end of the text also closes.
+const CODE_BLOCK = /^([ \t]*)(`{3,}|~{3,})[^`\n]*\n([^]*?)(?:^[ \t]*\2[`~]*[ \t]*$|(?![^]))/gm;
+
 function prose(text) {
-  return text.split(/^ *```[^`\n]*\n([\s\S]*?)^ *``` *$/m).map((part, index) => {
-    if (index % 2) return el("pre", null, part.trimEnd());
-    return part.trim() && el("p.prose", { dir: "auto" }, inline(part.trim()));
-  });
+  const paragraph = (part) =>
+    part.trim() && el("p.prose", { dir: "auto" }, inline(part.replace(/^\s*\n/, "").trimEnd()));
+  const parts = [];
+  let done = 0;
+  for (const { 0: block, 1: indent, 3: code, index } of text.matchAll(CODE_BLOCK)) {
+    const lines = code.trimEnd().replace(new RegExp(`^${indent}`, "gm"), "");
+    parts.push(paragraph(text.slice(done, index)), el("pre", null, withMasks(lines)));
+    done = index + block.length;
+  }
+  return [parts, paragraph(text.slice(done))];
 }
 
 function webLink(text) {

@@ -1,111 +1,87 @@
-// Dated facts as bars on one time axis, grouped by subject.
+// What was learned, changed and retired, day by day, and the dated facts.
 
-const facts = memories
-  .filter((memory) => memory.record.triple && memory.status !== "wrong" && !memory.archived)
-  .map((memory) => ({ memory, ...memory.record.triple }))
-  .sort(
-    (a, b) =>
-      compareText(fold(a.subject), fold(b.subject)) || compareText(a.valid_from ?? "", b.valid_from ?? ""),
+const EVENT_KINDS = ["learned", "changed", "retired"];
+const EVENT_NAMES = { saved: "learned", wrong: "marked wrong", stale: "marked stale" };
+const eventName = ({ how }) => EVENT_NAMES[how] ?? how;
+const eventCount = memories.reduce((count, memory) => count + memory.events.length, 0);
+
+/** Newest day first. Within a day the rarer kinds come first, so that a large import does not bury them. */
+const allEvents = once(() =>
+  byImportance
+    .flatMap((memory) => memory.events.map((event) => ({ ...event, memory, day: dayOf(event.date) })))
+    .sort((a, b) => compareText(b.day, a.day) || EVENT_KINDS.indexOf(b.kind) - EVENT_KINDS.indexOf(a.kind)),
+);
+
+function eventRow(event, words) {
+  const { memory, kind, how, author } = event;
+  const successor = how === "superseded" && linksOf(memory).find((link) => link.kind === "superseded_by")?.other;
+  return el(
+    "div.event",
+    null,
+    badge(kind, null, eventName(event)),
+    el(
+      "div",
+      null,
+      memoryLink(memory, words),
+      successor && el("p.muted", null, "Replaced by ", memoryLink(successor)),
+    ),
+    el("span.muted", null, author),
   );
-
-const holdsOn = (fact, day) =>
-  fact.memory.current && (fact.valid_from ?? "") <= day && (!fact.valid_to || day <= fact.valid_to);
-
-function timeScale() {
-  // A day such as 9999-12-31 means "for ever", and would squeeze everything else into a sliver.
-  const isNear = (day) => day && Math.abs(timeOf(day) - timeOf(today)) < 100 * 365 * DAY;
-  const days = [today, ...facts.flatMap((fact) => [fact.valid_from, fact.valid_to])].filter(isNear).sort();
-  const [first, last] = [timeOf(days[0]), timeOf(days.at(-1))];
-  const margin = Math.max(2, Math.round((last - first) / DAY / 16)) * DAY;
-  const [start, end] = [first - margin, last + margin];
-  return {
-    ticks: dateTicks(start, end, innerWidth < 760 ? 4 : 7),
-    share: (day) => Math.min(1, Math.max(0, (timeOf(day) - start) / (end - start))),
-  };
 }
 
-function factRow({ fact, opensGroup }, scale) {
-  const from = fact.valid_from ? scale.share(fact.valid_from) : 0;
-  const to = fact.valid_to ? scale.share(fact.valid_to) : 1;
-  const holds = holdsOn(fact, today);
-  const bar = el(
-    `span.span.${holds ? "holds" : ""}.${fact.valid_from ? "" : "no-start"}.${fact.valid_to ? "" : "no-end"}`,
-    {
-      style: { left: percent(from), width: percent(to - from) },
-    },
+function dayBlock([day, events], words) {
+  const kinds = grouped(events, (event) => [event.kind]);
+  const tally = EVENT_KINDS.filter((kind) => kinds.has(kind)).map(
+    (kind) => `${number(kinds.get(kind).length)} ${kind}`,
   );
-  const line = (kind, share) => el(`span.${kind}`, { style: { left: percent(share) } });
-  return [
-    opensGroup &&
-      el("h2.subject", null, fact.subject, fact.subject_type && el("span.badge", null, fact.subject_type)),
-    el(
-      "a.fact",
-      { href: hrefFor({ id: fact.memory.key }) },
-      el("span", null, predicateOf(fact), " ", el("b", null, fact.object), el("small", null, period(fact))),
-      el(
-        "span.track",
-        null,
-        scale.ticks.map(({ share }) => line("rule", share)),
-        bar,
-        line("today", scale.share(today)),
-      ),
-    ),
-  ];
+  return el(
+    "div.day",
+    null,
+    el("div", null, el("h3", null, date(day)), el("p.muted", null, tally.join(", "))),
+    pagedList(events, (event) => eventRow(event, words), 50, 5).node,
+  );
+}
+
+function eventList(events, words) {
+  const days = [...grouped(events, (event) => [event.day])];
+  return days.length > 0 && el("figure.days", null, pagedList(days, (day) => dayBlock(day, words), 30).node);
 }
 
 function timelinePage() {
-  if (!facts.length) {
-    return el(
-      "div.empty",
-      null,
-      el("h1", null, "No dated facts yet"),
-      el(
-        "p",
-        null,
-        "A dated fact says what was true and when, such as which database a service used. Each appears here as a bar.",
-      ),
-      commandLine(`projmem fact add billing uses PostgreSQL --from ${today}`),
+  const count = (kind) => allEvents().filter((event) => event.kind === kind).length;
+  const chips = filterChips(
+    "show",
+    [
+      ["", "all", eventCount + facts.length],
+      ...EVENT_KINDS.map((kind) => [kind, kind, count(kind)]),
+      ["facts", "dated facts", facts.length],
+    ].filter(([value, , total]) => total || !value),
+  );
+  const field = (parameter, attributes) =>
+    el("input", { ...attributes, oninput: ({ target }) => go({ [parameter]: target.value }, target) });
+  const text = field("q", { type: "search", placeholder: "Filter", "aria-label": "Filter the timeline" });
+  const day = field("on", { type: "date" });
+  const results = el("div");
+
+  function update() {
+    const on = /^\d{4}-\d\d-\d\d$/.test(route.on) ? route.on : "";
+    if (text.value !== route.q) text.value = route.q;
+    if (day.value !== on) day.value = on;
+    chips.update();
+    const [show, words] = [chips.chosen(), wordsOf(route.q)];
+    const shownFacts = facts.filter(
+      (fact) => ["", "facts"].includes(show) && hasAll(fact.memory, words) && (!on || holdsOn(fact, on)),
+    );
+    const events = allEvents().filter(
+      (event) => ["", event.kind].includes(show) && hasAll(event.memory, words) && (!on || event.day <= on),
+    );
+    fill(
+      results,
+      section("Dated facts", factChart(shownFacts, show ? 100 : 8)),
+      section("Day by day", eventList(events, words)),
+      !shownFacts.length && !events.length && el("p.notice", { role: "status" }, "Nothing matches."),
     );
   }
-  const scale = timeScale();
-  const rows = el("div");
-  const found = el("span.muted", { role: "status" });
-  const text = el("input", {
-    type: "search",
-    placeholder: "Filter facts",
-    "aria-label": "Filter facts",
-    oninput: draw,
-  });
-  const day = el("input", { type: "date", oninput: draw });
-  function draw() {
-    const words = wordsOf(text.value);
-    const shown = facts
-      .filter((fact) => words.every((word) => searchText(fact.memory).all.includes(word)))
-      .filter((fact) => !day.value || holdsOn(fact, day.value))
-      .map((fact, index, all) => ({
-        fact,
-        opensGroup: fold(fact.subject) !== fold(all[index - 1]?.subject ?? ""),
-      }));
-    found.textContent = counted(shown.length, "fact");
-    fill(rows, pagedList(shown, (item) => factRow(item, scale), 100).node);
-  }
-  draw();
-  const legend = (kind, label) => el(`span.legend.${kind}`, null, label);
-  return [
-    el("h1", null, "Timeline"),
-    el("div.toolbar", null, text, el("label", null, "True on ", day), found),
-    el(
-      "figure.gantt",
-      null,
-      el("div.fact.heading", null, el("span"), dateAxis(scale.ticks)),
-      rows,
-      el(
-        "figcaption",
-        null,
-        legend("holds", "holds"),
-        legend("ended", "does not hold"),
-        legend("now", ["on ", date(today)]),
-      ),
-    ),
-  ];
+  const toolbar = el("div.toolbar", null, text, el("label", null, facts.length ? "True on " : "Up to ", day), chips.node);
+  return { nodes: [el("h1", null, "Timeline"), toolbar, results], update };
 }

@@ -1,0 +1,47 @@
+// The commands that change a memory. Each is complete, and shows only once the reader has chosen its purpose.
+
+/** Quotes for a POSIX shell. Double quotes are preferred, since the shells of Windows read them too. */
+const quoted = (text) => (/["$`\\!%\n]/.test(text) ? `'${text.replaceAll("'", "'\\''")}'` : `"${text}"`);
+const scopeFlag = (memory) => (memory.store === "project" ? "" : ` --scope ${memory.store}`);
+const commandFor = (verb, memory) => `projmem ${verb} ${memory.record.id}${scopeFlag(memory)}`;
+
+const answer = (label, ...content) => el("details.answer", null, el("summary", null, label), content);
+const answers = (...all) => el("div.answers", null, all);
+
+/** The command appears when there are new words to save, so that no placeholder can replace the lesson. */
+function rewording(memory) {
+  const { description } = memory.record;
+  const result = el("div");
+  function offer({ target }) {
+    const text = target.value.trim();
+    const isNew = /[\p{L}\p{N}]/u.test(text) && text !== description.trim();
+    fill(result, isNew && commandLine(`${commandFor("update", memory)} --content ${quoted(text)}`));
+  }
+  return [
+    el("textarea", { "aria-label": "New wording", rows: 3, oninput: offer }, !memory.masked && description),
+    aside(
+      memory.masked
+        ? "Part of this text is masked here, so write it anew. The command then appears."
+        : "Edit the text, and the command that saves it appears.",
+    ),
+    result,
+  ];
+}
+
+function memoryAnswers(memory) {
+  if (memory.archived) return answer("It is needed again", commandLine(commandFor("restore", memory)));
+  const update = commandFor("update", memory);
+  return [
+    memory.freshness === "changed" &&
+      answer("It still holds", commandLine(commandFor("verify --confirm", memory))),
+    ["wrong", "stale"].includes(memory.status) &&
+      answer("It is right after all", commandLine(`${update} --status active`)),
+    answer("It needs new words", rewording(memory)),
+    ["active", "stale"].includes(memory.status) &&
+      answer(
+        "It is wrong now",
+        commandLine(`${update} --status wrong`),
+        aside("This keeps the text and leaves it out of searches. `--status active` undoes it."),
+      ),
+  ];
+}

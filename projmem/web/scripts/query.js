@@ -1,0 +1,77 @@
+// Reading a query, and finding its words in memories.
+
+const fold = (text) => text.normalize("NFC").toLowerCase();
+
+function textsIn(value, texts = []) {
+  if (typeof value === "string") texts.push(value);
+  else if (value && typeof value === "object") for (const key in value) textsIn(value[key], texts);
+  return texts;
+}
+
+const headOf = ({ record }) => textsIn([record.description, record.triggers, record.tags]).join("\n");
+const wholeOf = ({ record, author, anchors }) =>
+  textsIn([record, author, anchors.map(({ path, symbol }) => [path, symbol])]).join("\n");
+const foldedText = (memory) => (memory.text ??= fold(wholeOf(memory)));
+
+const memoriesByTerm = new Map();
+let indexed = 0;
+
+/** Adds the next memories to `memoriesByTerm`, and tells whether any are left. */
+function indexMore(count = Infinity) {
+  for (const memory of memories.slice(indexed, indexed + count)) {
+    for (const word of wordsIn(wholeOf(memory))) {
+      for (const term of wordTerms(word)) {
+        if (memoriesByTerm.get(term)?.at(-1) !== memory) addTo(memoriesByTerm, term, memory);
+      }
+    }
+    indexed++;
+  }
+  return indexed < memories.length;
+}
+
+/** Each way to match has `has(memory)`, `isIn(text)` and `placesIn(text)`, which gives [start, end] pairs. */
+function asTyped(typed) {
+  const text = fold(typed);
+  const pattern = new RegExp(text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "gi");
+  return {
+    has: (memory) => foldedText(memory).includes(text),
+    isIn: (whole) => fold(whole).includes(text),
+    placesIn: (whole) => [...whole.matchAll(pattern)].map(({ 0: found, index }) => [index, index + found.length]),
+  };
+}
+
+function inAnyForm(term) {
+  const holders = new Set(memoriesByTerm.get(term));
+  function placesIn(text) {
+    return [...text.matchAll(/[\p{L}\p{M}\p{N}_]+/gu)].flatMap(({ 0: word, index }) => {
+      if (!termsIn(word).includes(term)) return [];
+      const part = word.split(SEAM).find((each) => termsIn(each)[0] === term) ?? word;
+      return [[index + word.indexOf(part), index + word.indexOf(part) + part.length]];
+    });
+  }
+  const isIn = (text) => wordsIn(text).some((word) => wordTerms(word).includes(term));
+  return { has: (memory) => holders.has(memory), isIn, placesIn };
+}
+
+/**
+ * A word matches in any of its forms, and a stop word is passed over, as on the command line.
+ * What no memory has as a word, such as half a word or a path, is looked for as it was typed.
+ */
+function matchersFor(typed) {
+  const bare = typed.replace(/(?<=\p{L})[,.;:?!]+$/u, "");
+  const words = bare.split(/(?<=\p{L})['’-](?=\p{L})/u);
+  const isPlain = (word) => /^[\p{L}\p{M}\p{N}_]+$/u.test(word) && !new RegExp(`[${UNSPACED}]`, "u").test(word);
+  if (!words.every(isPlain)) return [asTyped(bare)];
+  indexMore();
+  const terms = words.flatMap((word) => termsIn(word).slice(0, 1));
+  return terms.every((term) => memoriesByTerm.has(term)) ? terms.map(inAnyForm) : [asTyped(bare)];
+}
+
+/** The things that a memory must all contain. Quotes keep text as it is. */
+function wordsOf(query) {
+  const parts = [...query.matchAll(/"([^"]+)"|[^\s"]+/g)];
+  const words = parts.flatMap(([typed, quoted]) => (quoted ? [asTyped(quoted)] : matchersFor(typed)));
+  return words.length ? words : parts.map(([typed]) => asTyped(typed));
+}
+
+const hasAll = (memory, words) => words.every((word) => word.has(memory));
