@@ -16,9 +16,10 @@ _ADDRESS = re.compile(r"(?<![\w.+-])(?!git@)[\w.+-]{1,64}@(?!\dx\.)(?:[\w-]{1,63
 _PATH_START = r"(?<![\w.~-])"
 _ANY_HOME = re.compile(_PATH_START + r"(/home/|/Users/|[A-Za-z]:[\\/]Users[\\/])([\w.-]{1,64})(?=[\\/])")
 # The accounts of common containers, CI services and systems. They name no person, and lessons depend on them.
-_SHARED_ACCOUNTS = frozenset(
-    "Public Shared app circleci ec2-user jenkins linuxbrew node root runner ubuntu vagrant vscode".split()
-)
+_SHARED_ACCOUNTS = {
+    *("Public", "Shared", "app", "circleci", "ec2-user", "jenkins", "linuxbrew"),
+    *("node", "root", "runner", "ubuntu", "vagrant", "vscode"),
+}
 
 
 @lru_cache(maxsize=4096)  # keys, types and labels recur in every memory

@@ -15,7 +15,8 @@ from projmem.anchors.freshness import Checker, Freshness
 from projmem.browsing.committed import Past, pasts
 from projmem.browsing.events import events_by_id
 from projmem.browsing.masking import public_mask, without_secrets
-from projmem.curation.tidy import TidyItem, tidy
+from projmem.browsing.upkeep import CheckerWithCache, shown_item
+from projmem.curation.tidy import tidy
 from projmem.curation.verify import check_all
 from projmem.git.repo import literal
 from projmem.index import queries
@@ -49,8 +50,11 @@ def take(workspace: Workspace, progress: Progress, *, include_private: bool) -> 
     mask = without_secrets if include_private else public_mask(root, workspace.locations.boundary)
     memories: dict[str, dict[str, Any]] = {}
     queue = []
+    checker = CheckerWithCache(workspace)
+    counts = usage(workspace) if include_private else {}
+    drafts = inbox.waiting(workspace) if include_private else []
     for store in workspace.stores(() if include_private else ["project"]):
-        for shown in _memories(workspace, store, progress):
+        for shown in _memories(workspace, store, checker, progress):
             # A masked description is not offered for rewording, which would save the marks.
             description = shown["record"]["description"]
             shown["masked"] = mask(description) != description
@@ -58,31 +62,25 @@ def take(workspace: Workspace, progress: Progress, *, include_private: bool) -> 
                 shown["record"]["source"] = _public_source(mask(shown["record"]["source"]))
             key = _key(store.name, shown["record"]["id"])
             memories.setdefault(key, {"key": key, **masked(shown, mask)})
-        for item in tidy(workspace, store.name, apply=False, progress=progress):
+        for item in tidy(workspace, store.name, apply=False, progress=progress, usage=counts, checker=checker):
             # The tidy queue of every scope also lists old session notes, which are private.
             if item.kind != "session" and (key := _key(store.name, item.id)) in memories:
-                queue.append({"key": key, **masked(_tidy_fields(item), mask)})
+                other = item.other_id and _key(store.name, item.other_id)
+                queue.append({"key": key, "other": other, **shown_item(item, mask)})
     return {
         "project": mask(root.name),
         "taken_at": dates.now().astimezone().isoformat(timespec="seconds"),
         "private": include_private,
         "memories": list(memories.values()),
         "tidy": queue,
-        **masked(_private_data(workspace) if include_private else {"drafts": [], "usage": []}, mask),
+        "drafts": masked([asdict(draft) for draft in drafts], mask),
+        "usage": [asdict(each) | {"helped": each.helped} for each in counts.values()],
         "stop_words": sorted(STOP_WORDS),
         "folders": masked(_tracked_folders(workspace), mask),
     }
 
 
-def _private_data(workspace: Workspace) -> dict[str, Any]:
-    """What this clone noticed in its owner's conversations."""
-    return {
-        "drafts": [asdict(draft) for draft in inbox.waiting(workspace)],
-        "usage": [asdict(each) | {"helped": each.helped} for each in usage(workspace).values()],
-    }
-
-
-def _memories(workspace: Workspace, store: IndexedStore, progress: Progress) -> Iterator[dict[str, Any]]:
+def _memories(workspace: Workspace, store: IndexedStore, checker: Checker, progress: Progress) -> Iterator[dict[str, Any]]:
     shared = store.name == "project"
     repo = workspace.repo if shared else None
     past = pasts(repo, repo.relative(store.base)) if repo else defaultdict(Past)
@@ -92,7 +90,7 @@ def _memories(workspace: Workspace, store: IndexedStore, progress: Progress) -> 
     entries = sorted(store.entries(~CAPTURED), key=lambda entry: entry.archived)
     # In that order the archived copy would win here, so it is reversed.
     events = events_by_id(entries[::-1], past)
-    for entry, freshness in check_all(Checker(workspace, thorough=True), entries, progress).items():
+    for entry, freshness in check_all(checker, entries, progress).items():
         record = entry.memory.to_dict()
         yield {
             "record": {field: value for field, value in record.items() if field in shown_fields},
@@ -105,12 +103,6 @@ def _memories(workspace: Workspace, store: IndexedStore, progress: Progress) -> 
             **_summary_fields(entry, record),
             **_cited_code(freshness),
         }
-
-
-def _tidy_fields(item: TidyItem) -> dict[str, Any]:
-    # Drop a truncated last word: it could be part of an address or a key that the mask would miss.
-    detail = re.sub(r"(?<!\S)\S*…$", "…", item.detail)
-    return {"kind": item.kind, "detail": detail, "author": item.author, "command": item.command}
 
 
 def _key(store: str, memory_id: str) -> str:
@@ -141,10 +133,13 @@ def _cited_code(freshness: Freshness) -> dict[str, Any]:
             "freshness": each.state,
             "now": each.moved_to,
             "inferred": each.inferred,
+            "doubt": each.doubt,
+            "reason": each.reason,
+            "renamed_to": each.renamed_to,
         }
         for each in freshness.anchors
     ]
-    return {"freshness": freshness.state, "anchors": anchors}
+    return {"freshness": freshness.state, "doubt": freshness.doubt, "anchors": anchors}
 
 
 def _public_source(source: str) -> str:

@@ -28,18 +28,27 @@ function rewording(memory) {
   ];
 }
 
-function memoryAnswers(memory) {
-  if (memory.archived) return answer("It is needed again", commandLine(commandFor("restore", memory)));
+/** The choices of the memory's tidy items, and then whatever else can be done with it. */
+function memoryAnswers(memory, chores) {
+  if (memory.archived) return answer("If it is needed again", commandLine(commandFor("restore", memory)));
+  const choices = [...new Map(chores.flatMap((item) => item.choices).map((each) => [each.command, each])).values()];
+  const isForget = ({ command }) => command.startsWith("projmem forget ");
   const update = commandFor("update", memory);
   return [
-    memory.freshness === "changed" &&
-      answer("It still holds", commandLine(commandFor("verify --confirm", memory))),
-    ["wrong", "stale"].includes(memory.status) &&
-      answer("It is right after all", commandLine(`${update} --status active`)),
-    answer("It needs new words", rewording(memory)),
-    ["active", "stale"].includes(memory.status) &&
+    choices.map((choice) =>
       answer(
-        "It is wrong now",
+        choice.when,
+        commandLine(choice.command),
+        isForget(choice) && aside("This moves it to the archive. `projmem restore` brings it back."),
+      ),
+    ),
+    ["wrong", "stale"].includes(memory.status) &&
+      answer("If it is right after all", commandLine(`${update} --status active`)),
+    answer("If it needs new words", rewording(memory)),
+    ["active", "stale"].includes(memory.status) &&
+      !choices.some(isForget) &&
+      answer(
+        "If it is wrong",
         commandLine(`${update} --status wrong`),
         aside("This keeps the text and leaves it out of searches. `--status active` undoes it."),
       ),

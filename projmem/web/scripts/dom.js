@@ -43,6 +43,8 @@ const TONES = {
   missing: "bad",
   wrong: "bad",
   contradiction: "bad",
+  recurring: "bad",
+  imported: "warn",
 };
 const badge = (word, title, label = word) => el(`span.badge.${TONES[word] ?? ""}`, { title }, label);
 const typeMark = (type) => el("span.type", { "data-type": type }, type);

@@ -1,53 +1,91 @@
-// The state of the store: totals, growth, folders and the tidy queue.
+// The state of the store: totals, the tidy queue, drafts and use, growth and folders.
+
+const choresThatNeed = (needs) => snapshot.tidy.filter((item) => item.needs === needs);
+const decisions = choresThatNeed("decision");
+/** The snapshot has the queue in tidy's order, and a Map keeps that order. */
+const byCause = (items) => [...grouped(items, (item) => [item.cause])];
 
 function tiles() {
-  const having = (...kinds) => current.filter((memory) => kinds.includes(memory.freshness)).length;
-  const tile = (count, label, target, tone = "") =>
-    el(`a.tile.${count ? tone : ""}`, { href: hrefFor(target) }, el("b", null, number(count)), label);
+  function tile(filters, label, tone = "") {
+    const count = search({ q: "", ...filters }).matches.length;
+    return el(`a.tile.${count ? tone : ""}`, { href: hrefFor(filters) }, el("b", null, number(count)), label);
+  }
   return el(
     "div.tiles",
     null,
-    tile(current.length, `current, of ${number(memories.length)} in all`, {}),
-    tile(having("fresh"), "with fresh code", { freshness: "fresh" }, "good"),
-    tile(having("changed"), "with changed code", { freshness: "changed" }, "warn"),
-    tile(having("missing"), "with missing code", { freshness: "missing" }, "bad"),
+    tile({}, `current, of ${number(memories.length)} in all`),
+    tile({ freshness: "fresh" }, "with fresh code", "good"),
+    tile({ freshness: "moved" }, "with moved code", "info"),
+    tile({ doubt: "high" }, "in high doubt", "bad"),
   );
 }
 
-function chore({ key, kind, detail, author, command }) {
+function chore(item) {
+  const memory = memoryById.get(item.key);
   return el(
     "div.chore",
     null,
-    badge(kind),
+    badge(item.kind),
     el(
       "div",
       null,
-      memoryLink(memoryById.get(key)),
-      choreDetail(detail),
-      aside(author && `Last author ${author}`),
-      command && commandLine(command),
+      memoryLink(memory, [], 500),
+      choreEvidence(item),
+      aside(memory.author && `Written by ${memory.author}`),
+      item.needs === "decision" && answers(memoryAnswers(memory, [item])),
     ),
   );
 }
 
+/** One cause and its memories. They are drawn when the group is first opened. */
+function causeGroup([cause, items], isOpen) {
+  const size = counted(items.length, ...(items[0].other ? ["pair"] : ["memory", "memories"]));
+  const heading = el("summary", null, el("b", null, inline(cause)), el("span.muted", null, size));
+  const group = el("details.cause", { open: isOpen && "open", ontoggle: draw }, heading);
+  function draw() {
+    if (group.open && group.children.length === 1) group.append(pagedList(items, chore, 20, 3).node);
+  }
+  draw();
+  return group;
+}
+
+function causeList(items, openCount) {
+  const causes = byCause(items);
+  const draw = (group) => causeGroup(group, causes.indexOf(group) < openCount);
+  return el("figure.queue", null, pagedList(causes, draw, 20, 8).node);
+}
+
+function mechanicalWork() {
+  const items = choresThatNeed("apply");
+  const byStore = grouped(items, (item) => [scopeFlag(memoryById.get(item.key))]);
+  const commands = [...byStore.keys()].map((flag) => commandLine(`projmem tidy --apply${flag}`));
+  return items.length > 0 && [causeList(items, 0), answers(answer("To do all of this", commands))];
+}
+
+function lowDoubtNote() {
+  const count = choresThatNeed("nothing").length;
+  const link = el("a", { href: hrefFor({ doubt: "low" }) }, memoriesCounted(count));
+  return count > 0 && el("p.muted.low-doubt", null, "Low doubt, so nothing to do: ", link, ".");
+}
+
 function healthPage() {
-  const kinds = grouped(snapshot.tidy, (item) => [item.kind]);
+  const kinds = grouped(decisions, (item) => [item.kind]);
   const chips = filterChips("kind", [
-    ["", "all", snapshot.tidy.length],
+    ["", "all", decisions.length],
     ...[...kinds].map(([kind, items]) => [kind, kind, items.length]),
   ]);
-  const queue = el("figure.queue");
+  const queue = el("div.decisions");
   function update() {
     chips.update();
-    fill(queue, pagedList(kinds.get(chips.chosen()) ?? snapshot.tidy, chore, 20, 8).node);
+    const items = kinds.get(chips.chosen()) ?? decisions;
+    fill(queue, items.length ? causeList(items, byCause(items).length > 3 ? 1 : 3) : nothingToDecide);
   }
+  const nothingToDecide = el("p.notice.good", null, "Nothing needs a decision.");
   const nodes = [
     el("h1", null, "Health"),
     tiles(),
-    section(
-      "Tidy queue",
-      kinds.size ? [kinds.size > 1 && chips.node, queue] : el("p.notice.good", null, "Nothing needs attention."),
-    ),
+    section("To decide", kinds.size > 1 && chips.node, queue, lowDoubtNote()),
+    section("Needs no decision", mechanicalWork()),
     learningSections(),
     el("div.pair", null, section("Growth", growthChart()), section("Folders", folderTree())),
   ];

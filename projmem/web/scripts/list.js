@@ -11,8 +11,7 @@ function memoryBadges(memory) {
     statesOf(memory)
       .filter((state) => state !== "active")
       .map((state) => badge(state)),
-    memory.freshness !== "unanchored" &&
-      badge(memory.freshness, FRESHNESS[memory.freshness], `${memory.freshness} code`),
+    memory.freshness !== "unanchored" && freshnessBadge(memory, `${memory.freshness} code`),
     memory.store !== "project" && badge(memory.store, "A private scope"),
     memory.uncommitted && badge("uncommitted", UNCOMMITTED[memory.uncommitted], "not committed"),
   ];

@@ -1,7 +1,7 @@
 // Choosing the view and the theme, and starting up.
 
 const SHEETS = { timeline: timelinePage, health: healthPage };
-const TAB_COUNTS = { memories: current.length, timeline: eventCount + facts.length, health: snapshot.tidy.length };
+const TAB_COUNTS = { memories: current.length, timeline: eventCount + facts.length, health: decisions.length };
 const drawnSheets = {};
 const baseTitle = document.title;
 

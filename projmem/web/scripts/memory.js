@@ -15,8 +15,7 @@ function notices(memory) {
       notice("warn", "This is superseded, but its successor is not on this page."),
     memory.uncommitted && notice("", UNCOMMITTED[memory.uncommitted]),
     memory.archived && notice("", "This is archived, so searches pass over it."),
-    ["changed", "missing"].includes(memory.freshness) &&
-      notice(TONES[memory.freshness], FRESHNESS[memory.freshness]),
+    memory.doubt === "high" && notice(TONES[memory.freshness], FRESHNESS[memory.freshness]),
   ];
 }
 
@@ -57,7 +56,8 @@ function description({ description: text, id }) {
 
 function upkeep(memory) {
   const chores = choresById.get(memory.key) ?? [];
-  return [chores.map((item) => choreDetail(item.detail)), answers(memoryAnswers(memory))];
+  const explained = (item) => [item.diff && el("p", null, inline(item.cause)), choreEvidence(item)];
+  return [chores.map(explained), answers(memoryAnswers(memory, chores))];
 }
 
 function memoryPage(memory) {

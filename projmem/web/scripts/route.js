@@ -33,8 +33,8 @@ function hrefFor({ view = "memories", id, ...filters }) {
 /** Within the list, a link to a memory keeps the search and the filters. */
 const memoryHref = (memory) => hrefFor({ ...(route.view === "memories" && route), id: memory.key });
 const viewHref = (view) => hrefFor({ ...lastRoutes[view], view, id: "" });
-const memoryLink = (memory, words = []) =>
-  el("a", { href: memoryHref(memory), dir: "auto" }, inline(summary(memory, 160), words));
+const memoryLink = (memory, words = [], width = 160) =>
+  el("a", { href: memoryHref(memory), dir: "auto" }, inline(summary(memory, width), words));
 
 function moveTo(changes, method) {
   const next = { ...route, ...changes };

@@ -7,6 +7,7 @@ const FRESHNESS = {
   missing: "The cited code is gone. Check whether this still holds.",
   unanchored: "No code is cited.",
 };
+const LOW_DOUBT = "The cited code has changed, but not in what this lesson mentions.";
 const UNCOMMITTED = {
   new: "This is not committed yet, so only this work tree has it.",
   edited: "The latest change to this is not committed yet.",
@@ -23,11 +24,31 @@ const bullets = (items, draw = prose, tag = "ul") =>
 const aside = (...parts) =>
   parts.some(present) && el("p.muted", null, inline(parts.filter(present).join(" · ")));
 
-/** A tidy item's text, in which the ids of other memories are links. */
-function choreDetail(text) {
-  const linked = (word) =>
-    memoryById.has(word) ? el("a", { href: memoryHref(memoryById.get(word)) }, word) : word;
-  return el("p.muted", null, text.split(/([a-z0-9]+(?:-[a-z0-9]+)+)/).map(linked));
+/** Of a memory or an anchor. Low doubt asks nothing of the reader, so it has no colour. */
+const freshnessBadge = ({ freshness, doubt }, label = freshness) =>
+  doubt === "low" ? badge("", LOW_DOUBT, `${label}, low doubt`) : badge(freshness, FRESHNESS[freshness], label);
+
+const DIFF_LINES = { "+": "added", "-": "removed" };
+const diffBlock = (diff) =>
+  el(
+    "pre.diff",
+    null,
+    diff.split("\n").map((line) => el(`span.${DIFF_LINES[line[0]] ?? ""}`, null, withMasks(line))),
+  );
+
+/** What a tidy item rests on. The ids of other memories in it are links. */
+function choreEvidence({ key, detail, diff }) {
+  const { store } = memoryById.get(key);
+  function linked(word) {
+    const other = memoryById.get(`${store}:${word}`) ?? memoryById.get(word);
+    return other ? el("a", { href: memoryHref(other) }, word) : withMasks(word);
+  }
+  const text = detail
+    .split(/`([^`\n]+)`/)
+    .map((part, index) =>
+      index % 2 ? el("code", null, withMasks(part)) : part.split(/([a-z0-9]+(?:-[a-z0-9]+)+)/).map(linked),
+    );
+  return [el("p.muted", null, text), diff && diffBlock(diff)];
 }
 
 function definitions(rows) {
@@ -113,15 +134,15 @@ function citedCode(memory) {
       path,
       suffix,
     );
-  const anchored = memory.anchors.map(({ path, symbol, lines, freshness, now, inferred }) => [
+  const anchored = memory.anchors.map(({ path, symbol, lines, now, renamed_to: name, inferred, ...state }) => [
     el(
       "span",
       null,
       fileLink(path, symbol ? `::${symbol}` : lines && `:${lines.join("-")}`),
       inferredMark(inferred),
-      aside(now && `now \`${now}\``),
+      aside((now || name) && `now \`${now ?? path}${name ? `::${name}` : ""}\``, state.doubt === "high" && state.reason),
     ),
-    badge(freshness, FRESHNESS[freshness]),
+    freshnessBadge(state),
   ]);
   const named = memory.files.filter((path) => !memory.anchors.some((anchor) => anchor.path === path));
   const plain = (path) => el("span", null, fileLink(path), inferredMark(memory.inferred.files.includes(path)));
