@@ -62,7 +62,7 @@ def take(workspace: Workspace, progress: Progress, *, include_private: bool) -> 
                 shown["record"]["source"] = _public_source(mask(shown["record"]["source"]))
             key = _key(store.name, shown["record"]["id"])
             memories.setdefault(key, {"key": key, **masked(shown, mask)})
-        for item in tidy(workspace, store.name, apply=False, progress=progress, usage=counts, checker=checker):
+        for item in tidy(workspace, store.name, apply=False, progress=progress, usage=counts):
             # The tidy queue of every scope also lists old session notes, which are private.
             if item.kind != "session" and (key := _key(store.name, item.id)) in memories:
                 other = item.other_id and _key(store.name, item.other_id)
@@ -80,7 +80,9 @@ def take(workspace: Workspace, progress: Progress, *, include_private: bool) -> 
     }
 
 
-def _memories(workspace: Workspace, store: IndexedStore, checker: Checker, progress: Progress) -> Iterator[dict[str, Any]]:
+def _memories(
+    workspace: Workspace, store: IndexedStore, checker: Checker, progress: Progress
+) -> Iterator[dict[str, Any]]:
     shared = store.name == "project"
     repo = workspace.repo if shared else None
     past = pasts(repo, repo.relative(store.base)) if repo else defaultdict(Past)
@@ -135,7 +137,6 @@ def _cited_code(freshness: Freshness) -> dict[str, Any]:
             "inferred": each.inferred,
             "doubt": each.doubt,
             "reason": each.reason,
-            "renamed_to": each.renamed_to,
         }
         for each in freshness.anchors
     ]

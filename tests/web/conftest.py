@@ -92,6 +92,7 @@ def team(project, memory):
         "pool-size",
         "The pool holds twenty connections.",
         "2025-03-01",
+        remembered_facts=["`connect` builds `Pool(20)`."],
         type="fact",
         anchors=["src/db/pool.py::connect"],
     )
@@ -103,6 +104,6 @@ def team(project, memory):
     second = {"object": "Postgres", "valid_from": "2024-06-01"}
     add("on-postgres", "billing runs on Postgres", "2025-05-02", type="relationship", triple=billing | second)
     project.commit()
-    project.write("src/db/pool.py", "def connect():\n    return Pool(200, lazy=True)\n")
+    project.write("src/db/pool.py", "def connect():\n    return Queue(200, lazy=True)\n")
     project.commit()
     return project

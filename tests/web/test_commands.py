@@ -51,7 +51,7 @@ def test_an_empty_store_says_how_to_begin_and_saves_no_example(project, visit):
     "text", ["Two minutes now.", '--don\'t "run" `touch ran` or $(touch ran)!\n  50% \\ 迁移']
 )
 def test_rewording_offers_a_command_only_for_new_words_and_saves_them_exactly(team, memory, visit, text):
-    form = choose(visit("#/memory/clock-skew"), "It needs new words")
+    form = choose(visit("#/memory/clock-skew"), "If it needs new words")
     field = form.get_by_label("New wording")
     expect(field).to_have_value(memory.get("clock-skew").description)
     for no_lesson in (field.input_value(), " ", "…"):
@@ -68,7 +68,7 @@ def test_masked_text_is_marked_and_not_offered_for_saving(project, visit):
     page = visit()
     expect(page.locator("#memory h1")).to_have_text("The cache is in /home/[user]/app.")
     expect(page.locator("#memory h1 .masked")).to_have_text("[user]")
-    expect(choose(page, "It needs new words").get_by_label("New wording")).to_have_value("")
+    expect(choose(page, "If it needs new words").get_by_label("New wording")).to_have_value("")
 
 
 def test_each_answer_does_what_it_says_and_keeps_the_text(team, memory, visit):
@@ -78,11 +78,11 @@ def test_each_answer_does_what_it_says_and_keeps_the_text(team, memory, visit):
         assert found["record"]["description"] == "The pool holds twenty connections."
         return found["status"], found["freshness"], found["archived"]
 
-    assert answer("It is wrong now") == ("wrong", "changed", False)
-    assert answer("It is right after all") == ("active", "changed", False)
-    assert answer("It still holds") == ("active", "fresh", False)
-    memory.forget("pool-size")
-    assert answer("It is needed again") == ("active", "fresh", False)
+    assert answer("If it no longer holds") == ("active", "changed", True)
+    assert answer("If it is needed again") == ("active", "changed", False)
+    assert answer("If it still holds") == ("active", "fresh", False)
+    assert answer("If it is wrong") == ("wrong", "fresh", False)
+    assert answer("If it is right after all") == ("active", "fresh", False)
 
 
 def test_drafts_and_counts_are_only_on_a_private_page(team, memory, visit, tmp_path):

@@ -167,7 +167,7 @@ def test_every_form_of_a_word_finds_what_the_command_line_finds(project, memory,
         "merged",
     ):
         page.fill("#query", query)
-        found = sorted(hit.description for hit in memory.search(query))
+        found = sorted(hit.description for hit in memory.recall(query))
         assert sorted(titles(page).all_text_contents()) == found, query
         assert len(found) == 3
     assert sorted(page.locator(".title mark").all_text_contents()) == ["Merge", "Merging", "merge"]

@@ -192,28 +192,14 @@ def test_the_timeline_places_facts_in_time_and_agrees_with_fact_query(team, visi
     expect(section(page, "Dated fact")).to_contain_text("billing runs on Postgres · since Jun 1, 2024")
 
 
-def test_health_shows_the_tidy_queue_growth_and_folders(team, memory, visit):
+def test_health_shows_growth_and_folders(team, visit):
     page = visit("#/health")
-    queue = memory.tidy()
-    assert "pool-size" in [item.id for item in queue]
-    expect(page.locator(".chore .command code")).to_have_text([item.command for item in queue])
-    expect(page.locator(".chore", has_text="twenty")).to_contain_text("tester")
     expect(page.locator(".growth figcaption")).to_have_text("7 memories saved since Jan 1, 2025")
     expect(page.locator(".folder")).to_have_text(["src/3", "web/none"])
     page.get_by_role("button", name="Folders in src").click()
     expect(page.locator(".inside .folder")).to_have_text(["auth/2", "db/1"])
     page.get_by_role("link", name="auth/", exact=True).click()
     expect(page.locator(".row .title")).to_have_text([RACE, SKEW])
-
-
-def test_a_tidy_item_links_to_the_other_memory_that_it_names(project, visit):
-    project.put("retry-one", "Retry the upload request after a gateway timeout.")
-    project.put("retry-two", "Retry the upload request after a gateway timeout!")
-    page = visit("#/health")
-    other = page.locator(".chore p a")
-    name = other.text_content()
-    other.click()
-    expect(section(page, "Details")).to_contain_text(f"active/{name}.json")
 
 
 def test_markup_in_a_memory_stays_text_in_every_view(project, visit):

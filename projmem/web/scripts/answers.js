@@ -1,7 +1,7 @@
 // The commands that change a memory. Each is complete, and shows only once the reader has chosen its purpose.
 
 /** Quotes for a POSIX shell. Double quotes are preferred, since the shells of Windows read them too. */
-const quoted = (text) => (/["$`\\!%\n]/.test(text) ? `'${text.replaceAll("'", "'\\''")}'` : `"${text}"`);
+const quoted = (text) => (/["$`\\!%]/.test(text) ? `'${text.replaceAll("'", "'\\''")}'` : `"${text}"`);
 const scopeFlag = (memory) => (memory.store === "project" ? "" : ` --scope ${memory.store}`);
 const commandFor = (verb, memory) => `projmem ${verb} ${memory.record.id}${scopeFlag(memory)}`;
 
@@ -15,7 +15,9 @@ function rewording(memory) {
   function offer({ target }) {
     const text = target.value.trim();
     const isNew = /[\p{L}\p{N}]/u.test(text) && text !== description.trim();
-    fill(result, isNew && commandLine(`${commandFor("update", memory)} --content ${quoted(text)}`));
+    // --content would join the lines, and a payload keeps them.
+    const patch = text.includes("\n") ? quoted(JSON.stringify({ description: text })) : `--content ${quoted(text)}`;
+    fill(result, isNew && commandLine(`${commandFor("update", memory)} ${patch}`));
   }
   return [
     el("textarea", { "aria-label": "New wording", rows: 3, oninput: offer }, !memory.masked && description),

@@ -21,9 +21,7 @@ function memoryBadges(memory) {
 function excerpt(memory, words) {
   const shown = summary(memory, 120);
   const word = words.find((each) => !each.isIn(shown));
-  const { id, ...content } = memory.record;
-  const cited = memory.anchors.map(({ path, symbol }) => [path, symbol]);
-  const text = word && textsIn([content, cited, memory.author, id]).find(word.isIn);
+  const text = word && textsOf(memory).find(word.isIn);
   if (!text) return null;
   const start = Math.max(0, (word.placesIn(text)[0]?.[0] ?? 0) - 24);
   return el("span.excerpt", null, start > 0 && "…", highlighted(clip(text.slice(start), 120), words));

@@ -9,8 +9,14 @@ function textsIn(value, texts = []) {
 }
 
 const headOf = ({ record }) => textsIn([record.description, record.triggers, record.tags]).join("\n");
-const wholeOf = ({ record, author, anchors }) =>
-  textsIn([record, author, anchors.map(({ path, symbol }) => [path, symbol])]).join("\n");
+
+/** Without the ids of linked memories, whose words say nothing about this one. */
+function textsOf({ record: { id, relationships, ...content }, author, anchors }) {
+  const reasons = relationships?.related?.map(({ reason }) => reason);
+  return textsIn([content, reasons, anchors.map(({ path, symbol }) => [path, symbol]), author, id]);
+}
+
+const wholeOf = (memory) => textsOf(memory).join("\n");
 const foldedText = (memory) => (memory.text ??= fold(wholeOf(memory)));
 
 const memoriesByTerm = new Map();
