@@ -48,7 +48,12 @@ def test_an_empty_store_says_how_to_begin_and_saves_no_example(project, visit):
 
 
 @pytest.mark.parametrize(
-    "text", ["Two minutes now.", '--don\'t "run" `touch ran` or $(touch ran)!\n  50% \\ 迁移']
+    "text",
+    [
+        "Two minutes now. " * 20 + "Fine.",
+        "--it's `touch ran` or $(touch ran)",
+        '--don\'t "run" `touch ran` or $(touch ran)!\n  50% \\ 迁移',
+    ],
 )
 def test_rewording_offers_a_command_only_for_new_words_and_saves_them_exactly(team, memory, visit, text):
     form = choose(visit("#/memory/clock-skew"), "If it needs new words")

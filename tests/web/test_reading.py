@@ -93,16 +93,21 @@ def test_code_in_a_description_keeps_its_indentation(project, visit, fence):
     assert page.locator(".description > *").first.inner_text() == code
 
 
-def test_commands_the_guard_and_what_was_inferred_are_shown(team, memory, visit):
-    team.write("src/db/seed.py", "def seed_tables():\n    return 1\n")
-    team.commit()
-    text = "`seed_tables` in src/db/seed.py needs the migrations."
-    fields = {"commands": ["yarn seed --prod"], "guard": "block", "files": ["web/app.js"]}
-    memory.remember({"id": "seed", "description": text, **fields})
+def test_commands_the_guard_and_what_was_inferred_are_shown(team, visit):
+    team.put(
+        "seed",
+        "Seeding needs the migrations.",
+        commands=["yarn seed --prod"],
+        guard="block",
+        scope={"files": ["web/app.js", "src/db/pool.py"]},
+        triggers=["no such table", "seed hangs"],
+        inferred={"files": ["src/db/pool.py"], "triggers": ["no such table"]},
+    )
     page = visit("#/memory/seed")
     expect(section(page, "Commands it is about")).to_contain_text("yarn seed --prodAn agent is stopped once")
     cited = section(page, "Cited code").locator("li")
-    expect(cited.filter(has=page.locator(".inferred"))).to_contain_text(["src/db/seed.py"])
+    expect(cited.filter(has=page.locator(".inferred"))).to_contain_text(["src/db/pool.py"])
+    expect(section(page, "Symptoms").locator("li")).to_have_text(["no such tableinferred", "seed hangs"])
     expect(cited.filter(has_not=page.locator(".inferred"))).to_have_text(["web/app.js"])
 
 

@@ -15,12 +15,13 @@ function rewording(memory) {
   function offer({ target }) {
     const text = target.value.trim();
     const isNew = /[\p{L}\p{N}]/u.test(text) && text !== description.trim();
-    // --content would join the lines, and a payload keeps them.
-    const patch = text.includes("\n") ? quoted(JSON.stringify({ description: text })) : `--content ${quoted(text)}`;
+    // --content would join the lines and split a long text, and a payload keeps both as they are.
+    const isShort = text.length <= 160 && !text.includes("\n");
+    const patch = isShort ? `--content ${quoted(text)}` : quoted(JSON.stringify({ description: text }));
     fill(result, isNew && commandLine(`${commandFor("update", memory)} ${patch}`));
   }
   return [
-    el("textarea", { "aria-label": "New wording", rows: 3, oninput: offer }, !memory.masked && description),
+    el("textarea", { "aria-label": "New wording", rows: 5, oninput: offer }, !memory.masked && description),
     aside(
       memory.masked
         ? "Part of this text is masked here, so write it anew. The command then appears."
@@ -33,7 +34,9 @@ function rewording(memory) {
 /** The choices of the memory's tidy items, and then whatever else can be done with it. */
 function memoryAnswers(memory, chores) {
   if (memory.archived) return answer("If it is needed again", commandLine(commandFor("restore", memory)));
-  const choices = [...new Map(chores.flatMap((item) => item.choices).map((each) => [each.command, each])).values()];
+  const choices = [
+    ...new Map(chores.flatMap((item) => item.choices).map((each) => [each.command, each])).values(),
+  ];
   const isForget = ({ command }) => command.startsWith("projmem forget ");
   const update = commandFor("update", memory);
   return [

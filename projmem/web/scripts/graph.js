@@ -74,7 +74,12 @@ const graphFont = (container) => getComputedStyle(container).fontFamily.replaceA
 
 function nodeLabel({ memory, path }, family) {
   if (path) return pathEnd(path, `${GRAPH.pathFontSize}px monospace`, GRAPH.labelWidth);
-  return wrapped(summary(memory, 160).replaceAll("`", ""), `${GRAPH.fontSize}px ${family}`, GRAPH.labelWidth, 3);
+  return wrapped(
+    summary(memory, 160).replaceAll("`", ""),
+    `${GRAPH.fontSize}px ${family}`,
+    GRAPH.labelWidth,
+    3,
+  );
 }
 
 function graphStyle(container) {

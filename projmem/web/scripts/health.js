@@ -78,7 +78,7 @@ function healthPage() {
   function update() {
     chips.update();
     const items = kinds.get(chips.chosen()) ?? decisions;
-    fill(queue, items.length ? causeList(items, byCause(items).length > 3 ? 1 : 3) : nothingToDecide);
+    fill(queue, items.length ? causeList(items, byCause(items).length > 3 ? 0 : 3) : nothingToDecide);
   }
   const nothingToDecide = el("p.notice.good", null, "Nothing needs a decision.");
   const nodes = [

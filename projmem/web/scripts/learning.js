@@ -56,7 +56,11 @@ function helpfulList() {
 function learningSections() {
   if (!snapshot.private) {
     const note = "Drafts, and the counts of which memories helped, are private. To see yours:";
-    return section("Drafts and use", el("p.muted", null, note), commandLine("projmem browse --include-private"));
+    return section(
+      "Drafts and use",
+      el("p.muted", null, note),
+      commandLine("projmem browse --include-private"),
+    );
   }
   const drafts = snapshot.drafts.length
     ? el("figure.queue", null, pagedList(snapshot.drafts, draftRow, 20, 5).node)

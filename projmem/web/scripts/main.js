@@ -1,16 +1,24 @@
 // Choosing the view and the theme, and starting up.
 
 const SHEETS = { timeline: timelinePage, health: healthPage };
-const TAB_COUNTS = { memories: current.length, timeline: eventCount + facts.length, health: decisions.length };
+const TAB_COUNTS = {
+  memories: current.length,
+  timeline: eventCount + facts.length,
+  health: decisions.length,
+};
 const drawnSheets = {};
 const baseTitle = document.title;
 
 function render() {
-  const shown = memories.length || (route.view === "health" && snapshot.drafts.length) ? route.view : "welcome";
+  const shown =
+    memories.length || (route.view === "health" && snapshot.drafts.length) ? route.view : "welcome";
   lastRoutes[route.view] = route;
   for (const view of ["memories", "timeline", "health", "welcome"]) byId(view).hidden = view !== shown;
   for (const view of Object.keys(TAB_COUNTS)) {
-    configure(byId(`tab-${view}`), { href: viewHref(view), "aria-current": view === route.view ? "page" : "false" });
+    configure(byId(`tab-${view}`), {
+      href: viewHref(view),
+      "aria-current": view === route.view ? "page" : "false",
+    });
   }
   if (shown === "memories") {
     renderList();

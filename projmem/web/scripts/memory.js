@@ -64,7 +64,14 @@ function memoryPage(memory) {
   const { record } = memory;
   const address = location.href.split("#")[0] + hrefFor({ id: memory.key });
   return [
-    el("div.kicker", null, typeMark(memory.type), memoryBadges(memory), record.guard && badge("guard", "It stops an agent once", "blocks"), copyButton("Copy link", address)),
+    el(
+      "div.kicker",
+      null,
+      typeMark(memory.type),
+      memoryBadges(memory),
+      record.guard && badge("guard", "It stops an agent once", "blocks"),
+      copyButton("Copy link", address),
+    ),
     description(record),
     byline(memory),
     chips(record),

@@ -42,7 +42,8 @@ function asTyped(typed) {
   return {
     has: (memory) => foldedText(memory).includes(text),
     isIn: (whole) => fold(whole).includes(text),
-    placesIn: (whole) => [...whole.matchAll(pattern)].map(({ 0: found, index }) => [index, index + found.length]),
+    placesIn: (whole) =>
+      [...whole.matchAll(pattern)].map(({ 0: found, index }) => [index, index + found.length]),
   };
 }
 
@@ -66,7 +67,8 @@ function inAnyForm(term) {
 function matchersFor(typed) {
   const bare = typed.replace(/(?<=\p{L})[,.;:?!]+$/u, "");
   const words = bare.split(/(?<=\p{L})['’-](?=\p{L})/u);
-  const isPlain = (word) => /^[\p{L}\p{M}\p{N}_]+$/u.test(word) && !new RegExp(`[${UNSPACED}]`, "u").test(word);
+  const isPlain = (word) =>
+    /^[\p{L}\p{M}\p{N}_]+$/u.test(word) && !new RegExp(`[${UNSPACED}]`, "u").test(word);
   if (!words.every(isPlain)) return [asTyped(bare)];
   indexMore();
   const terms = words.flatMap((word) => termsIn(word).slice(0, 1));

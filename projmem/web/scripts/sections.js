@@ -26,7 +26,9 @@ const aside = (...parts) =>
 
 /** Of a memory or an anchor. Low doubt asks nothing of the reader, so it has no colour. */
 const freshnessBadge = ({ freshness, doubt }, label = freshness) =>
-  doubt === "low" ? badge("", LOW_DOUBT, `${label}, low doubt`) : badge(freshness, FRESHNESS[freshness], label);
+  doubt === "low"
+    ? badge("", LOW_DOUBT, `${label}, low doubt`)
+    : badge(freshness, FRESHNESS[freshness], label);
 
 const DIFF_LINES = { "+": "added", "-": "removed" };
 const diffBlock = (diff) =>
@@ -80,7 +82,8 @@ function datedFact(triple) {
 }
 
 const inferredMark = (isInferred) =>
-  isInferred && el("span.inferred", { title: "projmem took this from the text. The author did not give it." }, "inferred");
+  isInferred &&
+  el("span.inferred", { title: "projmem took this from the text. The author did not give it." }, "inferred");
 
 function commandSection({ commands = [], guard }) {
   const effect =
@@ -134,18 +137,24 @@ function citedCode(memory) {
       path,
       suffix,
     );
-  const anchored = memory.anchors.map(({ path, symbol, lines, now, renamed_to: name, inferred, ...state }) => [
-    el(
-      "span",
-      null,
-      fileLink(path, symbol ? `::${symbol}` : lines && `:${lines.join("-")}`),
-      inferredMark(inferred),
-      aside((now || name) && `now \`${now ?? path}${name ? `::${name}` : ""}\``, state.doubt === "high" && state.reason),
-    ),
-    freshnessBadge(state),
-  ]);
+  const anchored = memory.anchors.map(
+    ({ path, symbol, lines, now, renamed_to: name, inferred, ...state }) => [
+      el(
+        "span",
+        null,
+        fileLink(path, symbol ? `::${symbol}` : lines && `:${lines.join("-")}`),
+        inferredMark(inferred),
+        aside(
+          (now || name) && `now \`${now ?? path}${name ? `::${name}` : ""}\``,
+          state.doubt === "high" && state.reason,
+        ),
+      ),
+      freshnessBadge(state),
+    ],
+  );
   const named = memory.files.filter((path) => !memory.anchors.some((anchor) => anchor.path === path));
-  const plain = (path) => el("span", null, fileLink(path), inferredMark(memory.inferred.files.includes(path)));
+  const plain = (path) =>
+    el("span", null, fileLink(path), inferredMark(memory.inferred.files.includes(path)));
   return section(
     "Cited code",
     bullets([...anchored, ...named.map(plain)], (line) => line, "ul.boxed.cited"),

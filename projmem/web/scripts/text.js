@@ -57,7 +57,13 @@ function clip(text, width) {
 
 /** A description on one line, with its code blocks as inline code. */
 const summary = ({ record }, width) =>
-  clip(record.description.replace(/\s*^[ \t]*(?:```|~~~)[^`\n]*$\s*([^]*?)\s*^[ \t]*(?:```|~~~)[ \t]*$/gm, " `$1`"), width);
+  clip(
+    record.description.replace(
+      /\s*^[ \t]*(?:```|~~~)[^`\n]*$\s*([^]*?)\s*^[ \t]*(?:```|~~~)[ \t]*$/gm,
+      " `$1`",
+    ),
+    width,
+  );
 
 const MASKS = /(\[(?:address|home|project|repository|user|REDACTED)\])/;
 const withMasks = (text) =>

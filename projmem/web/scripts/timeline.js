@@ -14,7 +14,8 @@ const allEvents = once(() =>
 
 function eventRow(event, words) {
   const { memory, kind, how, author } = event;
-  const successor = how === "superseded" && linksOf(memory).find((link) => link.kind === "superseded_by")?.other;
+  const successor =
+    how === "superseded" && linksOf(memory).find((link) => link.kind === "superseded_by")?.other;
   return el(
     "div.event",
     null,
@@ -82,6 +83,12 @@ function timelinePage() {
       !shownFacts.length && !events.length && el("p.notice", { role: "status" }, "Nothing matches."),
     );
   }
-  const toolbar = el("div.toolbar", null, text, el("label", null, facts.length ? "True on " : "Up to ", day), chips.node);
+  const toolbar = el(
+    "div.toolbar",
+    null,
+    text,
+    el("label", null, facts.length ? "True on " : "Up to ", day),
+    chips.node,
+  );
   return { nodes: [el("h1", null, "Timeline"), toolbar, results], update };
 }
