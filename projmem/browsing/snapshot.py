@@ -62,7 +62,9 @@ def take(workspace: Workspace, progress: Progress, *, include_private: bool) -> 
                 shown["record"]["source"] = _public_source(mask(shown["record"]["source"]))
             key = _key(store.name, shown["record"]["id"])
             memories.setdefault(key, {"key": key, **masked(shown, mask)})
-        for item in tidy(workspace, store.name, apply=False, progress=progress, usage=counts):
+        for item in tidy(
+            workspace, store.name, apply=False, progress=progress, usage=counts, checker=checker
+        ):
             # The tidy queue of every scope also lists old session notes, which are private.
             if item.kind != "session" and (key := _key(store.name, item.id)) in memories:
                 other = item.other_id and _key(store.name, item.other_id)

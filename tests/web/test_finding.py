@@ -171,7 +171,7 @@ def test_every_form_of_a_word_finds_what_the_command_line_finds(project, memory,
         assert sorted(titles(page).all_text_contents()) == found, query
         assert len(found) == 3
     assert sorted(page.locator(".title mark").all_text_contents()) == ["Merge", "Merging", "merge"]
-    for query, count in {'"merge"': 3, '"merge conflict"': 1, "conflic": 3, "the": 1}.items():
+    for query, count in {'"merge"': 3, '"merge conflict"': 1, "conflic": 3, "are": 1}.items():
         page.fill("#query", query)
         expect(titles(page)).to_have_count(count)
 

@@ -74,7 +74,7 @@ def test_the_filter_of_the_queue_is_in_the_address(drifted, visit):
     assert page.url.endswith("#/health?kind=contradiction")
     page.reload()
     expect(page.locator(".decisions .chore > .badge")).to_have_text(["contradiction"])
-    page.locator(".decisions .chore p a").click()
+    page.locator(".decisions .chore p a").first.click()
     expect(page.locator("#memory h1")).to_contain_text("retry the upload")
     page.go_back()
     page.go_back()

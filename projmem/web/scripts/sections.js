@@ -39,17 +39,18 @@ const diffBlock = (diff) =>
   );
 
 /** What a tidy item rests on. The ids of other memories in it are links. */
-function choreEvidence({ key, detail, diff }) {
+function choreEvidence({ key, other, detail, diff }) {
   const { store } = memoryById.get(key);
   function linked(word) {
-    const other = memoryById.get(`${store}:${word}`) ?? memoryById.get(word);
-    return other ? el("a", { href: memoryHref(other) }, word) : withMasks(word);
+    const named = memoryById.get(`${store}:${word}`) ?? memoryById.get(word);
+    const isId = named && (word.includes("-") || named.key === other);
+    return isId ? el("a", { href: memoryHref(named) }, word) : word;
   }
+  const linkedText = (text) =>
+    withMasks(text).map((part) => (typeof part === "string" ? part.split(/([a-z0-9-]+)/).map(linked) : part));
   const text = detail
     .split(/`([^`\n]+)`/)
-    .map((part, index) =>
-      index % 2 ? el("code", null, withMasks(part)) : part.split(/([a-z0-9]+(?:-[a-z0-9]+)+)/).map(linked),
-    );
+    .map((part, index) => (index % 2 ? el("code", null, withMasks(part)) : linkedText(part)));
   return [el("p.muted", null, text), diff && diffBlock(diff)];
 }
 
