@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import get_args
 
@@ -149,11 +150,17 @@ def _is_subscription(item: dict[str, str]) -> bool:
     return item["kind"] == "store" and urls.is_url(item["path"])
 
 
-def _subscription(folder: Path, name: str, given: str, origin: str, consents: Declarations) -> Source:
+@lru_cache(maxsize=1024)
+def _url_and_copy(folder: Path, given: str) -> tuple[str, Path]:
+    """Cached, since a server asks this for every subscription in every search."""
     url = urls.without_credentials(given) if urls.is_safe(given) else UNSAFE_URL
-    key = short_hash(url)
-    allowed = url != UNSAFE_URL and (origin != "team" or key in consents)
-    return Source(name, "store", folder / f"{key}.json", origin, allowed, url=url)
+    return url, folder / f"{short_hash(url)}.json"
+
+
+def _subscription(folder: Path, name: str, given: str, origin: str, consents: Declarations) -> Source:
+    url, copy = _url_and_copy(folder, given)
+    allowed = url != UNSAFE_URL and (origin != "team" or copy.stem in consents)
+    return Source(name, "store", copy, origin, allowed, url=url)
 
 
 def _user_declarations(workspace: Workspace) -> Declarations:
