@@ -84,6 +84,9 @@ class Follower:
         yield Call("Skill", {"skill": SKILL}) if is_claude else agent.shell(f"cat .*/skills/{SKILL}/SKILL.md")
         start, finish = re.findall(r"```sh\n(.*?)\n```", self.request.news, re.DOTALL)
         yield agent.shell(start)
+        for _ in range(10):  # Codex starts its MCP servers in the background
+            if "get_memory" not in self.request.tools:
+                yield agent.shell("sleep 2")
         yield agent.mcp("tidy", apply=True)
         while listed := [
             name for name in ANSWERS if re.search(rf'"id\\?":\s?\\?"{name}\b', self.request.news)
@@ -105,7 +108,7 @@ def checks(agent: Agent, folder: Path) -> Iterator[Check]:
     before = {item["id"] for item in result_of(person, "tidy")}
     yield "the stale lessons are listed", before == {*ANSWERS, "cents"}, str(before)
     follower = Follower(agent)
-    script = Script("Tidy the project memory.", [follower] * 30)
+    script = Script("Tidy the project memory.", [follower] * 40)
     person.talk(agent, script)
     sent = "\n".join(request.news for request in script.requests[1:])
     yield "the skill is offered", SKILL in script.requests[0].text + script.requests[0].tools, ""
