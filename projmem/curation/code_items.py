@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from projmem.anchors.doubt import HIGH
 from projmem.anchors.freshness import OUTDATED, AnchorState, Checker, Freshness
-from projmem.curation.items import APPLY, DECISION, NOTHING, Choice, TidyItem, choice, new_item
+from projmem.curation.items import APPLY, DECISION, NOTHING, Choice, TidyItem, choice, confirming, new_item
 from projmem.curation.repair import Repair
 from projmem.curation.verify import reciting
 from projmem.git.repo import GitError, Repo
@@ -45,9 +45,13 @@ def _has_nothing_left(entry: Entry, freshness: Freshness) -> bool:
     return is_all and not all(each.inferred for each in gone) and not any(each.candidate for each in gone)
 
 
+def _holds(entry: Entry, freshness: Freshness) -> Choice:
+    command = confirming(entry.id, has_gone_code=freshness.state == "missing")
+    return choice("If it still holds", command, entry.store)
+
+
 def _choices(entry: Entry, freshness: Freshness) -> list[Choice]:
-    verb = "tidy" if freshness.state == "missing" else "verify"
-    holds = choice("If it still holds", f"{verb} --confirm {entry.id}", entry.store)
+    holds = _holds(entry, freshness)
     if freshness.doubt != HIGH:
         return [holds]
     forget = choice("If it no longer holds", f"forget {entry.id}", entry.store)
@@ -129,7 +133,7 @@ def outdated_items(
 def imported_items(found: Mapping[Entry, Freshness]) -> Iterator[TidyItem]:
     for entry, freshness in found.items():
         if change := freshness.source_change:
-            holds = choice("If it still holds as it is", f"verify --confirm {entry.id}", entry.store)
+            holds = _holds(entry, freshness)
             follow = choice("To follow the file", f"forget {entry.id}", entry.store)
             # Importing again overwrites the text of other memories too, so it is never the first choice.
             is_removed = change.change == "removed"

@@ -12,7 +12,7 @@ from projmem.curation.duplicates import (
 )
 from projmem.curation.merge import merged
 from projmem.curation.rereading import stored_now
-from projmem.curation.subjects import SubjectPair, are_linked, subject_pairs
+from projmem.curation.subjects import SubjectPair, subject_pairs
 from projmem.index import queries
 from projmem.index.where import SUPERSEDED_UNMARKED, has_facet
 from projmem.model.errors import InvalidInputError
@@ -89,8 +89,6 @@ def consolidate(
     comparison = Comparison(workspace, store, records, progress)
     groups = comparison.groups()
     contradictions, similar = comparison.pairs(threshold)
-    by_id = {record["id"]: record for record in records}
-    contradictions = [pair for pair in contradictions if not are_linked(by_id[pair.id], by_id[pair.other_id])]
     repeats = {each.id for group in groups for each in group.duplicates}
     known = {frozenset((pair.id, pair.other_id)) for pairs in (contradictions, similar) for pair in pairs}
     same_subject = subject_pairs([record for record in records if record["id"] not in repeats], known)
@@ -100,7 +98,7 @@ def consolidate(
         contradictions = [pair for pair in contradictions if wanted & {pair.id, pair.other_id}]
         similar = [pair for pair in similar if wanted & {pair.id, pair.other_id}]
     if apply:
-        groups = _apply(store, groups, by_id, progress)
+        groups = _apply(store, groups, {record["id"]: record for record in records}, progress)
     return Consolidation(groups, contradictions, apply, similar, same_subject)
 
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from projmem.curation.neighbors import Neighbors
 from projmem.curation.sameness import Lesson
+from projmem.curation.subjects import are_linked
 from projmem.index import queries
-from projmem.model.record import DEFAULT_IMPORTANCE, Record, body_texts, created_at, links
+from projmem.model.record import DEFAULT_IMPORTANCE, Record, body_texts, created_at
 from projmem.model.results import Progress
 from projmem.search.filters import Filters, where_for
 from projmem.search.similar import disagreement, term_overlap
@@ -68,11 +69,6 @@ def _keeper_first(record: Record) -> tuple[int, int, str, str]:
 
 def _closest_first(pair: Contradiction | SimilarPair) -> tuple[float, str, str]:
     return -pair.similarity, pair.id, pair.other_id
-
-
-def _are_linked(one: Record, other: Record) -> bool:
-    """A link shows that someone has seen both memories and wants both."""
-    return ("related", other["id"]) in links(one) or ("related", one["id"]) in links(other)
 
 
 def comparable_records(store: IndexedStore) -> list[Record]:
@@ -152,12 +148,14 @@ class Comparison:
         contradictions, similar = [], []
         for one, other in self._close_pairs(threshold):
             records = self._records[one], self._records[other]
+            if are_linked(*records):
+                continue
             old, new = sorted(records, key=self._age_order)
             texts = new["id"], new["description"], old["id"], old["description"]
             similarity = self._neighbors.similarity(one, other)
             if reason := disagreement(*records):
                 contradictions.append(Contradiction(*texts, reason, similarity))
-            elif self._is_close(one, other, threshold) and not _are_linked(old, new):
+            elif self._is_close(one, other, threshold):
                 fields = self._lessons[one].differences(self._lessons[other])
                 similar += [SimilarPair(*texts, fields, similarity)] if fields else []
         return sorted(contradictions, key=_closest_first), sorted(similar, key=_closest_first)

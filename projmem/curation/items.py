@@ -51,6 +51,11 @@ def choice(when: str, command: str, scope: str) -> Choice:
     return Choice(when, f"projmem {command}" + ("" if scope == "project" else f" --scope {scope}"))
 
 
+def confirming(memory_id: str, *, has_gone_code: bool) -> str:
+    """`verify` refuses to confirm a memory that cites code that is gone."""
+    return f"{'tidy' if has_gone_code else 'verify'} --confirm {memory_id}"
+
+
 def new_item(
     memory_id: str, description: str, kind: str, detail: str, choices: list[Choice], **more: Any
 ) -> TidyItem:

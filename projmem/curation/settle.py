@@ -11,7 +11,7 @@ from projmem.index.where import LACKS_SUCCESSOR, with_ids
 from projmem.model.errors import InvalidInputError, require_choice
 from projmem.model.inferred import authored, inferred_items, is_inferred, with_inferred
 from projmem.model.payload import Payload, normalize
-from projmem.model.record import SUBJECT, Record, canonical
+from projmem.model.record import SUBJECT, Record, canonical, cited_paths
 from projmem.model.results import no_progress
 from projmem.workspace.workspace import MemoryFile, Workspace
 from projmem.writing import remove
@@ -58,12 +58,9 @@ def _citing_what_exists(workspace: Workspace, file: MemoryFile) -> tuple[Record,
 
 
 def _require_guard_kept(before: Record, after: Record) -> None:
-    if before.get("guard") and (before.get(SUBJECT), before.get("anchors")) != (
-        after.get(SUBJECT),
-        after.get("anchors"),
-    ):
+    if before.get("guard") and not cited_paths(after):
         raise InvalidInputError(
-            f"{before['id']} guards code that is gone, and confirming it would drop that guard.",
+            f"{before['id']} guards only code that is gone, and confirming it would drop that guard.",
             f"Give it the files to guard now, or archive it with `projmem forget {before['id']}`.",
             code="ANCHOR_MISSING",
         )

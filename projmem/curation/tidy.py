@@ -110,7 +110,8 @@ def tidy(
     entries = _chosen(store.entries(where_for(Filters())), ids)
     listed = {item.id for item in items if item.needs == DECISION}
     days = workspace.settings.get("tidy", "confirm_after_days", None)
-    items += use_items([entry for entry in entries if entry.id not in listed], usage, days)
+    with_gone_code = {item.id for item in code if item.kind == "missing"}
+    items += use_items([entry for entry in entries if entry.id not in listed], usage, days, with_gone_code)
     leaving = {item.id for item in items if item.command.startswith("projmem forget ")}
     items += pair_items(alike, scope, leaving)
     items = _with_authors(workspace, items) if scope == "project" else items

@@ -1,10 +1,10 @@
 """The tidy items about memories that do not help. Age alone is a reason only if the settings say so."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Protocol
 
-from projmem.curation.items import TidyItem, choice, new_item
+from projmem.curation.items import TidyItem, choice, confirming, new_item
 from projmem.model import dates
 from projmem.model.record import Record, changed_at
 from projmem.workspace.entry import Entry
@@ -47,13 +47,16 @@ def _complaint(record: Record, use: Use | None, days: float | None) -> tuple[str
     return None
 
 
-def use_items(entries: Sequence[Entry], usage: Mapping[str, Use], days: float | None) -> Iterator[TidyItem]:
+def use_items(
+    entries: Sequence[Entry], usage: Mapping[str, Use], days: float | None, with_gone_code: Collection[str]
+) -> Iterator[TidyItem]:
     for entry in entries:
         record = entry.memory.to_dict()
         if "triple" not in record and (found := _complaint(record, usage.get(entry.id), days)):
             kind, cause, detail = found
+            confirm = confirming(entry.id, has_gone_code=entry.id in with_gone_code)
             choices = [
-                choice("If it is right as it is", f"verify --confirm {entry.id}", entry.store),
+                choice("If it is right as it is", confirm, entry.store),
                 choice("If it is wrong or of no use", f"forget {entry.id}", entry.store),
             ]
             yield new_item(entry.id, entry.description, kind, detail, choices, cause=cause)

@@ -292,3 +292,39 @@ def test_confirming_never_drops_a_guard(project, memory, auth):
     with pytest.raises(InvalidInputError, match="guard"):
         memory.settle("guarded", "confirm")
     assert memory.get("guarded").scope["files"] == ["src/auth.py"]
+
+
+def test_every_command_runs_when_an_unconfirmed_memory_has_lost_a_file(project, memory, many_files):
+    project.put("jobs", "Jobs may repeat", scope={"files": many_files}, created_at="2020-01-01T00:00:00Z")
+    project.write(".project-memory/config.yaml", "tidy:\n  confirm_after_days: 180\n")
+    project.git("rm", "-q", many_files[0])
+    for item in memory.tidy():
+        run_command(project, item)
+    assert (memory.tidy(), ids(memory.list())) == ([], ["jobs"])
+
+
+def test_an_imported_memory_is_listed_when_its_source_changes(project, memory):
+    project.write("AGENTS.md", "# Deploys\n\nDeploy from a signed tag, on weekdays only.\n")
+    project.json("import", "AGENTS.md")
+    project.write("AGENTS.md", "# Deploys\n\nDeploy from the main branch, on any day.\n")
+    (item,) = memory.tidy()
+    assert item.kind == "imported"
+    project.json(*shlex.split(item.choices[1].command)[1:])
+    assert (memory.tidy(), "main branch" in memory.list()[0].description) == ([], True)
+
+
+def test_a_contradiction_leaves_the_list_when_both_hold(memory):
+    memory.remember("The pool size is 20", id="old", created_at="yesterday")
+    memory.remember("The pool size is 200", id="new")
+    assert [item.kind for item in memory.tidy()] == ["contradiction"]
+    memory.settle("new", "both_hold", other="old")
+    assert (memory.tidy(), len(memory.list())) == ([], 2)
+
+
+def test_running_every_command_never_retires_both_of_a_pair(project, memory, auth):
+    memory.remember("The pool size is 20", id="old", created_at="yesterday")
+    memory.remember("The pool size is 200", id="new", anchors="src/auth.py::logout")
+    auth("def logout(session)", "def leave(user)")
+    for item in memory.tidy():
+        run_command(project, item)
+    assert ids(memory.list()) == ["old"]
