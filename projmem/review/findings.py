@@ -7,12 +7,12 @@ from projmem.git import changes
 from projmem.git.objects import Blob
 from projmem.history.snapshot import Snapshot
 from projmem.index.index_file import INDEX_FILE, difference
-from projmem.model.record import Record
+from projmem.model.record import Record, links
 from projmem.model.results import Problem
 from projmem.model.secrets import find_secrets, redact, unallowed_secrets
 from projmem.model.text import counted, one_line
 from projmem.review.same_subject import same_subject
-from projmem.search.similar import ALIKE, similar_to
+from projmem.search.similar import ALIKE, similar_to, term_overlap
 from projmem.store.store import file_name, id_of, is_memory_name
 from projmem.validation.files import memory_problems
 from projmem.validation.links import link_problems
@@ -20,6 +20,7 @@ from projmem.validation.snapshots import checked_labels, commits_index, index_of
 from projmem.workspace.collection import Collection
 from projmem.workspace.workspace import Workspace
 
+_REPEATED_TERMS = 0.6
 _MOST_COMPARED = 300
 
 
@@ -79,12 +80,19 @@ def overlaps(workspace: Workspace, merged: Collection, records: Sequence[Record]
             f"Only {_MOST_COMPARED} of {counted(len(records), 'changed memory')} were compared with the "
             "rest. `projmem consolidate` compares them all."
         )
-    seen = set()
+    about_one_thing = same_subject(merged, records)
+    # A link shows that someone has judged the pair.
+    seen = {frozenset((record["id"], other)) for record in records for _, other in links(record)}
     for record in records[:_MOST_COMPARED]:
         name = file_name(record["id"])
         for other in similar_to(workspace, record, embed=True, collections=[merged]):
             pair = frozenset((record["id"], other.id))
-            if pair in seen or not (other.contradiction or other.similarity >= ALIKE):
+            # A model finds any two rules about one thing alike, so only shared words make those a repeat.
+            is_repeat = other.similarity >= ALIKE and (
+                pair not in about_one_thing
+                or term_overlap(record["description"], other.description) >= _REPEATED_TERMS
+            )
+            if pair in seen or not (other.contradiction or is_repeat):
                 continue
             seen.add(pair)
             quoted = f'{other.id}: "{one_line(redact(other.description), 200)}"'
@@ -94,4 +102,4 @@ def overlaps(workspace: Workspace, merged: Collection, records: Sequence[Record]
                 yield Problem("warning", "POSSIBLE_CONTRADICTION", message, hint, name)
             else:
                 yield Problem("warning", "LIKELY_DUPLICATE", f"It says much the same as {quoted}", hint, name)
-    yield from same_subject(merged, records, seen)
+    yield from (problem for pair, problem in about_one_thing.items() if pair not in seen)

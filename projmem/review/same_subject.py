@@ -1,6 +1,6 @@
 """Pointing out a branch's memories that are about the same thing as another."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Sequence
 
 from projmem.curation.subjects import subject_pairs
 from projmem.model.record import Record
@@ -9,16 +9,15 @@ from projmem.model.secrets import redact
 from projmem.model.text import one_line
 from projmem.search.filters import Filters, where_for
 from projmem.store.store import file_name
-from projmem.workspace.collection import Collection as Memories
+from projmem.workspace.collection import Collection
 
 
-def same_subject(
-    merged: Memories, stated: Sequence[Record], reported: Collection[frozenset[str]]
-) -> Iterator[Problem]:
-    """Each stated memory once, with the closest other. `reported` holds the pairs that have a finding."""
+def same_subject(merged: Collection, stated: Sequence[Record]) -> dict[frozenset[str], Problem]:
+    """By the ids of the pair: each stated memory once, with the closest other."""
+    problems = {}
     waiting = {record["id"] for record in stated}
     records = [entry.memory.to_dict() for entry in merged.entries(where_for(Filters()))] if waiting else []
-    for pair in subject_pairs([record for record in records if "triple" not in record], reported):
+    for pair in subject_pairs([record for record in records if "triple" not in record]):
         sides = (pair.id, pair.other_id, pair.other_description), (pair.other_id, pair.id, pair.description)
         if found := next((side for side in sides if side[0] in waiting), None):
             ours, other, text = found
@@ -29,4 +28,6 @@ def same_subject(
                 f"If both hold: projmem update {ours} --related {other}"
             )
             message = f'It is about {subject}, as is {other}: "{text}"'
-            yield Problem("warning", "SAME_SUBJECT", message, hint, file_name(ours))
+            problem = Problem("warning", "SAME_SUBJECT", message, hint, file_name(ours))
+            problems[frozenset((ours, other))] = problem
+    return problems
