@@ -1,11 +1,13 @@
 """The tidy items about memories that repeat, contradict or overlap each other."""
 
+import shlex
 from collections.abc import Collection, Iterator
 
 from projmem.curation.consolidate import Consolidation
 from projmem.curation.duplicates import Contradiction, Group, SimilarPair
 from projmem.curation.items import APPLY, Choice, TidyItem, choice, new_item
 from projmem.curation.subjects import SubjectPair
+from projmem.model.jsontext import compact
 from projmem.model.text import clip
 
 _Pair = Contradiction | SimilarPair | SubjectPair
@@ -21,10 +23,13 @@ def duplicate_item(group: Group, scope: str, *, settled: bool) -> TidyItem:
 
 
 def _choices(pair: _Pair, scope: str) -> list[Choice]:
+    link = f"link {pair.id} {pair.other_id}"
+    if scope != "project":  # `link` cannot be given a scope
+        link = f"update {pair.id} {shlex.quote(compact({'related': [pair.other_id]}))}"
     return [
         choice("If this one replaces the other", f"update {pair.id} --supersedes {pair.other_id}", scope),
         choice("If the other replaces this one", f"update {pair.other_id} --supersedes {pair.id}", scope),
-        choice("If both hold", f"update {pair.id} --related {pair.other_id}", scope),
+        choice("If both hold", link, scope),
     ]
 
 

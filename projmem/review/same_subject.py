@@ -25,7 +25,7 @@ def same_subject(merged: Collection, stated: Sequence[Record]) -> dict[frozenset
             subject, text = (one_line(redact(each), 200) for each in (pair.subject, text))
             hint = (
                 f"If it replaces that one: projmem update {ours} --supersedes {other}. "
-                f"If both hold: projmem update {ours} --related {other}"
+                f"If both hold: projmem link {ours} {other}"
             )
             message = f'It is about {subject}, as is {other}: "{text}"'
             problem = Problem("warning", "SAME_SUBJECT", message, hint, file_name(ours))

@@ -328,3 +328,13 @@ def test_running_every_command_never_retires_both_of_a_pair(project, memory, aut
     for item in memory.tidy():
         run_command(project, item)
     assert ids(memory.list()) == ["old"]
+
+
+@pytest.mark.parametrize("scope", ["project", "local"])
+@pytest.mark.parametrize(("position", "left"), [(0, ["new"]), (1, ["old"]), (2, ["new", "old"])])
+def test_each_choice_for_a_pair_runs_as_printed_and_settles_it(project, memory, scope, position, left):
+    memory.remember("The pool size is 20", id="old", created_at="yesterday", scope=scope)
+    memory.remember("The pool size is 200", id="new", scope=scope)
+    (item,) = memory.tidy(scope=scope)
+    run_command(project, item.choices[position])
+    assert (memory.tidy(scope=scope), sorted(ids(memory.list()))) == ([], left)

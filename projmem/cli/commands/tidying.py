@@ -48,7 +48,7 @@ def _consolidation_lines(found: "Consolidation") -> Iterator[str]:
     if alike := len(found.similar) + len(found.same_subject):
         yield f"{counted(alike, 'similar pair')} to look at."
         yield "  If one replaces the other: projmem update ID --supersedes OTHER"
-        yield "  If both hold: projmem update ID --related OTHER"
+        yield "  If both hold: projmem link ID OTHER"
     duplicates = counted(sum(len(group.duplicates) for group in found.groups), "duplicate")
     merging = f"{duplicates} into {counted(len(found.groups), 'memory')}"
     if not found.groups:
