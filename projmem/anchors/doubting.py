@@ -1,46 +1,175 @@
 """Giving outdated citations their doubt, and on request the commit and the diff behind it."""
 
+import json
+import posixpath
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from functools import cached_property
+from itertools import zip_longest
+from typing import Any
 
-from projmem.anchors.anchor import Anchor, source_text
-from projmem.anchors.doubt import HIGH, Judgement, judge
-from projmem.anchors.excerpt import excerpt_of
-from projmem.anchors.files import WorkFiles
-from projmem.anchors.history import Departure, History
+from projmem.anchors.anchor import Anchor, digest, source_text
+from projmem.anchors.doubt import HIGH, LOW, RULES, Judgement, are_few, judge, judge_without_old
+from projmem.anchors.files import WorkFiles, anchor_key
+from projmem.anchors.past import Code, Original, Past, origin_of
 from projmem.anchors.renamed import Renames
-from projmem.model.record import Record, body_texts
+from projmem.anchors.state import AnchorState
+from projmem.anchors.terms import text_of, words_of
+from projmem.git.file_versions import words_in_use
+from projmem.git.worktree import is_shallow
+from projmem.model.paths import tidy_path
+from projmem.model.record import Record, cited_paths
 
-if TYPE_CHECKING:
-    from projmem.anchors.freshness import AnchorState
+# Versions of a file in which an anchor's code is looked for, and anchors that a search looks for afresh.
+_QUICK_VERSIONS, _THOROUGH_VERSIONS = 6, 60
+_QUICK_SEARCHES = 30
+
+
+def _paths(state: AnchorState) -> list[str]:
+    return list(dict.fromkeys((state.moved_to or state.path, state.path)))
+
+
+def _original_key(anchor: Anchor) -> str:
+    return f"original1:{anchor_key(anchor)}:{anchor['path']}"
 
 
 class Doubts:
-    def __init__(self, files: WorkFiles, renames: Renames, history: History) -> None:
-        self._files, self._renames, self._history = files, renames, history
+    """Serves one operation. Answers are cached by content, so a search seldom runs git or parses a file."""
 
-    def _departure(self, anchor: Anchor, state: "AnchorState") -> Departure | None:
-        now = state.moved_to or state.path
-        paths = dict.fromkeys((now, state.path, *self._renames.earlier_names([now])))
-        return next(filter(None, (self._history.departure(anchor, path) for path in paths)), None)
+    def __init__(self, files: WorkFiles, renames: Renames, *, thorough: bool) -> None:
+        self._files, self._memo = files, files.workspace.memo
+        self._past = Past(files, renames)
+        self._versions = _THOROUGH_VERSIONS if thorough else _QUICK_VERSIONS
+        self._searches_left = float("inf") if thorough else _QUICK_SEARCHES
 
-    def _judgement(self, record: Record, anchor: Anchor | None, state: "AnchorState") -> Judgement:
-        name = state.symbol or state.path
-        if not (anchor and state.lines):
+    @cached_property
+    def _history(self) -> str:
+        """Changes when git may have code that it lacked."""
+        return f"{self._files.head}:{bool(self._files.repo and is_shallow(self._files.repo))}"
+
+    def _remembered(self, about: Sequence[object], compute: Callable[[], Any]) -> Any:
+        return self._memo.remember(f"doubt{RULES}:{digest(json.dumps(about), 32)}", compute)
+
+    def _now(self, state: AnchorState) -> Code:
+        return Code(source_text(self._files.read(state.moved_to or state.path) or b""), state.lines)
+
+    def keep_original(self, anchor: Anchor, text: str) -> None:
+        """For code that was seen in the work tree, and that git may never get."""
+        self._memo.put(f"seen:{_original_key(anchor)}", text)
+
+    def _original(self, record: Record, anchor: Anchor, state: AnchorState) -> Original | None:
+        key = _original_key(anchor)
+        if found := self._memo.get(key):
+            return Original(*found)
+        failed = f"{key}:{self._history}"
+        if (self._memo.get(failed) or 0) < self._versions and self._searches_left > 0:
+            self._searches_left -= 1
+            if original := self._past.original(anchor, _paths(state), origin_of(record), self._versions):
+                self._memo.put(key, original)
+                return original
+            self._memo.put(failed, self._versions)
+        seen = self._memo.get(f"seen:{key}")
+        return Original("", seen) if seen else None
+
+    def _in_use(self, record: Record, path: str, words: list[str]) -> set[str]:
+        """In files of the same kind, since notes and change logs keep names that the code has lost."""
+        files, suffix = self._files, posixpath.splitext(path)[1]
+        cited = (
+            source_text(files.read(tidy_path(each)) or b"") for each in [path, *cited_paths(record)[:30]]
+        )
+        found = words_of("\n".join([*cited, *cited_paths(record)]))
+        rest = [word for word in words if word not in found]
+        if files.repo and suffix[1:].isalnum():
+            found |= words_in_use(files.repo, rest, suffix, files.store_folder)
+        return found
+
+    def judgement(self, record: Record, anchor: Anchor, state: AnchorState, code: str) -> Judgement:
+        """For a version of the cited code that is not the anchor's. It is empty if the code is gone."""
+        lesson, path, name = text_of(record), state.moved_to or state.path, state.symbol or state.path
+        if not code:
             return Judgement(HIGH, f"`{name}` is gone", [])
-        lines = source_text(self._files.read(state.moved_to or state.path) or b"").split("\n")
-        before = self._departure(anchor, state)
-        lesson = "\n".join([record["description"], *body_texts(record)])
-        new = "\n".join(lines[state.lines[0] - 1 : state.lines[1]])
-        return judge(lesson, name, "\n".join(before.lines) if before else None, new)
+        if old := self._original(record, anchor, state):
+            found = self._remembered(
+                [lesson, path, name, old.text, code], lambda: judge(lesson, path, name, old.text, code)
+            )
+        else:
+            found = self._remembered(
+                [lesson, path, name, code, self._files.head],
+                lambda: judge_without_old(lesson, path, name, code, lambda w: self._in_use(record, path, w)),
+            )
+        return Judgement(*found)
 
-    def judged(self, record: Record, anchor: Anchor | None, state: "AnchorState") -> "AnchorState":
-        found = self._judgement(record, anchor, state)
-        return replace(state, doubt=found.doubt, reason=found.reason)
+    def _new_name(self, record: Record, anchor: Anchor, state: AnchorState) -> list[Any]:
+        """The name, the fingerprint and the lines of a symbol that was renamed. Empty if it was not."""
+        path, text = state.moved_to or state.path, self._now(state).file
 
-    def explained(self, record: Record, anchor: Anchor, state: "AnchorState") -> "AnchorState":
-        if not (before := self._departure(anchor, state)):
+        def alike() -> list[Any]:
+            from projmem.anchors.new_names import lookalike
+
+            found = lookalike(anchor, path, text)
+            return [*found[:2], found[2].lines] if found else []
+
+        if not (text and (found := self._remembered([anchor_key(anchor), path, text], alike))):
+            return []
+        original, code = self._original(record, anchor, state), Code(text, found[2])
+
+        def is_new_name() -> bool:
+            from projmem.anchors.new_names import is_renamed
+
+            return is_renamed(self._past, anchor, _paths(state), origin_of(record), original, found[0], code)
+
+        about = [anchor_key(anchor), path, found, original, self._files.head]
+        return list(found) if self._remembered(about, is_new_name) else []
+
+    def judged(self, record: Record, states: list[AnchorState]) -> tuple[list[AnchorState], dict[str, str]]:
+        """The states with their doubt, and the new fingerprint of each symbol that was only renamed."""
+        anchors, judged, fingerprints = record.get("anchors", ()), [], {}
+        gone = sum(each.state == "missing" for each in states[len(anchors) :])
+        listed = len(cited_paths(record))
+        for anchor, state in zip_longest(anchors, states):
+            if state.state not in ("changed", "missing"):
+                judged.append(state)
+            elif anchor is None and are_few(gone, listed):
+                reason = f"`{state.path}` is gone, but {listed - gone} of its {listed} files remain"
+                judged.append(replace(state, doubt=LOW, reason=reason))
+            elif state.state == "missing" and state.symbol and (new := self._new_name(record, anchor, state)):
+                name, fingerprints[state.cited], lines = new
+                moved = replace(state, state="moved", moved_to=_paths(state)[0], candidate=None)
+                judged.append(replace(moved, renamed_to=name, lines=tuple(lines)))
+            else:
+                code = self._now(state).text or " " if state.state == "changed" else ""
+                found = self.judgement(record, anchor, state, code)
+                judged.append(replace(state, doubt=found.doubt, reason=found.reason))
+        return judged, fingerprints
+
+    def _commit(self, record: Record, anchor: Anchor, state: AnchorState, old: Original) -> str | None:
+        """The commit that first gave the present reason for high doubt, else the first to change the code."""
+        lesson, path, name = text_of(record), state.moved_to or state.path, state.symbol or state.path
+
+        def has_happened(blob: str) -> bool:
+            code = self._past.code(anchor, blob)
+            if state.state == "missing" or not code.lines:
+                return not code.lines
+            if code.is_same or state.doubt == LOW:
+                return not code.is_same
+            return judge(lesson, path, name, old.text, code.text).reason == state.reason
+
+        def search() -> str | None:
+            found = self._past.first_revision(_paths(state), old.blob, origin_of(record), has_happened)
+            return found.commit if found else None
+
+        about = [anchor_key(anchor), path, state.reason, state.doubt == HIGH and lesson, self._history]
+        return str(commit) if old.blob and (commit := self._remembered(about, search)) else None
+
+    def explained(self, record: Record, anchor: Anchor | None, state: AnchorState) -> AnchorState:
+        from projmem.anchors.excerpt import clipped, diff_lines, excerpt_of
+
+        if anchor is None:
+            last = self._past.revisions([state.path])[:1]
+            return replace(state, commit=last[0].commit if last and not last[0].after else None)
+        if not (old := self._original(record, anchor, state)):
             return state
-        diff = before.diff(self._files.read(state.moved_to or state.path), state.lines)
-        excerpt = excerpt_of(diff.split("\n"), self._judgement(record, anchor, state).terms)
-        return replace(state, commit=before.edit.commit, diff=diff, excerpt=excerpt)
+        code = self._now(state).text
+        diff, words = diff_lines(old.text, code), self.judgement(record, anchor, state, code).words
+        commit = self._commit(record, anchor, state, old)
+        return replace(state, commit=commit, diff=clipped(diff), excerpt=excerpt_of(diff, words))

@@ -6,10 +6,11 @@ from functools import cached_property
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-from projmem.anchors.anchor import Anchor, Lines, cite
+from projmem.anchors.anchor import Anchor
 from projmem.anchors.files import WorkFiles
 from projmem.anchors.ignored import IgnoredFiles
 from projmem.anchors.imported_text import ImportedFiles, SourceChange
+from projmem.anchors.state import AnchorState as AnchorState
 from projmem.model.inferred import mark_of
 from projmem.model.paths import is_glob, tidy_path
 from projmem.store.gate import is_linked
@@ -28,50 +29,17 @@ OUTDATED = ("changed", "missing")
 CHECKED_STORES = ("project", "local", "session")
 
 
-@dataclass(frozen=True, kw_only=True)
-class AnchorState:
-    """One anchor, or one plain path of `scope.files` that is gone.
-
-    `lines` is where the code is now: in `moved_to` if that is set, else in `path`.
-    Changed or missing code has a `doubt`, `high` or `low`, and a `reason` for it.
-    Only `verify` fills `commit`, `diff`, `excerpt` (the lines of the diff that bear on the memory)
-    and `candidate`, its guess at what missing code has become.
-    """
-
-    path: str
-    state: str
-    symbol: str | None = None
-    lines: Lines | None = None
-    moved_to: str | None = None
-    commit: str | None = None
-    diff: str | None = None
-    candidate: str | None = None
-    inferred: bool = False
-    doubt: str | None = None
-    reason: str | None = None
-    excerpt: str | None = None
-
-    @property
-    def cited(self) -> str:
-        return cite(self.path, self.symbol)
-
-    def __str__(self) -> str:
-        cited = self.cited
-        if self.state == "moved":
-            return f"{cited} moved to {self.moved_to}"
-        if self.candidate:
-            return f"{cited} is gone, and may now be {self.candidate}"
-        verb = {"changed": "changed", "missing": "is gone", "fresh": "is unchanged"}.get(self.state)
-        return f"{cited} {verb or 'cannot be checked'}" + (f", now in {self.moved_to}" * bool(self.moved_to))
-
-
 @dataclass(frozen=True)
 class Freshness:
-    """`anchors` follows the order of the record's anchors; paths of `scope.files` come after them."""
+    """`anchors` follows the order of the record's anchors; paths of `scope.files` come after them.
+
+    `new_fingerprints` has one for each renamed symbol, by its old citation.
+    """
 
     state: str = "unanchored"
     anchors: list[AnchorState] = field(default_factory=list)
     source_change: SourceChange | None = None
+    new_fingerprints: dict[str, str] = field(default_factory=dict)
 
     @property
     def cause(self) -> AnchorState | None:
@@ -117,19 +85,19 @@ class Checker:
         return Moves(self.files, self.renames, thorough=self._thorough)
 
     @cached_property
-    def _doubts(self) -> "Doubts":
+    def doubts(self) -> "Doubts":
         from projmem.anchors.doubting import Doubts
 
-        return Doubts(self.files, self.renames, self.moves.history)
+        return Doubts(self.files, self.renames, thorough=self._thorough)
 
     def explained(self, entry: Entry, freshness: Freshness) -> Freshness:
-        """With the commit and the diff of each outdated anchor. This reads history."""
+        """With the commit and the diff behind each outdated citation. This reads history."""
         record = entry.memory.to_dict()
         states = [
-            self._doubts.explained(record, anchor, state) if state.state in OUTDATED else state
-            for anchor, state in zip(entry.memory.anchors, freshness.anchors, strict=False)
+            self.doubts.explained(record, anchor, state) if state.state in OUTDATED else state
+            for anchor, state in zip_longest(entry.memory.anchors, freshness.anchors)
         ]
-        return replace(freshness, anchors=states + freshness.anchors[len(states) :])
+        return replace(freshness, anchors=states)
 
     def check(self, entries: Iterable[Entry]) -> list[Freshness]:
         """In a monorepo, each memory is checked from the root of its own store."""
@@ -158,11 +126,11 @@ class Checker:
             if not is_glob(path) and not self.files.exists(path):
                 state = self._path_state(path, None, followed.get(path))
                 states.append(replace(state, inferred=path in marks.get("files", ())))
-        states = [
-            self._doubts.judged(entry.memory.to_dict(), anchor, state) if state.state in OUTDATED else state
-            for anchor, state in zip_longest(entry.memory.anchors, states)
-        ]
-        return Freshness(max((each.state for each in states), key=STATES.index, default=STATES[0]), states)
+        fingerprints: dict[str, str] = {}
+        if any(each.state in OUTDATED for each in states):
+            states, fingerprints = self.doubts.judged(entry.memory.to_dict(), states)
+        worst = max((each.state for each in states), key=STATES.index, default=STATES[0])
+        return Freshness(worst, states, new_fingerprints=fingerprints)
 
     def _path_state(self, path: str, symbol: str | None, fallback: str | None = None) -> AnchorState:
         if path not in self._new_names:

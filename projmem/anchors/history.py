@@ -2,37 +2,22 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from difflib import unified_diff
 from functools import lru_cache
 from typing import NamedTuple
 
-from projmem.anchors.anchor import Anchor, Lines, source_text
+from projmem.anchors.anchor import Anchor, source_text
 from projmem.anchors.files import WorkFiles
 from projmem.anchors.locate import locate
 from projmem.git.objects import read_blobs
 from projmem.git.renames import Edit, edits_of
 from projmem.git.repo import GitError
 
-_MOST_DIFF_LINES = 80
-
 
 class Departure(NamedTuple):
-    """The edit, and the file and the cited lines as they were just before it."""
+    """The edit, and the file as it was just before it."""
 
     edit: Edit
     text: str
-    lines: list[str]
-
-    def diff(self, data: bytes | None, lines: Lines | None) -> str:
-        """A unified diff, without headers, to these lines of the file as it is now."""
-        now = _cut(data, lines) if data and lines else []
-        shown = list(unified_diff(self.lines, now, lineterm=""))[3:]
-        more = len(shown) - _MOST_DIFF_LINES
-        return "\n".join([*shown[:_MOST_DIFF_LINES], *([f"({more} more lines)"] if more > 0 else [])])
-
-
-def _cut(data: bytes, lines: Lines) -> list[str]:
-    return source_text(data).split("\n")[lines[0] - 1 : lines[1]]
 
 
 class History:
@@ -64,7 +49,7 @@ class History:
             for edit in self._edits(git_path):
                 data = self._blob(edit.before.get(git_path))
                 if data is not None and (found := locate(anchor, path, data, alone=True)) and found.same:
-                    return Departure(edit, source_text(data), _cut(data, found.lines))
+                    return Departure(edit, source_text(data))
         return None
 
     def arrivals(self, anchor: Anchor, edit: Edit, most: int) -> Iterator[str]:

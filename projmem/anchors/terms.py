@@ -1,28 +1,66 @@
-"""The names, flags and values that a lesson mentions, and where code uses them."""
+"""The words of a lesson that code can have too. Nothing here looks at the code."""
 
 import re
+from functools import lru_cache
+from typing import NamedTuple
 
-_MOST_TERMS = 300
+from projmem.model.record import Record, body_texts
+
+_MOST_CHARACTERS = 20_000
 _URL = re.compile(r"\b[a-z][a-z+]{1,10}://\S+")
-_TOKEN = re.compile(r"(?<![\w-])--?[A-Za-z][\w-]*|[A-Za-z_]\w*|(?<![\w.])\d[\d_]*(?:\.\d+)?")
+_TOKEN = re.compile(r"(?<![\w-])--?[A-Za-z][\w-]*|[^\W\d]\w*|(?<![\w.])\d[\d_]*(?:\.\d+)?")
+# The numbers of a list, and the digits of an issue's or a commit's id.
+_NO_VALUE = re.compile(r"(?<!\w)\(\d\)|(?<=[a-z]-)\d[0-9a-f]{2,}\b")
 _COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z0-9]|[A-Z]{2}[a-z]{2}|^_[A-Za-z]")
-_QUOTED = re.compile(r"`([^`\n]{1,80})`|(?<!\w)'([^'\n]{1,80})'(?!\w)|\"([^\"\n]{1,80})\"")
+_QUOTED = re.compile(r"`[^`\n]{1,80}`|(?<!\w)'[^'\n]{1,80}'(?!\w)|\"[^\"\n]{1,80}\"")
+_DENIED = re.compile(r"(?i)(?:\b(?:no|not|never|without|avoid)|n't)((?: +[^\s,;:]*[^\s,;:.]){1,3})")
+_DEFECT = re.compile(r"\b(?:(?i:bug|workaround|root cause|filed|symptom)|Fix(?=:))\b")
+# Words that English and most programming languages have everywhere.
+_COMMON = frozenset(
+    """an and as async at await be by catch const def else export false for from func function if import in is
+    it let new no none not null number of on or return self string that the then this to true try type
+    undefined void when with""".split()
+)
 
 
 def tokens_of(text: str) -> list[str]:
-    return _TOKEN.findall(text)
+    """Names, flags and numbers. `5_000` and `5000` are one number."""
+    return [word.replace("_", "") if word[0].isdigit() else word for word in _TOKEN.findall(text)]
 
 
-def terms_of(lesson: str) -> list[str]:
-    """In the order of the text. An ordinary word counts only in quotes or as a call."""
-    text = _URL.sub(" ", lesson)
-    quoted = {token for found in _QUOTED.finditer(text) for token in tokens_of(found[0])}
-    terms = [
-        word
-        for found in _TOKEN.finditer(text)
-        if (word := found[0]) in quoted
-        or word[0] in "-0123456789"
-        or _COMPOUND.search(word)
-        or text.startswith("(", found.end())
-    ]
-    return list(dict.fromkeys(terms))[:_MOST_TERMS]
+def words_of(text: str) -> set[str]:
+    return {word for word in tokens_of(text) if word.lower() not in _COMMON and (word[1:] or word.isdigit())}
+
+
+def is_name(word: str) -> bool:
+    """Such as `takeAll`, `take_all` or `--all`, which cannot be an ordinary word."""
+    return word.startswith("--") or _COMPOUND.search(word) is not None
+
+
+class Lesson(NamedTuple):
+    """`words` are in the order of the text, and `terms` are those of them that are written as code.
+
+    `denied` are the words just after a negation. `reports_defect` means that a change may be the fix.
+    """
+
+    words: list[str]
+    terms: set[str]
+    denied: set[str]
+    reports_defect: bool
+
+
+def text_of(record: Record) -> str:
+    return "\n".join([record["description"], *body_texts(record)])[:_MOST_CHARACTERS]
+
+
+@lru_cache(maxsize=64)
+def lesson_in(text: str) -> Lesson:
+    text = _NO_VALUE.sub(" ", _URL.sub(" ", text))
+    words = words_of(text)
+    marked = words_of(" ".join([*_QUOTED.findall(text), *re.findall(r"\b\w+(?=\()", text)]))
+    return Lesson(
+        words=[word for word in dict.fromkeys(tokens_of(text)) if word in words],
+        terms={word for word in words if word in marked or is_name(word) or not word[0].isalpha()},
+        denied=words_of(" ".join(_DENIED.findall(text))),
+        reports_defect=_DEFECT.search(text) is not None,
+    )

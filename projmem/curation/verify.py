@@ -84,12 +84,17 @@ def check_all(checker: Checker, entries: Sequence[Entry], progress: Progress) ->
 
 
 def with_moves(record: Record, freshness: Freshness) -> Record:
-    """The record, citing each moved thing where it is now. Fingerprints stay, so a change stays flagged."""
+    """The record, citing each moved thing where it is now. Changed code stays flagged."""
     anchors = []
     for anchor, state in zip(record.get("anchors", ()), freshness.anchors, strict=False):
         if state.moved_to and state.state != "missing":
             lines = {"lines": list(state.lines)} if "lines" in anchor and state.lines else {}
             anchor = anchor | {"path": state.moved_to} | lines
+        if state.renamed_to:
+            anchor = anchor | {
+                "symbol": state.renamed_to,
+                "fingerprint": freshness.new_fingerprints[state.cited],
+            }
         anchors.append(anchor)
     moved = record | {"anchors": anchors} if anchors else record
     if new_names := {each.path: each.moved_to for each in freshness.anchors[len(anchors) :] if each.moved_to}:
@@ -116,7 +121,10 @@ def reciting(entry: Entry, freshness: Freshness) -> str | None:
     if not missing or not all(each.candidate for each in missing):
         return None
     citations = [
-        now.candidate or cite(now.moved_to or now.path, now.symbol, now.lines if "lines" in anchor else None)
+        now.candidate
+        or cite(
+            now.moved_to or now.path, now.renamed_to or now.symbol, now.lines if "lines" in anchor else None
+        )
         for anchor, now in zip(entry.memory.anchors, freshness.anchors, strict=False)
     ]
     return f"update {entry.id} --replace " + " ".join(

@@ -11,6 +11,7 @@ from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
 
 _PENALTIES = {"changed": 0.7, "missing": 0.6}
+_LOW_DOUBT = 0.95
 _Checked = dict[Candidate, tuple[Entry, Freshness]]
 
 
@@ -29,8 +30,9 @@ def _best_checked(workspace: Workspace, ranked: Sequence[Candidate], limit: int)
             entries.items(), checker.check(entries.values()), strict=True
         ):
             checked[candidate] = entry, freshness
-            if freshness.state in _PENALTIES:
-                candidate.nudges["freshness"] = _PENALTIES[freshness.state]
+            if freshness.cause:
+                is_high = freshness.doubt == "high"
+                candidate.nudges["freshness"] = _PENALTIES[freshness.cause.state] if is_high else _LOW_DOUBT
         vanished = set(new) - entries.keys()
         order = sorted((c for c in order if c not in vanished), key=lambda c: -round(c.score, 6))
     return {candidate: checked[candidate] for candidate in order[: limit or None]}
