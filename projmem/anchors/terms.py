@@ -16,10 +16,11 @@ _QUOTED = re.compile(r"`[^`\n]{1,80}`|(?<!\w)'[^'\n]{1,80}'(?!\w)|\"[^\"\n]{1,80
 _DENIED = re.compile(r"(?i)(?:\b(?:no|not|never|without|avoid)|n't)((?: +[^\s,;:]*[^\s,;:.]){1,3})")
 _DEFECT = re.compile(r"\b(?:(?i:bug|workaround|root cause|filed|symptom)|Fix(?=:))\b")
 # Words that English and most programming languages have everywhere.
-_COMMON = frozenset(
-    """an and as async at await be by catch const def else export false for from func function if import in is
-    it let new no none not null number of on or return self string that the then this to true try type
-    undefined void when with""".split()
+_COMMON = re.compile(
+    "an|and|as|async|at|await|be|by|catch|const|def|else|export|false|for|from|func|function|if|import|in"
+    "|is|it|let|new|no|none|not|null|number|of|on|or|return|self|string|that|the|then|this|to|true|try|type"
+    "|undefined|void|when|with|[a-z]",
+    re.IGNORECASE,
 )
 
 
@@ -29,7 +30,7 @@ def tokens_of(text: str) -> list[str]:
 
 
 def words_of(text: str) -> set[str]:
-    return {word for word in tokens_of(text) if word.lower() not in _COMMON and (word[1:] or word.isdigit())}
+    return {word for word in tokens_of(text) if not _COMMON.fullmatch(word)}
 
 
 def is_name(word: str) -> bool:

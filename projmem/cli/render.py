@@ -5,6 +5,7 @@ from typing import Any
 
 from click import style
 
+from projmem.anchors.anchor import cite
 from projmem.anchors.wording import value_text
 from projmem.model.inferred import KINDS, authored, inferred_items
 from projmem.model.memory import Memory
@@ -17,6 +18,10 @@ from projmem.workspace.entry import Entry
 
 def memory_id(text: str) -> str:
     return style(one_line(text), fg="cyan")
+
+
+def mark(word: str) -> str:
+    return style(f"[{word.replace('_', ' ')}]", fg={"fresh": "green", "missing": "red"}.get(word, "yellow"))
 
 
 def dim(text: str) -> str:
@@ -36,12 +41,14 @@ def entry_lines(entry: Entry, *flags: str, details: Sequence[str] = ()) -> Itera
 
 
 def checked_lines(entry: CheckedEntry, details: Sequence[str]) -> Iterator[str]:
-    doubt = f"code {entry.freshness}" if entry.freshness in ("moved", "changed", "missing") else ""
-    moves = [f"now in {anchor.moved_to}" for anchor in entry.anchors if anchor.moved_to]
-    source = "source changed" if entry.source_change else ""
-    yield from entry_lines(
-        entry, doubt, source, details=["fresh" if entry.freshness == "fresh" else "", *moves, *details]
-    )
+    is_low = entry.doubt == "low"
+    is_flagged = entry.freshness in ("moved", "changed", "missing") and not is_low
+    note = "code changed, low doubt" if is_low else "fresh" if entry.freshness == "fresh" else ""
+    moves = [f"now in {cite(each.moved_to, each.renamed_to)}" for each in entry.anchors if each.moved_to]
+    flags = f"code {entry.freshness}" if is_flagged else "", "source changed" if entry.source_change else ""
+    yield from entry_lines(entry, *flags, details=[note, *moves, *details])
+    if entry.doubt == "high":
+        yield f"  {dim(f'In doubt: {entry.doubt_reason}')}"
     if entry.source_change:
         yield f"  {dim(one_line(str(entry.source_change)))}"
 

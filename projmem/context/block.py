@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from projmem.anchors.freshness import OUTDATED, Freshness, check
+from projmem.anchors.freshness import Freshness, check
 from projmem.clients import Action
 from projmem.context.wording import cost, describe, safe_line
 from projmem.model.fence import CLOSING, OPENING, fenced
@@ -48,7 +48,7 @@ class Response(Context):
 class Section:
     """Entries under one title, best first. `unloaded` has the ids of further matches, for the footer's count.
 
-    An outdated memory moves a few places down, unless it comes from a search, which has lowered its score.
+    A memory in high doubt moves a few places down, unless it comes from a search, which lowered its score.
     """
 
     layer: str
@@ -110,7 +110,7 @@ class Block:
             batch = entries[start : start + _BATCH]
             states = check(self._workspace, batch)
             places = [
-                place + _PLACES_LOST * (found.state in OUTDATED and not isinstance(batch[place], Hit))
+                place + _PLACES_LOST * (found.doubt == "high" and not isinstance(batch[place], Hit))
                 for place, found in enumerate(states)
             ]
             yield from ((batch[at], states[at]) for at in sorted(range(len(batch)), key=places.__getitem__))

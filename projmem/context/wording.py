@@ -52,6 +52,12 @@ def _leading_items(name: str, items: list[str], room: float) -> list[str]:
     return [_line(name, items[:count])] if count else []
 
 
+def _freshness_note(freshness: Freshness) -> str:
+    if freshness.doubt == "low":
+        return "code changed, low doubt"
+    return _FRESHNESS.get(freshness.state, freshness.state)
+
+
 def describe(entry: Entry, freshness: Freshness, allowance: float) -> str:
     """The description, and as much of the body as fits in `allowance` tokens."""
     record = entry.memory.to_dict()
@@ -61,11 +67,17 @@ def describe(entry: Entry, freshness: Freshness, allowance: float) -> str:
         entry.status if entry.status != "active" else "",
         (changed_at(record) or "")[:10],
         f"true until {last_day}" if (last_day := entry.memory.triple.get("valid_to")) else "",
-        _FRESHNESS.get(freshness.state, freshness.state) if entry.store != "history" else "",
+        _freshness_note(freshness) if entry.store != "history" else "",
     ]
     lines = [safe_line(f"- [{entry.id}] ({', '.join(filter(None, notes))}) {entry.description}")]
     if freshness.source_change:
         lines.append(f"  {safe_line(str(freshness.source_change))}")
+    if freshness.doubt == "high":
+        lines.append(_line("In doubt", [f"{freshness.reason}. Check it against the code."]))
+    if renamed := [
+        f"{each.symbol} is now {each.renamed_to}" for each in freshness.anchors if each.renamed_to
+    ]:
+        lines.append(_line("Renamed", renamed))
     details = {_line(*field): field for field in _details(record)}
     if sum(map(cost, [*lines, *details])) <= allowance:
         return "\n".join([*lines, *details])

@@ -11,6 +11,8 @@ from projmem.index.state_file import is_on_disk, transaction
 
 # shown: ids that the agent has. shown_for_*: those that it was given for that kind of event.
 # deferred: ids that wait for an event that can carry text. blocked: ids whose guard has stopped a call.
+# before_edit: a file as it was before an edit whose effect on memories is not checked yet.
+# doubted: ids that the agent was told its edit put in doubt.
 # start_pending: the context for a conversation's start has yet to be given.
 Kind = Literal[
     "shown",
@@ -21,6 +23,8 @@ Kind = Literal[
     "blocked",
     "read",
     "edited",
+    "before_edit",
+    "doubted",
     "start_pending",
 ]
 _SCHEMA = """CREATE TABLE IF NOT EXISTS notes(
@@ -54,6 +58,10 @@ class ConversationNotes:
             query = "DELETE FROM notes WHERE conversation = ? AND agent = ? AND kind = ?"
             self._db.execute(query, (*self._key, kind))
         return values
+
+    def remove(self, kind: Kind, values: Iterable[str]) -> None:
+        query = "DELETE FROM notes WHERE conversation = ? AND agent = ? AND kind = ? AND value = ?"
+        self._db.executemany(query, [(*self._key, kind, value) for value in values])
 
     def delete_conversations(self, *, quiet_since: float) -> None:
         query = "SELECT conversation FROM notes GROUP BY 1 HAVING max(at) < ?"

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 
-from projmem.anchors.freshness import OUTDATED
 from projmem.api.project_memory import ProjectMemory
 from projmem.mcp.tool import Warned
 from projmem.model.errors import ProjmemError
@@ -18,7 +17,11 @@ def with_freshness(project: ProjectMemory, memory: Memory) -> Warned:
         for verdict in project.verify(memory.id) if cited_paths(record) or "imported_from" in record else ():
             if verdict.source_change:
                 warnings.append(str(verdict.source_change))
-            if verdict.freshness in OUTDATED:
+            if verdict.doubt == "high":
                 causes = "; ".join(str(each) for each in verdict.anchors if each.state != "fresh")
-                warnings.append(f"Its freshness is {verdict.freshness}: {causes}. {_ADVICE}")
+                doubt = f"Doubt is high: {verdict.reason}."
+                warnings.append(f"Its freshness is {verdict.freshness}: {causes}. {doubt} {_ADVICE}")
+            elif verdict.doubt:
+                warnings.append(f"Its freshness is {verdict.freshness}, with low doubt: {verdict.reason}.")
+            warnings += [f"{each}." for each in verdict.anchors if each.renamed_to]
     return Warned(record, warnings)

@@ -2,32 +2,37 @@
 
 import posixpath
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import islice
 
-from projmem.anchors.anchor import Anchor, Lines, cite
+from projmem.anchors.anchor import Anchor, Lines, cite, source_text
+from projmem.anchors.doubt import HIGH, LOW, are_few, judge
 from projmem.anchors.locate import Located, is_distinctive, locate
+from projmem.anchors.past import Code
+from projmem.anchors.terms import text_of
 from projmem.git.changes import FileChange, Hunk, hunks
 from projmem.git.objects import read_blobs
 from projmem.git.repo import Repo
 from projmem.model.inferred import authored, inferred_items, is_inferred
 from projmem.model.path_set import PathSet
 from projmem.model.paths import tidy_path
-from projmem.model.record import Record, subject_files
+from projmem.model.record import Record, cited_paths, subject_files
 from projmem.model.secrets import redact
 
 _MOST_FILES_A_PATTERN = 5
 # Files that a memory's earlier patterns have reported are skipped, up to this many.
 _MOST_SKIPPED = 200
 _MOST_DESTINATIONS = 200
+_LARGEST_COMPARED = 512 * 1024
 
 
 @dataclass(frozen=True)
 class Affected:
     """`change` is `changed`, `missing` or `moved`. `lines` are the changed lines of the cited code.
 
-    `file` counts from the repository's top, and is where the code is on the branch.
+    `file` counts from the repository's top, and is where the code is on the branch. Changed and missing code
+    has a `doubt`, which is `high` if the branch touches what the memory says, and a `reason` for it.
     """
 
     id: str
@@ -38,6 +43,8 @@ class Affected:
     lines: Lines | None = None
     anchored: bool = False
     inferred: bool = False
+    doubt: str | None = None
+    reason: str | None = None
 
 
 def _overlap(spans: Iterable[Lines], lines: Lines) -> Lines | None:
@@ -95,6 +102,42 @@ class CodeChanges:
                     return other.path, found.lines
         return None
 
+    def _text(self, blob: str | None) -> str:
+        self._fetch([blob])
+        return source_text(self._data.get(blob or "", b""))
+
+    def _renamed(self, anchor: Anchor, change: FileChange) -> Lines | None:
+        """The lines of a symbol that the branch gave a new name."""
+        from projmem.anchors.new_names import lookalike
+
+        found = lookalike(anchor, change.path, self._text(change.blob)) if "symbol" in anchor else None
+        if not found or self._locate(anchor | {"symbol": found[0]}, change.old_path, change.old_blob):
+            return None
+        return found[2].lines
+
+    def _code(self, anchor: Anchor | None, path: str, blob: str | None) -> str:
+        if anchor is None:
+            return self._text(blob)[:_LARGEST_COMPARED]
+        found = self._locate(anchor, path, blob)
+        return Code(self._text(blob), found.lines if found else None).text
+
+    def _doubted(self, record: Record, found: Affected, anchor: Anchor | None, path: str) -> Affected:
+        """Only the branch's own change is judged. `path` is the file as the memory would cite it."""
+        change, name = self._by_path[path], (anchor or {}).get("symbol", path)
+        if found.change == "changed":
+            old = self._code(anchor, change.old_path, change.old_blob)
+            doubt, reason, _ = judge(
+                text_of(record), path, name, old, self._code(anchor, change.path, change.blob)
+            )
+            return replace(found, doubt=doubt, reason=redact(reason))
+        if found.change == "moved":
+            return found
+        listed = set(map(tidy_path, cited_paths(record)))
+        gone = sum(each in self._by_path and self._by_path[each].status == "D" for each in listed)
+        is_named = path in listed or path.rpartition("/")[2] in text_of(record)
+        is_minor = anchor is None and (not is_named or (path in listed and are_few(gone, len(listed))))
+        return replace(found, doubt=LOW if is_minor else HIGH, reason=f"`{name}` is gone")
+
     def _fate(self, anchor: Anchor, change: FileChange) -> tuple[str, str, Lines | None] | None:
         """What the branch did to the cited code, and where. None if it only edited around it."""
         after = self._locate(anchor, change.path, change.blob)
@@ -110,6 +153,8 @@ class CodeChanges:
             return "moved", *moved
         if after:
             return "changed", change.path, _overlap((edit.new for edit in edits), after.lines) or after.lines
+        if renamed := self._renamed(anchor, change):
+            return "moved", change.path, renamed
         gaps = [edit.new for edit in edits if _overlap([edit.old], before.lines)]
         return "missing", change.path, gaps[0] if gaps else None
 
@@ -124,11 +169,13 @@ class CodeChanges:
             if change and (fate := self._fate(anchor, change)):
                 cited = cite(anchor["path"], anchor.get("symbol"), anchor.get("lines"))
                 inferred = is_inferred(record, "anchors", anchor)
-                yield Affected(memory_id, description, cited, *fate, anchored=True, inferred=inferred)
+                found = Affected(memory_id, description, cited, *fate, anchored=True, inferred=inferred)
+                yield self._doubted(record, found, anchor, tidy_path(anchor["path"]))
         anchored = {tidy_path(anchor["path"]) for anchor in record.get("anchors", ())}
         for path in () if is_rechecked else inferred_items(record, "files"):
             if path not in anchored and (change := self._by_path.get(path)) and change.status == "D":
-                yield Affected(memory_id, description, path, "missing", change.path, inferred=True)
+                found = Affected(memory_id, description, path, "missing", change.path, inferred=True)
+                yield self._doubted(record, found, None, path)
         own = authored(record)
         reported = {tidy_path(anchor["path"]) for anchor in own.get("anchors", ())}
         for pattern in () if is_rechecked else subject_files(own):
@@ -137,4 +184,5 @@ class CodeChanges:
                 change = self._by_path[path]
                 is_same = change.status == "R" and change.blob == change.old_blob
                 kind = "missing" if change.status == "D" else "moved" if is_same else "changed"
-                yield Affected(memory_id, description, pattern, kind, change.path)
+                found = Affected(memory_id, description, pattern, kind, change.path)
+                yield self._doubted(record, found, None, path)

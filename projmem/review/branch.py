@@ -23,6 +23,7 @@ from projmem.store.store import id_of, is_archived, is_memory_name
 from projmem.workspace.workspace import Workspace
 
 _ORDER = ("added", "edited", "superseded", "restored", "archived", "deleted")
+_DOUBTS = ("high", None, "low")
 _STATEMENT = ("description", *BODY_FIELDS)
 _RECHECK = (*_STATEMENT, "status", "evidence.last_validated")
 
@@ -143,5 +144,5 @@ def review(workspace: Workspace, base: str | None, head: str) -> Review:
         memories=memories,
         labels=_label_changes(sides.ancestor, sides.head),
         problems=problems,
-        affected=sorted(affected, key=lambda each: not each.anchored),
+        affected=sorted(affected, key=lambda each: (_DOUBTS.index(each.doubt), not each.anchored)),
     )

@@ -14,7 +14,7 @@ from projmem.model.text import clip, printable
 from projmem.review.branch import Review
 from projmem.review.markdown import as_markdown
 from projmem.review.overview import overview
-from projmem.review.wording import inert, more_problems, remedy, what_happened
+from projmem.review.wording import inert, more_problems, remedy, what_happened, worth_reading
 from projmem.store.locations import short_hash
 
 _COMMENT_BYTES = 60_000
@@ -36,9 +36,9 @@ def _command(level: str, message: str, **properties: object) -> str:
 
 def annotations(review: Review, *, everything: bool = False) -> Iterator[str]:
     """GitHub shows ten of each level, so file-level notices do not crowd out warnings."""
-    for each in review.affected:
+    for each in worth_reading(review, everything=everything):
         first, last = each.lines or (None, None)
-        level = "warning" if each.anchored and each.change != "moved" else "notice"
+        level = "warning" if each.anchored and each.doubt == "high" else "notice"
         message = f'"{clip(each.description, 500)}" {what_happened(each)} {remedy(each)}'
         title = f"Memory {each.id} may no longer hold"
         yield _command(level, message, file=each.file, line=first, endLine=last, title=title)
@@ -124,7 +124,12 @@ def keep_comment(review: Review, warn: Warn, *, everything: bool = False) -> Non
         pull_request = _PullRequest()
         if comment := pull_request.own_comment(marker):
             pull_request.edit(comment, body)
-        elif review.memories or review.labels or review.problems or review.affected:
+        elif (
+            review.memories
+            or review.labels
+            or review.problems
+            or worth_reading(review, everything=everything)
+        ):
             pull_request.post(body)
     except (ProjmemError, AttributeError, KeyError, TypeError) as error:
         cause = error if isinstance(error, ProjmemError) else "GitHub's answer had an unknown shape."

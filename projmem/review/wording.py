@@ -74,7 +74,9 @@ def what_happened(affected: "Affected") -> str:
         place += f":{first}" if first == last else f":{first}-{last}"
     verb = {"changed": "changed", "missing": "removed", "moved": "moved"}[affected.change]
     where = "" if place == affected.cites else f" to {place}" if verb == "moved" else f" ({place})"
-    return f"It cites {affected.cites}, which the branch {verb}{where}."
+    is_explained = affected.change == "changed" and affected.reason
+    why = f" {str(affected.doubt).capitalize()} doubt: {affected.reason}." if is_explained else ""
+    return f"It cites {affected.cites}, which the branch {verb}{where}." + why.replace("`", "'")
 
 
 def remedy(affected: "Affected") -> str:
@@ -83,26 +85,38 @@ def remedy(affected: "Affected") -> str:
     return f"Update it, or if it still holds: projmem verify --confirm {affected.id}"
 
 
+def worth_reading(review: "Review", *, everything: bool = False) -> list["Affected"]:
+    return [each for each in review.affected if everything or each.doubt != "low"]
+
+
+def _in_low_doubt(review: "Review") -> set[str]:
+    return {each.id for each in review.affected} - {each.id for each in worth_reading(review)}
+
+
 def summary(review: "Review") -> str:
     actions = Counter(each.action for each in review.memories)
     severities = Counter(each.severity for each in review.problems)
     changed = ", ".join(f"{number:,} {action}" for action, number in actions.items())
     parts = [f"Memories: {changed}." if changed else "No memory changes."]
-    if doubted := len({each.id for each in review.affected}):
+    if doubted := len({each.id for each in worth_reading(review)}):
         parts.append(f"{counted(doubted, 'memory')} may no longer hold.")
+    if low := _in_low_doubt(review):
+        parts.append(f"{counted(len(low), 'memory')} with changed code but low doubt.")
     found = ", ".join(counted(number, severity) for severity, number in severities.items())
     return " ".join([*parts, f"{found}." if found else "No problems."])
 
 
 def closing(review: "Review", *, everything: bool) -> list[str]:
     """How to see the rest, if anything was summed up."""
-    is_short = overview(review, everything=everything).is_summed_up
+    is_short = overview(review, everything=everything).is_summed_up or (
+        _in_low_doubt(review) and not everything
+    )
     return ["To see every memory and warning: projmem review --all"] if is_short else []
 
 
-def _affected_items(review: "Review") -> Iterator[Item]:
+def _affected_items(affected: Iterable["Affected"]) -> Iterator[Item]:
     by_memory: dict[str, list[Affected]] = {}
-    for each in review.affected:
+    for each in affected:
         by_memory.setdefault(each.id, []).append(each)
     for found in by_memory.values():
         details = [*map(what_happened, found), *dict.fromkeys(map(remedy, found))]
@@ -170,9 +184,11 @@ def sections(review: "Review", *, everything: bool = False) -> dict[str, list[It
         labels.append(
             Item("added", counted(len(shown.new_labels), "label"), clip(", ".join(shown.new_labels), 200), [])
         )
+    affected, low = worth_reading(review, everything=everything), _in_low_doubt(review)
     found = {
         "Problems": problems,
-        "May no longer hold": list(_affected_items(review)),
+        "May no longer hold": list(_affected_items(each for each in affected if each.id not in low)),
+        "Low doubt": list(_affected_items(each for each in affected if each.id in low)),
         "Memories": [*map(_bulk_item, shown.bulks), *memories],
         "Labels": labels,
     }

@@ -1,6 +1,5 @@
 """Keeping memories true: ground, verify, consolidate and tidy."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -10,7 +9,8 @@ from click import style
 from projmem.anchors.freshness import outdates_authors_citation
 from projmem.cli.app import App, examples, with_app
 from projmem.cli.options import scope_option
-from projmem.cli.render import dim, inferred_lines, memory_id
+from projmem.cli.render import dim, inferred_lines, mark, memory_id
+from projmem.cli.verdicts import verify_lines
 from projmem.model.options import Scope
 from projmem.model.text import counted, one_line, printable
 
@@ -19,47 +19,9 @@ if TYPE_CHECKING:
     from projmem.curation.duplicates import Contradiction, SimilarPair
     from projmem.curation.ground import Grounding
     from projmem.curation.tidy import TidyItem
-    from projmem.curation.verify import Verdict
 
-_COLORS = {"fresh": "green", "missing": "red", "+": "green", "-": "red"}
 _MOST_PAIRS = 50
 _SCOPE_HELP = "The scope to work on; project by default."
-
-
-def _mark(word: str) -> str:
-    return style(f"[{word.replace('_', ' ')}]", fg=_COLORS.get(word, "yellow"))
-
-
-def _verdict_lines(verdict: "Verdict") -> Iterator[str]:
-    yield " ".join([memory_id(verdict.id), *map(_mark, [verdict.freshness, *verdict.actions])])
-    yield f"  {one_line(verdict.description, 200)}"
-    if verdict.source_change:
-        yield f"  {one_line(str(verdict.source_change))}"
-    for anchor in verdict.anchors:
-        if anchor.state != "fresh" or verdict.actions:
-            lines = "lines {}-{}".format(*anchor.lines) if anchor.lines else ""
-            commit = anchor.commit and f"commit {anchor.commit[:10]}"
-            notes = ", ".join(filter(None, (lines, commit, "inferred" if anchor.inferred else "")))
-            yield f"  {one_line(str(anchor))}  {dim(notes)}".rstrip()
-        for line in anchor.diff.split("\n") if anchor.diff else ():
-            yield "    " + style(printable(line[:200]), fg=_COLORS.get(line[:1]))
-
-
-def _verify_lines(verdicts: Sequence["Verdict"]) -> Iterator[str]:
-    for verdict in verdicts:
-        if verdict.actions or verdict.source_change or verdict.freshness not in ("fresh", "unanchored"):
-            yield from _verdict_lines(verdict)
-    counts = Counter(verdict.freshness for verdict in verdicts)
-    states = ", ".join(f"{count:,} {state}" for state, count in counts.most_common())
-    yield f"{counted(len(verdicts), 'memory')}{': ' if states else ''}{states}."
-    if edited := sum(bool(verdict.source_change) for verdict in verdicts):
-        yield f"{counted(edited, 'imported memory')} with a source that has changed."
-    if counts["moved"]:
-        yield "To cite moved code where it is now: projmem verify --fix"
-    if counts["changed"]:
-        yield "If a changed one still holds: projmem verify --confirm ID"
-    if counts["missing"]:
-        yield "For the command that settles each missing one: projmem tidy"
 
 
 @click.command(epilog=examples("verify", "verify --fix --strict", "verify --confirm 3f9a1c2e"))
@@ -68,6 +30,7 @@ def _verify_lines(verdicts: Sequence["Verdict"]) -> Iterator[str]:
 @click.option("--confirm", "confirmed", multiple=True, metavar="ID", help="Record that a memory still holds.")
 @click.option("--mark-stale", is_flag=True, help="Set changed and missing memories to stale.")
 @click.option("--strict", is_flag=True, help="Exit 1 if code that an author cited is changed or missing.")
+@click.option("--all", "everything", is_flag=True, help="List all with changed code, low doubt too.")
 @scope_option(_SCOPE_HELP)
 @with_app
 def verify(
@@ -77,11 +40,13 @@ def verify(
     confirmed: tuple[str, ...],
     mark_stale: bool,
     strict: bool,
+    everything: bool,
     scope: Scope | None,
 ) -> None:
     """Compare memories with the code that they cite, and show what changed.
 
-    With no ID it covers the whole store. --confirm alone reports on the confirmed memories only.
+    With no ID it covers the whole store, and lists the first memories in high doubt: those where the change
+    touches what they say. With IDs it shows whole diffs. --confirm alone reports on those memories only.
     """
     verdicts = {each.id: each for each in (app.memory.confirm(one, scope=scope) for one in confirmed)}
     if ids or fix or mark_stale or strict or not confirmed:
@@ -90,13 +55,14 @@ def verify(
         verdicts = {each.id: each for each in found} | verdicts
     result = list(verdicts.values())
     is_outdated = any(outdates_authors_citation(verdict.anchors) for verdict in result)
-    app.finish(result, _verify_lines(result), failed=strict and is_outdated)
+    lines = verify_lines(result, everything=everything, in_full=bool(ids), strict=strict)
+    app.finish(result, lines, failed=strict and is_outdated)
 
 
 def _ground_lines(found: Sequence["Grounding"], *, apply: bool) -> Iterator[str]:
     for each in found:
-        mark = _mark(each.freshness) if each.freshness not in ("fresh", "unanchored") else ""
-        yield f"{memory_id(each.id)} {mark}".rstrip()
+        state = mark(each.freshness) if each.freshness not in ("fresh", "unanchored") else ""
+        yield f"{memory_id(each.id)} {state}".rstrip()
         yield f"  {one_line(each.description, 200)}"
         yield from inferred_lines(each.files, [anchor.cited for anchor in each.anchors], each.triggers)
         if each.gone:
@@ -183,7 +149,7 @@ def consolidate(app: App, ids: tuple[str, ...], apply: bool, threshold: float | 
 def _tidy_lines(items: Sequence["TidyItem"]) -> Iterator[str]:
     waiting = [item for item in items if not item.settled and item.kind != "session"]
     for item in waiting:
-        yield f"{memory_id(item.id)} {_mark(item.kind)}  {dim(item.author) if item.author else ''}".rstrip()
+        yield f"{memory_id(item.id)} {mark(item.kind)}  {dim(item.author) if item.author else ''}".rstrip()
         yield f"  {one_line(item.description, 200)}"
         yield f"  {one_line(item.detail, 400)}"
         yield f"  {style(printable(item.command), bold=True)}"

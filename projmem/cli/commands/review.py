@@ -41,7 +41,7 @@ def _text(found: "Review", everything: bool) -> Iterator[str]:
 )
 @click.option("--comment", is_flag=True, help="In GitHub Actions, keep a pull request comment up to date.")
 @click.option("--strict", is_flag=True, help="Exit 1 on warnings and affected memories too.")
-@click.option("--all", "everything", is_flag=True, help="List all of a bulk import, instead of a summary.")
+@click.option("--all", "everything", is_flag=True, help="List all of a bulk import, and low doubt too.")
 @with_app
 def review(
     app: App, base: str | None, head: str, shape: str, comment: bool, strict: bool, everything: bool
@@ -53,6 +53,8 @@ def review(
     if comment and shape != "github":
         raise click.UsageError("--comment needs --format github.")
     found = app.memory.review(base, head=head)
+    # What fails a strict run has to be named.
+    everything |= strict and any(each.doubt == "low" and not each.inferred for each in found.affected)
     lines: Iterable[str]
     if shape == "github":
         from projmem.review import github

@@ -1,0 +1,70 @@
+"""Score `doubt` on real lessons over real history.
+
+python benchmarks/doubt.py NAME REPOSITORY [--list]
+
+NAME is `overstory` or `mulch`, and REPOSITORY is a clone of github.com/jayminwest/NAME. Its lessons are
+imported, which ties each to the code of its date, and are verified at the commit in doubt_labels.json. That
+file says which `changed` memories became wrong and which still hold. The labels are model-labelled, from the
+lesson and the diff. Wrong means that something the lesson says of the present code is no longer so.
+The same store is then scored in a clone with no history. `--list` prints the mistakes.
+"""
+
+import argparse
+import json
+import shutil
+import tempfile
+from pathlib import Path
+
+from grounding import git, timed
+
+from projmem import ProjectMemory
+
+LABELS = Path(__file__).with_name("doubt_labels.json")
+
+
+def score(title: str, root: Path, labels: dict[str, list[str]], *, listing: bool) -> None:
+    seconds = [timed(root, "verify")[0] for _ in range(2)]
+    verdicts = {each.id: each for each in ProjectMemory(root).verify()}
+    print(f"{title}: verify takes {seconds[0]:.1f} CPU seconds at first, then {seconds[1]:.1f}")
+    for label in ("wrong", "holds"):
+        found = [verdicts[key] for key in labels[label]]
+        high = [each for each in found if each.doubt == "high"]
+        fresh = sum(each.doubt is None for each in found)
+        print(
+            f"  {label}: {len(high)} of {len(found)} in high doubt ({len(high) / len(found):.0%}), {fresh} in none"
+        )
+        for each in found if listing else ():
+            if (each.doubt == "high") != (label == "wrong"):
+                print(f"    {each.id}: {each.reason}")
+    labelled = {*labels["wrong"], *labels["holds"]}
+    print(
+        f"  changed with no label: {sum(v.freshness == 'changed' for k, v in verdicts.items() if k not in labelled)}"
+    )
+
+
+def main() -> None:
+    known = json.loads(LABELS.read_text())
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("name", choices=list(known))
+    parser.add_argument("repository", type=Path)
+    parser.add_argument("--list", action="store_true")
+    arguments = parser.parse_args()
+    labels = known[arguments.name]
+    with tempfile.TemporaryDirectory() as folder:
+        full, shallow = Path(folder, "full"), Path(folder, "shallow")
+        git(Path(folder), "clone", "-q", str(arguments.repository.resolve()), str(full))
+        git(full, "checkout", "-q", "-B", "measured", labels["commit"])
+        if git(full, "rev-parse", "HEAD").strip() != labels["commit"]:
+            parser.error(f"{arguments.repository} does not have commit {labels['commit']}.")
+        timed(full, "init")
+        timed(full, "import", ".")
+        git(Path(folder), "clone", "-q", "--depth=1", full.as_uri(), str(shallow))
+        shutil.copytree(full / ".project-memory", shallow / ".project-memory")
+        score("With history", full, labels, listing=arguments.list)
+        score("With none", shallow, labels, listing=arguments.list)
+
+
+if __name__ == "__main__":
+    main()
