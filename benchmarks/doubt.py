@@ -10,36 +10,40 @@ The same store is then scored in a clone with no history. `--list` prints the mi
 """
 
 import argparse
+import hashlib
 import json
 import shutil
 import tempfile
 from pathlib import Path
 
-from grounding import git, timed
+from grounding import git, text_of, timed
 
-from projmem import ProjectMemory
+from projmem import Memory, ProjectMemory
 
 LABELS = Path(__file__).with_name("doubt_labels.json")
 
 
+def key_of(memory: Memory) -> str:
+    """A memory's own id differs from one import to the next."""
+    return hashlib.sha256(text_of(memory).encode()).hexdigest()[:12]
+
+
 def score(title: str, root: Path, labels: dict[str, list[str]], *, listing: bool) -> None:
     seconds = [timed(root, "verify")[0] for _ in range(2)]
-    verdicts = {each.id: each for each in ProjectMemory(root).verify()}
+    memory = ProjectMemory(root)
+    verdicts = {key_of(memory.get(each.id)): each for each in memory.verify()}
     print(f"{title}: verify takes {seconds[0]:.1f} CPU seconds at first, then {seconds[1]:.1f}")
     for label in ("wrong", "holds"):
         found = [verdicts[key] for key in labels[label]]
         high = [each for each in found if each.doubt == "high"]
         fresh = sum(each.doubt is None for each in found)
-        print(
-            f"  {label}: {len(high)} of {len(found)} in high doubt ({len(high) / len(found):.0%}), {fresh} in none"
-        )
+        share = f"{len(high)} of {len(found)} ({len(high) / len(found):.0%})"
+        print(f"  {label}: {share} in high doubt, {fresh} in none")
         for each in found if listing else ():
             if (each.doubt == "high") != (label == "wrong"):
                 print(f"    {each.id}: {each.reason}")
-    labelled = {*labels["wrong"], *labels["holds"]}
-    print(
-        f"  changed with no label: {sum(v.freshness == 'changed' for k, v in verdicts.items() if k not in labelled)}"
-    )
+    changed = {key for key, each in verdicts.items() if each.freshness == "changed"}
+    print(f"  changed with no label: {len(changed - {*labels['wrong'], *labels['holds']})}")
 
 
 def main() -> None:

@@ -147,6 +147,8 @@ class Doubts:
         lesson, path, name = text_of(record), state.moved_to or state.path, state.symbol or state.path
 
         def has_happened(blob: str) -> bool:
+            if state.symbol and f"\n{old.text}\n" in source_text(self._past.read(blob) or b""):
+                return False  # spares parsing the file
             code = self._past.code(anchor, blob)
             if state.state == "missing" or not code.lines:
                 return not code.lines

@@ -33,7 +33,9 @@ def _verdict_lines(verdict: "Verdict", *, in_full: bool) -> Iterator[str]:
     doubt = [f"{verdict.doubt} doubt"] if verdict.doubt else []
     yield " ".join([memory_id(verdict.id), *map(mark, [verdict.freshness, *doubt, *verdict.actions])])
     yield f"  {one_line(verdict.description, 2000 if in_full else _WIDTH)}"
-    for note in filter(None, (verdict.source_change, verdict.reason)):
+    # For code that is simply gone, the citation's own line says so.
+    reason = None if str(verdict.reason).endswith("is gone") else verdict.reason
+    for note in filter(None, (verdict.source_change, reason)):
         yield f"  {style(one_line(str(note)), bold=True)}"
     cited = [each for each in verdict.anchors if each.state != "fresh" or verdict.actions]
     if in_full:
@@ -49,7 +51,7 @@ def _verdict_lines(verdict: "Verdict", *, in_full: bool) -> Iterator[str]:
 
 def _weight(verdict: "Verdict") -> tuple[bool, ...]:
     is_authors = outdates_authors_citation(verdict.anchors)
-    return "confirmed" in verdict.actions, verdict.doubt == "high", is_authors, verdict.freshness == "missing"
+    return "confirmed" in verdict.actions, verdict.doubt == "high", is_authors
 
 
 def _summary(verdicts: Sequence["Verdict"]) -> Iterator[str]:

@@ -71,11 +71,8 @@ def _keep_originals(checker: Checker, entries: list[Entry], before: _Before) -> 
 
     data = before.text.encode(errors="replace")
     for anchor in (each for entry in entries for each in entry.memory.anchors if each["path"] == before.path):
-        if (
-            (found := locate(anchor, before.path, data))
-            and found.same
-            and not checker.files.holds(anchor, before.path)
-        ):
+        found = None if checker.files.holds(anchor, before.path) else locate(anchor, before.path, data)
+        if found and found.same:
             checker.doubts.keep_original(anchor, Code(before.text, found.lines).text)
 
 
@@ -129,9 +126,7 @@ def _is_over(event: AgentEvent, before: _Before, edited: list[str]) -> bool:
 
 def forget_edits_not_made(workspace: Workspace, agent: str) -> None:
     """At the end of a turn, after which any change to such a file is somebody else's."""
-    files = WorkFiles(workspace)
-    if same := [
-        note for note, each in _noted(workspace, agent).items() if _text(files, each.path) == each.text
-    ]:
+    files, noted = WorkFiles(workspace), _noted(workspace, agent)
+    if same := [note for note, each in noted.items() if _text(files, each.path) == each.text]:
         with conversation_notes(workspace, agent) as notes:
             notes.remove("before_edit", same)

@@ -46,6 +46,7 @@ def _confirmed(workspace: Workspace, entry: Entry) -> Record:
             raise ProjmemError(
                 f"{entry.id} cannot be confirmed: {state}.",
                 f"Cite what is there now with `projmem {command}`, "
+                f"drop what is gone and confirm the rest with `projmem tidy --confirm {entry.id}`, "
                 f"or archive it with `projmem forget {entry.id}`.",
                 code="ANCHOR_MISSING",
             )

@@ -75,10 +75,10 @@ def test_the_commit_and_the_excerpt_are_those_that_touched_the_lesson(project, m
 
 def test_low_doubt_is_barely_mentioned_but_still_fails_a_strict_run(project, memory, lessons):
     project.write("git.py", PUSH.replace('"--atomic", ', ""))
-    hits = memory.search("push")
+    hits = memory.recall("push")
     assert [(hit.id, hit.doubt) for hit in hits] == [("clean", "low"), ("atomic", "high")]
     assert hits[1].to_dict()["doubt_reason"] == "`--atomic` is gone from `push`"
-    assert memory.recall("push").text.count("In doubt: ") == 1
+    assert project.run("context", "push").stdout.count("In doubt: ") == 1
     assert "check_clean first" not in project.run("verify").stdout
     assert "check_clean first" in project.run("verify", "--all").stdout
     memory.confirm("atomic")

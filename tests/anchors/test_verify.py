@@ -63,7 +63,7 @@ def test_mark_stale_then_confirm(project, memory, auth, anchor):
 
 def test_code_that_is_gone_cannot_be_confirmed(project, auth):
     memory_id = add(project, "src/auth.py::logout")
-    auth("def logout", "def leave")
+    auth("def logout(session)", "def leave(session, now)")
     before = project.memory_files()
     done = project.run("verify", "--confirm", memory_id)
     assert done.returncode == 1
@@ -74,38 +74,51 @@ def test_code_that_is_gone_cannot_be_confirmed(project, auth):
 def test_terminal_controls_in_code_are_escaped(project, auth):
     add(project, "src/auth.py")
     auth("= 3", "= '\x1b[2J'")
-    assert "\\u001b[2J" in project.run("verify").stdout
+    assert "\\u001b[2J" in project.run("verify", project.json("verify")[0]["id"]).stdout
 
 
-def test_a_renamed_symbol_is_named_and_the_offered_command_settles_it(project, memory, auth):
+def test_a_renamed_symbol_is_moved_and_fix_follows_it(project, memory, auth):
     memory_id = add(project, "src/auth.py::logout", "src/auth.py:1")
     auth("def logout", "def leave")
-    assert "logout is gone, and may now be src/auth.py::leave" in project.run("verify").stdout
-    (item,) = memory.tidy()
-    assert item.command in project.run("verify", "--confirm", memory_id).stderr
-    project.json(*shlex.split(item.command)[1:])
-    (verdict,) = memory.verify()
+    done = project.run("verify", "--strict")
+    assert (done.returncode, "logout was renamed to src/auth.py::leave" in done.stdout) == (0, True)
+    assert "logout is now leave" in project.run("context", "lesson").stdout
+    (verdict,) = memory.verify(fix=True)
     assert (verdict.freshness, [each.symbol for each in verdict.anchors]) == ("fresh", ["leave", None])
+    auth("audit(", "record(")
+    assert memory.verify(memory_id)[0].freshness == "changed"
+
+
+def test_a_short_lookalike_that_came_later_is_only_a_candidate(project, memory, auth):
+    memory_id = add(project, "src/auth.py::RETRIES")
+    auth("RETRIES = 3", "# settings")
+    project.commit()
+    auth("# settings", "WORKERS = 3")
+    project.commit()
+    assert "RETRIES is gone, and may now be src/auth.py::WORKERS" in project.run("verify").stdout
+    hint = project.run("verify", "--confirm", memory_id).stderr
+    project.json(*shlex.split(hint.split("`")[1])[1:])
+    assert memory.verify()[0].freshness == "fresh"
 
 
 @pytest.mark.parametrize(
     ("symbol", "before", "after", "expected"),
     [
-        ("f", "def f(n): return f(n - 1)", "def g(n): return g(n - 1)", "a.py::g"),
-        ("f", "def f(n): return n.g", "def g(n): return n.g", "a.py::g"),
-        ("A.m", "class A:\n def m(s): return 1", "class B:\n def m(s): return 1", "a.py::B.m"),
+        ("f", "def f(n): return f(n - 1)", "def g(n): return g(n - 1)", "g"),
+        ("f", "def f(n): return n.g", "def g(n): return n.g", "g"),
+        ("A.m", "class A:\n def m(s): return 1", "class B:\n def m(s): return 1", "B.m"),
         ("f", "def f(n): return 1", "def g(n): return 2", None),
         ("RETRIES", "RETRIES = 3\nWORKERS = 3", "WORKERS = 3", None),
         ("RETRIES", "RETRIES = 3", "TRIES = 3\nWORKERS = 3", None),
     ],
 )
-def test_a_candidate_is_the_only_new_name_for_the_same_code(project, memory, symbol, before, after, expected):
+def test_a_rename_is_the_only_new_name_for_the_same_code(project, memory, symbol, before, after, expected):
     project.write("a.py", before)
     memory.remember("A lesson", anchors=f"a.py::{symbol}")
     project.commit()
     project.write("a.py", after)
     (state,) = memory.verify()[0].anchors
-    assert (state.state, state.candidate) == ("missing", expected)
+    assert (state.state, state.renamed_to) == ("moved" if expected else "missing", expected)
 
 
 @pytest.mark.parametrize("part", ["", ":4-7", "::login"])
