@@ -131,5 +131,8 @@ def test_the_byline_names_the_writer_and_who_reworded_it(lived, visit):
     expect(visit("#/memory/reworded").locator(".byline span")).to_have_text(
         ["Written by writer", "Saved Jan 1, 2025", "Updated Mar 1, 2025 by editor", "Importance 5/10"]
     )
+    lived.put("brought", "From a rule file.", source="agents-md:AGENTS.md#rules")
+    commit(lived, "importer", "2025-04-01")
+    expect(visit("#/memory/brought").locator(".byline")).to_contain_text("Imported by importer")
     lived.put("new", "Just now.")
     expect(visit("#/memory/new").locator("#memory .notice")).to_contain_text("not committed yet")

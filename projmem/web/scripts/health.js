@@ -14,8 +14,8 @@ function tiles() {
     "div.tiles",
     null,
     tile({}, `current, of ${number(memories.length)} in all`),
+    tile({ freshness: "unanchored" }, "with no code to compare"),
     tile({ freshness: "fresh" }, "with fresh code", "good"),
-    tile({ freshness: "moved" }, "with moved code", "info"),
     tile({ doubt: "high" }, "in high doubt", "bad"),
   );
 }
@@ -31,7 +31,7 @@ function chore(item) {
       null,
       memoryLink(memory, [], 500),
       choreEvidence(item),
-      aside(memory.author && `Written by ${memory.author}`),
+      aside(credit(memory)),
       item.needs === "decision" && answers(memoryAnswers(memory, [item])),
     ),
   );

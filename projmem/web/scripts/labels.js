@@ -12,7 +12,10 @@ function fitsIn(width, font) {
 /** Lines that fit the width. Text beyond the last line is cut. */
 function wrapped(text, font, width, mostLines) {
   const fits = fitsIn(width, font);
-  const pieces = piecesOf(text, "word").flatMap((word) => (fits(word) ? [word] : piecesOf(word, "grapheme")));
+  const pieces = text
+    .split(/(?<=[ -])/)
+    .flatMap((word) => (fits(word) && !isUnspaced(word) ? [word] : piecesOf(word, "word")))
+    .flatMap((word) => (fits(word) ? [word] : piecesOf(word, "grapheme")));
   const lines = [""];
   for (const piece of pieces) {
     if (fits(lines.at(-1) + piece)) lines[lines.length - 1] += piece;

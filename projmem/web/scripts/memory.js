@@ -19,11 +19,12 @@ function notices(memory) {
   ];
 }
 
-function byline({ author, events, importance }) {
+function byline(memory) {
+  const { events, importance } = memory;
   const learned = events.find((event) => event.kind === "learned");
   const reworded = events.findLast((event) => ["reworded", "updated"].includes(event.how));
   const parts = [
-    author && `Written by ${author}`,
+    credit(memory),
     learned && ["Saved ", date(learned.date)],
     reworded && ["Updated ", date(reworded.date), reworded.author && ` by ${reworded.author}`],
     `Importance ${importance}/10`,

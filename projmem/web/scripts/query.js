@@ -67,8 +67,7 @@ function inAnyForm(term) {
 function matchersFor(typed) {
   const bare = typed.replace(/(?<=\p{L})[,.;:?!]+$/u, "");
   const words = bare.split(/(?<=\p{L})['’-](?=\p{L})/u);
-  const isPlain = (word) =>
-    /^[\p{L}\p{M}\p{N}_]+$/u.test(word) && !new RegExp(`[${UNSPACED}]`, "u").test(word);
+  const isPlain = (word) => /^[\p{L}\p{M}\p{N}_]+$/u.test(word) && !isUnspaced(word);
   if (!words.every(isPlain)) return [asTyped(bare)];
   indexMore();
   const terms = words.flatMap((word) => termsIn(word).slice(0, 1));

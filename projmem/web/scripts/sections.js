@@ -14,6 +14,12 @@ const UNCOMMITTED = {
 };
 const LINK_NAMES = { related: "Related", supersedes: "Supersedes", superseded_by: "Superseded by" };
 
+/** An import gives a source of the form FORMAT:PATH. Who committed it did not write it. */
+function credit({ author, record }) {
+  const isImported = /^[\w-]{2,}:(?!\/\/)\S/.test(record.source ?? "");
+  return author && `${isImported ? "Imported" : "Written"} by ${author}`;
+}
+
 const bullets = (items, draw = prose, tag = "ul") =>
   items?.length > 0 &&
   el(

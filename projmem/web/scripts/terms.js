@@ -16,6 +16,9 @@ const stopWords = new Set(snapshot.stop_words);
 const stemmer = new snowball.default();
 const termsByWord = new Map();
 
+const ANY_UNSPACED = new RegExp(`[${UNSPACED}]`, "u");
+const isUnspaced = (text) => ANY_UNSPACED.test(text);
+
 function wordsIn(text) {
   if (!/[^\0-\x7f]/.test(text)) return text.match(ASCII_WORD) ?? [];
   const unaccented = text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "");

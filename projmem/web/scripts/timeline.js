@@ -33,7 +33,7 @@ function eventRow(event, words) {
 function dayBlock([day, events], words) {
   const kinds = grouped(events, (event) => [event.kind]);
   const tally = EVENT_KINDS.filter((kind) => kinds.has(kind)).map(
-    (kind) => `${number(kinds.get(kind).length)} ${kind}`,
+    (kind) => `${number(kinds.get(kind).length)}\u00a0${kind}`,
   );
   return el(
     "div.day",
