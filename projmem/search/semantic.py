@@ -77,8 +77,10 @@ class VectorQuery:
         if len(nearest) < _FEWEST_FOR_CROWDING:
             return
         vectors = np.stack([self._matched[candidate] for candidate in nearest])
+        # Unlike `@`, this starts no BLAS threads, which would spin long after so small a product.
+        similarities = np.einsum("ik,jk->ij", vectors, vectors)
         # The last column is each entry's similarity to itself.
-        closeness = np.sort(vectors @ vectors.T, axis=1)[:, -_NEIGHBORS - 1 : -1].mean(axis=1)
+        closeness = np.sort(similarities, axis=1)[:, -_NEIGHBORS - 1 : -1].mean(axis=1)
         closeness = np.array(list(map(self.scale.strength, closeness.tolist())))
         crowding = np.clip(closeness - closeness.mean(), -_MOST_CROWDING, _MOST_CROWDING)
         for candidate, value in zip(nearest, crowding.tolist(), strict=True):
