@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Any
 
+from projmem.anchors.anchor import cite
 from projmem.api.project_memory import ProjectMemory
 from projmem.curation.items import APPLY, DECISION, TidyItem
 from projmem.mcp.arguments import coerced, field
@@ -10,7 +11,7 @@ from projmem.mcp.reading import filled
 from projmem.mcp.tool import tool
 from projmem.mcp.writing import MEMORY
 from projmem.model.errors import InvalidInputError
-from projmem.model.record import BODY_FIELDS, cited_paths
+from projmem.model.record import BODY_FIELDS, subject_files
 from projmem.model.results import plain
 from projmem.model.text import clip, masked
 
@@ -22,7 +23,8 @@ _LONGEST_TEXT = 1500
 def _lesson(project: ProjectMemory, memory_id: str) -> dict[str, Any]:
     record = project.get(memory_id, scope="project").to_dict()
     shown = {key: record.get(key) for key in ("id", "description", "triggers", *BODY_FIELDS, "created_at")}
-    shown["cites"] = cited_paths(record)[:_MOST_PATHS]
+    anchors = [cite(anchor["path"], anchor.get("symbol")) for anchor in record.get("anchors", ())]
+    shown["cites"] = list(dict.fromkeys([*anchors, *subject_files(record)]))[:_MOST_PATHS]
     return filled(masked(shown, lambda text: clip(text, _LONGEST_TEXT)))
 
 
