@@ -203,7 +203,9 @@ async def test_a_whole_record_comes_with_a_warning_until_its_anchor_is_renewed(p
             return " ".join(reply.structured_content["warnings"])
 
         (hit,) = await call(client, "search_memories", text_query="tries")
-        assert hit["anchors"] == [{"path": "a.py", "state": "changed", "symbol": "RETRIES", "lines": [1, 1]}]
+        (anchor,) = hit["anchors"]
+        assert (anchor.pop("doubt"), "RETRIES" in anchor.pop("reason")) == ("high", True)
+        assert anchor == {"path": "a.py", "state": "changed", "symbol": "RETRIES", "lines": [1, 1]}
         assert "a.py::RETRIES changed" in await warned("get_memory")
         assert "a.py::RETRIES changed" in await warned("update_memory", patch={"description": "Ninety tries"})
         assert await warned("update_memory", patch={"anchors": ["a.py::RETRIES"]}) == ""
