@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from projmem.anchors.spacing import PROSE, style_for
+from projmem.anchors.state import NO_EARLIER_CODE
 from projmem.anchors.terms import Lesson, is_name, lesson_in, tokens_of, words_of
 
 HIGH, LOW = "high", "low"
@@ -103,14 +104,13 @@ def judge_without_old(
     `in_use` says which of some names the project's code has.
     """
     names = [word for word in lesson_in(text).words if is_name(word)]
-    unknown = "its earlier code was not found"
     if len(_lines(path, new)) <= _SHORT_LINES or not names:
-        return Judgement(HIGH, f"`{name}` changed, and {unknown}", [])
+        return Judgement(HIGH, f"`{name}` changed, and {NO_EARLIER_CODE}", [])
     present = words_of(new)
     present |= in_use([word for word in names if word not in present])
     if absent := [word for word in names if word not in present]:
-        return Judgement(HIGH, f"`{name}` changed, {unknown}, and no code has `{absent[0]}`", absent)
-    return Judgement(LOW, f"`{name}` changed and {unknown}; the names in the memory are still in use", [])
+        return Judgement(HIGH, f"`{name}` changed, {NO_EARLIER_CODE}, and no code has `{absent[0]}`", absent)
+    return Judgement(LOW, f"`{name}` changed and {NO_EARLIER_CODE}, but the memory's names are in use", [])
 
 
 def are_few(gone: int, listed: int) -> bool:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from projmem.anchors.anchor import Lines, cite
 
+NO_EARLIER_CODE = "its earlier code was not found"
+
 
 @dataclass(frozen=True, kw_only=True)
 class AnchorState:
@@ -33,6 +35,11 @@ class AnchorState:
     @property
     def cited(self) -> str:
         return cite(self.path, self.symbol)
+
+    @property
+    def is_guess(self) -> bool:
+        """Whether the doubt was judged with no diff to read."""
+        return NO_EARLIER_CODE in (self.reason or "")
 
     def __str__(self) -> str:
         cited = self.cited

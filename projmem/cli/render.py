@@ -41,7 +41,7 @@ def entry_lines(entry: Entry, *flags: str, details: Sequence[str] = ()) -> Itera
 
 
 def checked_lines(entry: CheckedEntry, details: Sequence[str]) -> Iterator[str]:
-    is_low = entry.doubt == "low"
+    is_low = entry.doubt == "low" and not any(each.is_guess for each in entry.anchors)
     is_flagged = entry.freshness in ("moved", "changed", "missing") and not is_low
     note = "code changed, low doubt" if is_low else "fresh" if entry.freshness == "fresh" else ""
     moves = [f"now in {cite(each.moved_to, each.renamed_to)}" for each in entry.anchors if each.moved_to]

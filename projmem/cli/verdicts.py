@@ -61,6 +61,8 @@ def _summary(verdicts: Sequence["Verdict"]) -> Iterator[str]:
     yield f"{counted(len(verdicts), 'memory')}{': ' if states else ''}{states}."
     if levels := [f"{level} for {doubts[level]:,}" for level in ("high", "low") if doubts[level]]:
         yield f"Doubt is {' and '.join(levels)}."
+    if guessed := sum(any(each.is_guess for each in verdict.anchors) for verdict in verdicts):
+        yield f"For {guessed:,} it is a guess, since git lacks the earlier code, as a shallow clone does."
     if edited := sum(bool(verdict.source_change) for verdict in verdicts):
         yield f"{counted(edited, 'imported memory')} with a source that has changed."
     for action, count in Counter(action for verdict in verdicts for action in verdict.actions).items():

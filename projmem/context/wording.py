@@ -53,7 +53,7 @@ def _leading_items(name: str, items: list[str], room: float) -> list[str]:
 
 
 def _freshness_note(freshness: Freshness) -> str:
-    if freshness.doubt == "low":
+    if freshness.doubt == "low" and not any(each.is_guess for each in freshness.anchors):
         return "code changed, low doubt"
     return _FRESHNESS.get(freshness.state, freshness.state)
 

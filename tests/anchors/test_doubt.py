@@ -106,6 +106,8 @@ def test_without_the_old_code_doubt_rests_on_the_names_that_are_still_in_use(pro
     atomic, clean = shallow.json("verify", "atomic", "clean")
     assert (atomic["doubt"], clean["doubt"]) == ("high", "low")
     assert all("earlier code was not found" in each["reason"] for each in (atomic, clean))
+    assert "For 2 it is a guess" in shallow.run("verify").stdout
+    assert "low doubt" not in shallow.run("context", "push").stdout
     shallow.git("fetch", "-q", "--unshallow")
     assert shallow.json("verify", "atomic")[0]["reason"] == "`--atomic` is gone from `push`"
 
