@@ -1,6 +1,7 @@
 """Taking every trace of deleted memories out of a store's cache folder."""
 
 import json
+from importlib.util import find_spec
 from pathlib import Path
 
 from projmem.index.catalog import Catalog
@@ -10,6 +11,9 @@ from projmem.store import files
 
 
 def _drop_vectors(path: Path, keys: list[int]) -> None:
+    if find_spec("faiss") is None:  # another install wrote the file, and can compute it again
+        path.unlink(missing_ok=True)
+        return
     import numpy as np
 
     from projmem.index.vector_file import read_vectors, write_vectors

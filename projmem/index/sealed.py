@@ -46,7 +46,7 @@ class SealedDatabase:
         self._path = path
         # No WAL: its shared memory does not work on network or read-only file systems.
         self.db = sqlite3.connect(
-            path or ":memory:", busy_seconds, isolation_level=None, check_same_thread=False
+            path or ":memory:", timeout=busy_seconds, isolation_level=None, check_same_thread=False
         )
         self._inode = self._current_inode()
         self._verified = ""

@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise, product, takewhile
+from pathlib import PurePosixPath
 
 from projmem.learning.error_lines import output_lines
 from projmem.learning.sighting import Sighting
@@ -120,12 +121,22 @@ def _parts(call: Invocation) -> set[str]:
     return {part for word in words for part in re.findall(r"[a-z]{3,}|\d{2,}", word.lower())} - {"run"}
 
 
+def _reaches(call: Invocation, missing: str) -> bool:
+    """Whether the call creates the missing folder, or enters it by another path."""
+    is_about_folder = call.program in ("cd", "mkdir") or head(call)[:2] == ["git", "clone"]
+    return is_about_folder and any(
+        PurePosixPath(each).name == PurePosixPath(missing).name for each in call.operands
+    )
+
+
 def corrects(mistake: Sighting, command: str) -> bool:
     """Whether a command that worked is another try at what the mistaken one was for."""
     wrong = next(iter(matching(mistake.pattern, mistake.failed)), None)
     if wrong is None or repeats(mistake, command, mistake.folder):
         return False
     if wrong.program == "cd":
+        if any(_reaches(call, wrong.operands[0]) for call in invocations(command)):
+            return True
         pairs = product(main_calls(mistake.failed), main_calls(command))
         return any(head(first) == head(second) and _parts(first) == _parts(second) for first, second in pairs)
     *parent, last = shlex.split(mistake.pattern)

@@ -145,7 +145,7 @@ def _tally(counts: Counter[str]) -> str:
 
 
 def more_problems(code: str, count: int) -> str:
-    is_overlap = code in ("LIKELY_DUPLICATE", "POSSIBLE_CONTRADICTION")
+    is_overlap = code in ("LIKELY_DUPLICATE", "POSSIBLE_CONTRADICTION", "SAME_SUBJECT")
     return f"{count:,} more of this kind." + " To work through them: projmem consolidate" * is_overlap
 
 

@@ -123,9 +123,10 @@ def _missing_vectors(workspace: Workspace, collection: SourceCollection) -> int 
     """None when there is no model to make them."""
     with suppress(EmbeddingError):
         if embedder := workspace.embedder:
+            model = embedder.identity  # fails first where faiss is not installed
             from projmem.index.sidecar import Sidecar
 
-            sidecar = Sidecar(collection.cache, CACHE_KEY, embedder.identity)
+            sidecar = Sidecar(collection.cache, CACHE_KEY, model)
             sidecar.reload()
             keys = queries.passage_keys(_as_left(collection))
             return len(keys) - int(sidecar.holds(keys).sum())

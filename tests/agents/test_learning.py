@@ -66,6 +66,18 @@ def test_a_corrected_command_becomes_a_draft_with_its_evidence(
     assert Talk(memory).before(worked).text == ""
 
 
+@pytest.mark.parametrize("worked", ["cd packages/web && ls", "git clone ../web.git web", "mkdir -p apps/web"])
+def test_a_missing_folder_is_corrected_by_reaching_or_making_it(memory, worked):
+    for _ in range(2):
+        assert memory.inbox.list() == []
+        talk = Talk(memory)
+        talk.run("cd apps/web && pwd", "cd:1: no such file or directory: apps/web", 1)
+        talk.run("ls web", "web")
+        talk.run(worked)
+    (draft,) = memory.inbox.list()
+    assert (draft.command, draft.worked) == ("cd apps/web", worked)
+
+
 @pytest.mark.parametrize(
     "steps",
     [
