@@ -28,7 +28,7 @@ texts = st.lists(st.tuples(word, between).map("".join), min_size=1, max_size=30)
 
 
 @pytest.fixture(scope="module")
-def page_terms(browser):
+def page(browser):
     stemmer, script = (
         files("projmem.web").joinpath(name).read_text("utf-8")
         for name in ("vendor/snowball-english.min.js", "scripts/terms.js")
@@ -36,17 +36,27 @@ def page_terms(browser):
     page = browser.new_page()
     snapshot = json.dumps({"stop_words": sorted(STOP_WORDS)})
     page.add_script_tag(content=f"{stemmer}\nconst snapshot = {snapshot};\n{script}")
-    yield lambda text: page.evaluate("text => termsIn(text)", text)
+    yield page
     page.close()
 
 
+def assert_same_terms(page, text):
+    wanted = terms(text)
+    assert page.evaluate("text => termsIn(text)", text) == wanted
+    # Versions, C++ and C# are looked for as they are typed.
+    words = [term for term in wanted if term.isalnum() and not term.endswith(("plusplus", "sharp"))]
+    missed = "([text, words]) => words.filter(term => !termFinder(term)(unaccented(text)))"
+    assert page.evaluate(missed, [text, words]) == []
+
+
 @given(text=texts)
-def test_any_text_gives_the_terms_of_the_command_line(page_terms, text):
-    assert page_terms(text) == terms(text)
+def test_any_text_gives_the_terms_of_the_command_line_and_is_found_by_each(page, text):
+    assert_same_terms(page, text)
 
 
-def test_every_word_of_the_manual_gives_the_terms_of_the_command_line(page_terms):
+def test_so_does_every_word_of_the_manual(page):
     manual = "\n".join(path.read_text("utf-8") for path in DOCS.glob("*.md"))
     words = sorted(set(re.findall(r"[!-~]+", manual)))
     assert len(words) > 2000
-    assert page_terms(" ".join(words)) == terms(" ".join(words))
+    for start in range(0, len(words), 200):
+        assert_same_terms(page, " ".join(words[start : start + 200]))

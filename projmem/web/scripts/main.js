@@ -82,9 +82,10 @@ function connectTheme() {
   show();
 }
 
-/** Indexes in advance, so that the first keystroke is as fast as later ones. */
-function warmSearch() {
-  if (indexMore(250)) setTimeout(warmSearch);
+/** Prepares the search text in advance, so that the first keystroke is as fast as later ones. */
+function warmSearch(start = 0) {
+  memories.slice(start, start + 250).forEach(plainText);
+  if (start < memories.length) setTimeout(warmSearch, 0, start + 250);
 }
 
 for (const [view, count] of Object.entries(TAB_COUNTS))

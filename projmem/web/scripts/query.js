@@ -17,23 +17,8 @@ function textsOf({ record: { id, relationships, ...content }, author, anchors })
 }
 
 const wholeOf = (memory) => textsOf(memory).join("\n");
-const foldedText = (memory) => (memory.text ??= fold(wholeOf(memory)));
-
-const memoriesByTerm = new Map();
-let indexed = 0;
-
-/** Adds the next memories to `memoriesByTerm`, and tells whether any are left. */
-function indexMore(count = Infinity) {
-  for (const memory of memories.slice(indexed, indexed + count)) {
-    for (const word of wordsIn(wholeOf(memory))) {
-      for (const term of wordTerms(word)) {
-        if (memoriesByTerm.get(term)?.at(-1) !== memory) addTo(memoriesByTerm, term, memory);
-      }
-    }
-    indexed++;
-  }
-  return indexed < memories.length;
-}
+const plainText = (memory) => (memory.plain ??= unaccented(wholeOf(memory)));
+const foldedText = (memory) => (memory.folded ??= fold(wholeOf(memory)));
 
 /** Each way to match has `has(memory)`, `isIn(text)` and `placesIn(text)`, which gives [start, end] pairs. */
 function asTyped(typed) {
@@ -48,7 +33,7 @@ function asTyped(typed) {
 }
 
 function inAnyForm(term) {
-  const holders = new Set(memoriesByTerm.get(term));
+  const holds = termFinder(term);
   function placesIn(text) {
     return [...text.matchAll(/[\p{L}\p{M}\p{N}_]+/gu)].flatMap(({ 0: word, index }) => {
       if (!termsIn(word).includes(term)) return [];
@@ -56,8 +41,7 @@ function inAnyForm(term) {
       return [[index + word.indexOf(part), index + word.indexOf(part) + part.length]];
     });
   }
-  const isIn = (text) => wordsIn(text).some((word) => wordTerms(word).includes(term));
-  return { has: (memory) => holders.has(memory), isIn, placesIn };
+  return { has: (memory) => holds(plainText(memory)), isIn: (text) => holds(unaccented(text)), placesIn };
 }
 
 /**
@@ -69,9 +53,8 @@ function matchersFor(typed) {
   const words = bare.split(/(?<=\p{L})['’-](?=\p{L})/u);
   const isPlain = (word) => /^[\p{L}\p{M}\p{N}_]+$/u.test(word) && !isUnspaced(word);
   if (!words.every(isPlain)) return [asTyped(bare)];
-  indexMore();
-  const terms = words.flatMap((word) => termsIn(word).slice(0, 1));
-  return terms.every((term) => memoriesByTerm.has(term)) ? terms.map(inAnyForm) : [asTyped(bare)];
+  const forms = words.flatMap((word) => termsIn(word).slice(0, 1)).map(inAnyForm);
+  return forms.every((form) => memories.some(form.has)) ? forms : [asTyped(bare)];
 }
 
 /** The things that a memory must all contain. Quotes keep text as it is. */

@@ -19,11 +19,15 @@ const termsByWord = new Map();
 const ANY_UNSPACED = new RegExp(`[${UNSPACED}]`, "u");
 const isUnspaced = (text) => ANY_UNSPACED.test(text);
 
-function wordsIn(text) {
-  if (!/[^\0-\x7f]/.test(text)) return text.match(ASCII_WORD) ?? [];
-  const unaccented = text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "");
-  return unaccented.normalize("NFC").match(ANY_WORD) ?? [];
+const isAscii = (text) => !/[^\0-\x7f]/.test(text);
+
+function unaccented(text) {
+  if (isAscii(text)) return text;
+  const letters = text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "");
+  return letters.normalize("NFC");
 }
+
+const wordsIn = (text) => unaccented(text).match(isAscii(text) ? ASCII_WORD : ANY_WORD) ?? [];
 
 function splitAndStem(word) {
   if (word.includes(".")) {
@@ -48,3 +52,22 @@ function wordTerms(word) {
 }
 
 const termsIn = (text) => wordsIn(text).flatMap(wordTerms);
+
+/**
+ * A test for whether unaccented text has the term. Stemming rewrites at most the last two letters of a stem,
+ * so only the words that contain its start are stemmed. That spares a large store an index.
+ */
+function termFinder(term) {
+  const letters = [...term].slice(0, Math.max(1, [...term].length - 2)).join("");
+  const spelling = [...letters].map((letter) => (letter === "s" ? "(?:s|ß|(?<=ß))" : letter));
+  const start = new RegExp(`${spelling.join("_*")}\\S*`, "giu");
+  return (text) => {
+    start.lastIndex = 0;
+    for (let found; (found = start.exec(text));) {
+      let from = found.index;
+      while (from > 0 && text[from - 1] > " ") from--;
+      if (termsIn(text.slice(from, start.lastIndex)).includes(term)) return true;
+    }
+    return false;
+  };
+}
