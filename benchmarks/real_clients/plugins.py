@@ -72,7 +72,7 @@ def checks(agent: Agent, folder: Path, *, with_setup: bool) -> Iterator[Check]:
     if agent.name == "claude" and not with_setup:
         search = Call("mcp__plugin_projmem_projmem__search_memories", {"text_query": "kites"})
     # Two of the clients start their servers in the background.
-    script = Script("Say hello.", [agent.shell("sleep 10"), search])
+    script = Script("Say hello.", [agent.shell("sleep 25"), search])
     person.talk(agent, script)
     told, found = json.dumps(script.requests[1].body), script.requests[2].news
     servers = re.findall(r"mcp_\w*projmem_+search_memories", told)
