@@ -20,9 +20,7 @@ from projmem.model.options import (
     SearchMode,
 )
 from projmem.model.payload import listed
-from projmem.search.engine import Query, search
 from projmem.search.filters import Filters, Words
-from projmem.search.hit import Hit
 from projmem.workspace.collection import Collection
 from projmem.workspace.entry import Entry
 
@@ -43,13 +41,14 @@ class Recalling(Area):
         log: bool = True,
         history: bool = False,
         **filters: Unpack[Filters],
-    ) -> builtins.list[Hit]:
+    ) -> builtins.list[projmem.types.Hit]:
         """The best matches for any text, over every scope and source unless some are named.
 
         `sources=[]` leaves sources out. `at` searches the project's memories as of a git revision.
         `history` searches the commit messages too. A commit's body is the `context` of its record.
         """
         from projmem.history.sharing import sharing_of
+        from projmem.search.engine import Query, search
         from projmem.search_log.writing import log_search
 
         file = os.fspath(current_file) if current_file else None

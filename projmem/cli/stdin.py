@@ -7,12 +7,13 @@ from typing import Any
 from projmem.model.errors import InvalidInputError
 from projmem.model.jsontext import parse_json
 from projmem.model.limits import MEMORY_BYTES, require_size
+from projmem.model.patterns import lazy_pattern
 from projmem.model.stored import FILE_BYTES
 from projmem.model.text import decode
 
 # Text that starts like JSON must parse as JSON. `{a, b} is a set` and `[WIP] note` count as prose.
-_LOOKS_LIKE_JSON = re.compile(r"""\s*(?:\{\s*(?:["'}]|\w+\s*:|$)|\[\s*[\[{"\]])""")
-_FENCED_OBJECT = re.compile(r"```(?:json)?[ \t]*\n(\s*\{.*)```", re.DOTALL | re.IGNORECASE)
+_LOOKS_LIKE_JSON = lazy_pattern(r"""\s*(?:\{\s*(?:["'}]|\w+\s*:|$)|\[\s*[\[{"\]])""")
+_FENCED_OBJECT = lazy_pattern(r"```(?:json)?[ \t]*\n(\s*\{.*)```", re.DOTALL | re.IGNORECASE)
 
 
 def read_stdin(what: str, limit: int) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from projmem.commit_lessons import kinds
 from projmem.commit_lessons.topics import topic_terms, topic_words
 from projmem.index.commit_index import CommitIndex, IndexedCommit
+from projmem.model.patterns import lazy_pattern
 
 _PROMPT_WIDTH = 2000
 _CANDIDATES = 40
@@ -22,7 +23,9 @@ _MOST_WORDS = 24
 # A lesson is about a file only until this many later commits have changed the file.
 _CHANGES_OUTLIVED = {kinds.REVERT: 10, kinds.WARNING: 10, kinds.EXPLAINED: 2}
 _MOST_FILES = {kinds.REVERT: 3, kinds.WARNING: 2, kinds.EXPLAINED: 1}
-_TEST_OR_DOC = re.compile(r"(?i)(?:^|[/_.])(?:tests?|testing|specs?|docs?|changelog)[/_.]|\.(?:md|rst|lock)$")
+_TEST_OR_DOC = lazy_pattern(
+    r"(?i)(?:^|[/_.])(?:tests?|testing|specs?|docs?|changelog)[/_.]|\.(?:md|rst|lock)$"
+)
 
 Words = dict[str, tuple[str, ...]]
 

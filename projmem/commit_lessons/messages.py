@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from projmem.commit_lessons import kinds
 from projmem.commit_lessons.topics import is_negative, topic_words, without_prefix
+from projmem.model.patterns import lazy_pattern
 from projmem.model.text import clip, one_line, unix_lines
 from projmem.sources.feeds.chunks import sanitized
 
@@ -14,29 +15,29 @@ _SUBJECT_WIDTH, _REASON_WIDTH = 160, 320
 _SHORT_BODY = 200
 # Further down, a long message speaks of details or of other squashed commits.
 _MOST_SENTENCES = 5
-_REVERT = re.compile(r"(revert(?:s|ed)?|reapply)(?:\([^)]*\))?[:!]*\s+(.+)", re.IGNORECASE)
-_QUOTED = re.compile(r'"(.+)"(.*)')
-_REVERTED = re.compile(
+_REVERT = lazy_pattern(r"(revert(?:s|ed)?|reapply)(?:\([^)]*\))?[:!]*\s+(.+)", re.IGNORECASE)
+_QUOTED = lazy_pattern(r'"(.+)"(.*)')
+_REVERTED = lazy_pattern(
     r"This reverts commit ([0-9a-f]{7,64})(?:,\s+reversing\s+changes\s+made\s+to\s+[0-9a-f]+)?[.,]?"
 )
-_PULL_NUMBER = re.compile(r"\s*\(#\d+\)$")
-_NOT_PROSE = re.compile(
+_PULL_NUMBER = lazy_pattern(r"\s*\(#\d+\)$")
+_NOT_PROSE = lazy_pattern(
     r"^(?:[A-Za-z]+(?:-\w+)+: .*|(?:Cc|Refs?|See|Link|Bug|Issue|Signed): .*|#.*|[-=_]{3,}"
     r"|\W*Generated with .*|\(cherry picked from .*|Reverts \S+#\d+"
     r"|(?:Fix(?:e[sd])?|Close[sd]?|Resolve[sd]?):? (?:\S*#\d+|http\S+)\.?"
     r"|.{0,40}https?://\S+)$",
     re.IGNORECASE | re.MULTILINE,
 )
-_CODE_BLOCK = re.compile(r"^```.*?(?:^```|\Z)", re.DOTALL | re.MULTILINE)
-_BULLET = re.compile(r"(?:[-*•]|\d+[.)])\s")
-_BLOCK_BREAK = re.compile(rf"\n\s*\n|\n(?=[ \t]*{_BULLET.pattern})")
-_SENTENCE_BREAK = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+")
-_CAUSE = re.compile(
+_CODE_BLOCK = lazy_pattern(r"^```.*?(?:^```|\Z)", re.DOTALL | re.MULTILINE)
+_BULLET = lazy_pattern(r"(?:[-*•]|\d+[.)])\s")
+_BLOCK_BREAK = lazy_pattern(rf"\n\s*\n|\n(?=[ \t]*{_BULLET.pattern})")
+_SENTENCE_BREAK = lazy_pattern(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+")
+_CAUSE = lazy_pattern(
     r"\b(?:because|otherwise|since|due to|caus(?:es|ed|ing)|(?:leads|led|leading) to|so that|turns out"
     r"|to (?:avoid|prevent)|prevents|avoids|previously|without this)\b",
     re.IGNORECASE,
 )
-_FAULT = re.compile(
+_FAULT = lazy_pattern(
     r"^Before\b|\b(?:result(?:s|ed|ing) in|breaks|broke|broken|fails|failed|crashe[sd]|hangs|hung|deadlock\w*"
     r"|(?:would|could|will|can|was|were|starts?|started) (?:fail|hang|crash|break|leak|los|corrupt)\w*"
     r"|leak(?:s|ed)|silently|incorrectly|too (?:slow|large|many)|cannot|no longer|never|requires|rejects"
@@ -50,13 +51,13 @@ support allow includ improv simplif clean address appl switch convert delet drop
 cover enabl verif wir expos split restor commit committ correct squash automat pass return check read writ
 handl ensur consolidat migrat reorder rewrit skip stor track display print log run
 """
-_DESCRIPTION = re.compile(
+_DESCRIPTION = lazy_pattern(
     r"(?:(?:this|it)(?: commit| change| patch| pr)? |also |now |and )?"
     rf"(?:\w+(?:\(.*?\))?: |(?:{'|'.join(_VERB_STEMS.split())})(?:e|es|ed|s|y|ies|ied)?\b)",
     re.IGNORECASE,
 )
-_FEATURE = re.compile(r"feat[(:!]|(?:add|implement|introduce) ", re.IGNORECASE)
-_ROUTINE = re.compile(
+_FEATURE = lazy_pattern(r"feat[(:!]|(?:add|implement|introduce) ", re.IGNORECASE)
+_ROUTINE = lazy_pattern(
     r"(?:merge |bump |release |v?\d+\.\d+|wip\b|fixup!|squash!|\[[\w.-]+\] auto|(?:chore|build)\(deps"
     r"|(?:docs|tests?|style)[(:])",
     re.IGNORECASE,

@@ -3,15 +3,16 @@
 import re
 
 from projmem.index.terms import terms, word_terms, words
+from projmem.model.patterns import lazy_pattern
 
-_PREFIX = re.compile(
+_PREFIX = lazy_pattern(
     r"^(?:feat|fix|chore|refactor|perf|docs|tests?|style|build|ci)(?:\(([^)]*)\))?!?:\s*", re.IGNORECASE
 )
-_NEGATIVE = re.compile(
+_NEGATIVE = lazy_pattern(
     r"(?:[\w./ -]{1,30}: )?(?:don'?t|do not|never|no longer|stop|avoid|disable|remove|drop|pin|unset)\b",
     re.IGNORECASE,
 )
-_NOT_WORDS = re.compile(r"https?://\S+|#\d+|\b[0-9a-f]{7,64}\b")
+_NOT_WORDS = lazy_pattern(r"https?://\S+|#\d+|\b[0-9a-f]{7,64}\b")
 # Words that any commit or request may use, whatever it is about.
 _GENERIC_WORDS = """
 hi hello hey thanks please sorry ok okay yes yeah sure good great nice fine right wrong go ahead keep

@@ -1,21 +1,22 @@
 """Fitting ranked memories into one fenced block, within a budget."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from projmem.anchors.freshness import Freshness, check
 from projmem.clients import Action
 from projmem.context.wording import cost, describe, safe_line
 from projmem.model.fence import CLOSING, OPENING, fenced
 from projmem.model.text import counted
-from projmem.search.hit import Hit
 from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
+    from projmem.anchors.freshness import Freshness
     from projmem.conversations.loaded_rules import LoadedRules
 
 _BATCH = 12
@@ -80,11 +81,11 @@ class Block:
         self._left_out: set[str] = set()
         self._spent: dict[str, float] = {}
 
-    def empty_copy(self) -> "Block":
+    def empty_copy(self) -> Block:
         return Block(self._workspace, self._budget, client=self._client)
 
     @cached_property
-    def _loaded_rules(self) -> "LoadedRules":
+    def _loaded_rules(self) -> LoadedRules:
         from projmem.conversations.loaded_rules import loaded_by
 
         return loaded_by(self._client, self._workspace.root)
@@ -106,6 +107,9 @@ class Block:
 
     def _with_freshness(self, entries: Sequence[Entry]) -> Iterator[tuple[Entry, Freshness]]:
         """In batches, since checking reads the cited code and most entries are never reached."""
+        from projmem.anchors.freshness import check
+        from projmem.search.hit import Hit
+
         for start in range(0, len(entries), _BATCH):
             batch = entries[start : start + _BATCH]
             states = check(self._workspace, batch)

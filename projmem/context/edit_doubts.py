@@ -4,20 +4,23 @@ A file with anchors is noted just before it is edited. It is compared at the fir
 text, so this also works with a client that reports nothing after an edit.
 """
 
+from __future__ import annotations
+
 import json
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from projmem.anchors.anchor import Anchor, source_text
-from projmem.anchors.files import WorkFiles
-from projmem.anchors.freshness import AnchorState, Checker
-from projmem.anchors.ignored import IgnoredFiles
 from projmem.conversations.event import AgentEvent
 from projmem.conversations.state import conversation_notes
 from projmem.model.text import one_line
 from projmem.search.filters import Filters, where_for
 from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from projmem.anchors.anchor import Anchor
+    from projmem.anchors.files import WorkFiles
+    from projmem.anchors.freshness import AnchorState, Checker
 
 DOUBT_TITLE = (
     "Your edit put these memories in doubt. Settle each as part of this change. "
@@ -42,6 +45,8 @@ def _anchored_in(workspace: Workspace, path: str) -> list[Entry]:
 
 
 def _text(files: WorkFiles, path: str) -> str:
+    from projmem.anchors.anchor import source_text
+
     return source_text(files.read(path) or b"")
 
 
@@ -94,6 +99,8 @@ def _noted(workspace: Workspace, agent: str) -> dict[str, _Before]:
 
 
 def _about_to_change(workspace: Workspace, files: WorkFiles, paths: list[str]) -> list[_Before]:
+    from projmem.anchors.ignored import IgnoredFiles
+
     ignored = IgnoredFiles(workspace, use_cache=True)
     watched = [path for path in paths if _anchored_in(workspace, path) and path not in ignored]
     return [_Before(path, text) for path in watched if 0 < len(text := _text(files, path)) <= _LARGEST_FILE]
@@ -101,7 +108,12 @@ def _about_to_change(workspace: Workspace, files: WorkFiles, paths: list[str]) -
 
 def doubts_from_edits(workspace: Workspace, event: AgentEvent, edited: list[str]) -> dict[str, str]:
     """A line for each memory that earlier edits put in high doubt, by id. It also notes a coming edit."""
-    checker, noted = Checker(workspace), _noted(workspace, event.agent)
+    noted = _noted(workspace, event.agent)
+    if not (noted or edited):
+        return {}
+    from projmem.anchors.freshness import Checker
+
+    checker = Checker(workspace)
     made = {note: each for note, each in noted.items() if _text(checker.files, each.path) != each.text}
     # An edit that failed or was refused must not be blamed for what someone else changes later.
     failed = [note for note, each in noted.items() if note not in made and _is_over(event, each, edited)]
@@ -126,6 +138,8 @@ def _is_over(event: AgentEvent, before: _Before, edited: list[str]) -> bool:
 
 def forget_edits_not_made(workspace: Workspace, agent: str) -> None:
     """At the end of a turn, after which any change to such a file is somebody else's."""
+    from projmem.anchors.files import WorkFiles
+
     files, noted = WorkFiles(workspace), _noted(workspace, agent)
     if same := [note for note, each in noted.items() if _text(files, each.path) == each.text]:
         with conversation_notes(workspace, agent) as notes:

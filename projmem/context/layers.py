@@ -12,9 +12,7 @@ from projmem.learning.usage import importance_shifts
 from projmem.model.errors import InvalidInputError, require_at_least, require_choice
 from projmem.model.options import Layer
 from projmem.model.payload import listed
-from projmem.search.engine import Query, search
 from projmem.search.filters import Filters, narrows
-from projmem.search.listing import by_importance
 from projmem.workspace.collection import Collection
 from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
@@ -45,6 +43,8 @@ def _stores(workspace: Workspace, filters: Filters) -> list[Collection]:
 
 
 def most_important(workspace: Workspace, request: ContextQuery, limit: int) -> tuple[list[Entry], list[str]]:
+    from projmem.search.listing import by_importance
+
     collections = request.collections or _stores(workspace, request.filters)
     where = source_contains(request.source) if request.source else ANY
     return by_importance(workspace, collections, request.filters, limit, where)
@@ -58,6 +58,8 @@ def add_identity(workspace: Workspace, block: Block) -> None:
 
 
 def wake_section(workspace: Workspace, tokens: int = WAKE_TOKENS) -> Section:
+    from projmem.search.listing import by_importance
+
     most, shifts = max(tokens // 10, 20), importance_shifts(workspace)
     entries, unloaded = by_importance(workspace, workspace.in_view(), Filters(), most, shifts=shifts)
     return Section("wake", "Most important:", entries, tokens, tokens_each=200, unloaded=unloaded)
@@ -74,6 +76,7 @@ def _searched(workspace: Workspace, request: ContextQuery) -> Sequence[Collectio
 
 def _hits(workspace: Workspace, request: ContextQuery, text: str, mode: str) -> Sequence[Entry]:
     from projmem.commit_lessons.choosing import without_reverted
+    from projmem.search.engine import Query, search
 
     query = Query(text, request.filters, 0 if request.source else _MOST_HITS, mode)
     hits = without_reverted(workspace, search(workspace, query, _searched(workspace, request)))

@@ -14,7 +14,6 @@ from projmem.model.paths import tidy_path
 from projmem.model.record import cited_paths
 from projmem.model.text import clip
 from projmem.search.filters import Filters
-from projmem.search.listing import by_importance
 from projmem.store.locations import STORE_FOLDER
 from projmem.workspace.collection import Collection
 from projmem.workspace.entry import Entry
@@ -50,6 +49,8 @@ def _names_one_of(workspace: Workspace, entry: Entry, files: list[str]) -> bool:
 
 def for_files(workspace: Workspace, files: list[str], *, is_edit: bool) -> Match:
     """Memories that name the file come before those about its folder."""
+    from projmem.search.listing import by_importance
+
     stores = workspace.in_view(files=files)
     entries, unloaded = by_importance(workspace, stores, Filters(files=files), _MOST_LOADED)
     entries.sort(key=lambda entry: not _names_one_of(workspace, entry, files))

@@ -15,7 +15,7 @@ from projmem.index.conversation_notes import ConversationNotes
 from projmem.index.learning_tables import Use
 from projmem.index.where import with_ids
 from projmem.learning import usage
-from projmem.learning.recording import observe_live
+from projmem.learning.live import observe_live
 from projmem.learning.state import delete_expired, learning_tables
 from projmem.model.fence import without_context
 from projmem.search.filters import Filters, where_for

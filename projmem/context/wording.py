@@ -1,12 +1,17 @@
 """How one memory reads in context, and what text costs."""
 
-from collections.abc import Iterator
+from __future__ import annotations
 
-from projmem.anchors.freshness import Freshness
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
 from projmem.model.fence import defused
 from projmem.model.record import BODY_FIELDS, DEFAULT_TYPE, Record, changed_at, cited_paths, strings
 from projmem.model.text import one_line
 from projmem.workspace.entry import Entry
+
+if TYPE_CHECKING:
+    from projmem.anchors.freshness import Freshness
 
 # Below the usual four characters a token, because ids, paths and other scripts cost more than prose.
 _BYTES_PER_TOKEN = 3.5

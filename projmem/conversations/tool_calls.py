@@ -8,14 +8,15 @@ from collections.abc import Callable
 from typing import Any
 
 from projmem.model.command_line import Invocation, invocations
+from projmem.model.patterns import lazy_pattern
 
 _PATH_KEYS = ("file_path", "filePath", "notebook_path", "absolute_path", "target_file", "path", "files")
-_EDITING = re.compile("edit|write|replace|patch|create|insert|delete", re.IGNORECASE)
-_READING = re.compile("read|view", re.IGNORECASE)
-_SHELL = re.compile("bash|shell|terminal|exec", re.IGNORECASE)
-_PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$", re.MULTILINE)
+_EDITING = lazy_pattern("edit|write|replace|patch|create|insert|delete", re.IGNORECASE)
+_READING = lazy_pattern("read|view", re.IGNORECASE)
+_SHELL = lazy_pattern("bash|shell|terminal|exec", re.IGNORECASE)
+_PATCHED = lazy_pattern(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$", re.MULTILINE)
 _WRITTEN_KEYS = ("old_string", "new_string", "oldString", "newString")
-_PATCH_LINE = re.compile(r"^[-+](.+)", re.MULTILINE)
+_PATCH_LINE = lazy_pattern(r"^[-+](.+)", re.MULTILINE)
 _VIEWERS = frozenset(
     ("cat", "sed", "awk", "head", "tail", "nl", "less", "more", "bat", "type", "get-content")
 )
@@ -23,12 +24,14 @@ _SEARCHERS = frozenset(
     ("rg", "grep", "ls", "find", "cd", "pwd", "echo", "wc", "sort", "diff", "jq", "projmem")
 )
 _GIT_VIEWERS = frozenset(("show", "diff", "log", "grep", "blame", "status"))
-_NOT_RUN = re.compile(
+_NOT_RUN = lazy_pattern(
     r"\s*(?:<tool_use_error>|The user doesn't want|Permission (?:to|for) |\[Request interrupted"
     r"|aborted by user|PreToolUse:|Command blocked by|Tool execution blocked|<project-memory)"
 )
 _EXIT_KEYS = ("exit_code", "exitCode", "returncode")
-_EXIT_LINE = re.compile(r"^(?:exit code|(?:process|command) exited with code):? (-?\d+)", re.I | re.MULTILINE)
+_EXIT_LINE = lazy_pattern(
+    r"^(?:exit code|(?:process|command) exited with code):? (-?\d+)", re.I | re.MULTILINE
+)
 _ECHOED_KEYS = ("command", "cwd", "returnDisplay")
 
 

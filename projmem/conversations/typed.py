@@ -10,24 +10,25 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from projmem.model.fence import QUESTION_OPENING
+from projmem.model.patterns import lazy_pattern
 
 _CLIENT_TAG = (
     r"[a-z][a-z_-]{0,30}[-_](?:notification|reminder)|(?:local-)?command-(?:name|message|args|stdout|stderr|caveat)"
     r"|ide_[a-z_]{1,30}|bash-(?:input|stdout|stderr)|(?:environment|hook|session)_context|user_instructions"
     r"|turn_aborted|skill|user_shell_command|teammate-message|user-prompt-submit-hook|hook_prompt"
 )
-_OPENING = re.compile(rf"<({_CLIENT_TAG})(?: [^<>\n]{{0,300}})?>")
-_CLOSING = re.compile(rf"</({_CLIENT_TAG})>")
-_CODE_FENCE = re.compile(r"^ {0,3}(?:```|~~~)", re.MULTILINE)
+_OPENING = lazy_pattern(rf"<({_CLIENT_TAG})(?: [^<>\n]{{0,300}})?>")
+_CLOSING = lazy_pattern(rf"</({_CLIENT_TAG})>")
+_CODE_FENCE = lazy_pattern(r"^ {0,3}(?:```|~~~)", re.MULTILINE)
 # The line with which Claude Code follows a notification.
-_POINTER = re.compile(r"\n(?:Read the output file to retrieve the|Full transcript available at)[^\n]*")
+_POINTER = lazy_pattern(r"\n(?:Read the output file to retrieve the|Full transcript available at)[^\n]*")
 # Messages that a client writes in full, with no tag.
 _CLIENT_OPENINGS = (
     *("[Request interrupted by user", "Operation stopped by hook:", "Stop hook feedback:"),
     *("This session is being continued from a previous conversation", "Implement the following plan:"),
     *("Caveat: The messages below were generated", "# AGENTS.md instructions for ", QUESTION_OPENING),
 )
-_AUTOMATIC_SOURCES = re.compile("system|wakeup|notification|poll|cron|schedule|coordinator|peer")
+_AUTOMATIC_SOURCES = lazy_pattern("system|wakeup|notification|poll|cron|schedule|coordinator|peer")
 
 
 def is_from_person(source: object) -> bool:

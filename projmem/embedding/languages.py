@@ -1,8 +1,10 @@
 """Telling English from other languages, cheaply and without a model."""
 
 import re
+from functools import lru_cache
 from typing import Literal
 
+from projmem.model.patterns import lazy_pattern
 from projmem.model.stopwords import STOP_WORDS
 
 # Languages are told apart only as far as models differ. `latin` is any other language in English's alphabet.
@@ -18,7 +20,7 @@ _LEAST_SHARE = 1 / 3
 _SAMPLE = 600
 # A word of prose in the Latin alphabet, which is no part of a path, flag or identifier.
 _LETTERS = "a-zA-Z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u024f\u1e00-\u1eff"
-_ASCII_WORD = re.compile(r"""(?<![^\s(¿¡'’"])[A-Za-z][a-z]*(?=[.,;:!?)"]*(?:\s|$)|['’])""")
+_ASCII_WORD = lazy_pattern(r"""(?<![^\s(¿¡'’"])[A-Za-z][a-z]*(?=[.,;:!?)"]*(?:\s|$)|['’])""")
 _LATIN_WORD = rf"""(?<![^\s(¿¡'’"])[{_LETTERS}]+(?=[.,;:!?)"]*(?:\s|$)|['’])"""
 
 # Words that carry no subject, in German, French, Spanish, Portuguese, Italian, Dutch, Polish, Turkish,
@@ -46,11 +48,11 @@ _OTHER_FUNCTION_WORDS = """
 """
 _LATIN_MARKERS = frozenset(_LATIN_FUNCTION_WORDS.split())
 # These occur in English and in code too ("workers die", "tox ini"), so one of them alone proves nothing.
-_AMBIGUOUS = re.compile(
+_AMBIGUOUS = lazy_pattern(
     r"[a-z]{1,2}|die|der|des|den|mit|dir|sans|est|aux|pour|del|con|para|sin|los|las|hay|ini|dan|til"
 )
 # Endings that English words hardly have.
-_FOREIGN_ENDING = re.compile(
+_FOREIGN_ENDING = lazy_pattern(
     r"..(?:[^so]ung|ungen|lich|liche[nrs]?|[hk]eit|ische[nrs]?|ier(?:e|en|t|te)|ionen|zione)$"
 )
 FUNCTION_WORDS = _LATIN_FUNCTION_WORDS + _OTHER_FUNCTION_WORDS
@@ -58,7 +60,11 @@ FUNCTION_WORDS = _LATIN_FUNCTION_WORDS + _OTHER_FUNCTION_WORDS
 
 def language_of(text: str) -> Language:
     """Code, names and a quoted word or two leave a text English."""
-    text = text[:_SAMPLE]
+    return _of_sample(text[:_SAMPLE])
+
+
+@lru_cache(maxsize=4096)
+def _of_sample(text: str) -> Language:
     if text.isascii():
         return _of_latin_words(_ASCII_WORD.findall(text))
     latin = [word for word in re.findall(_LATIN_WORD, text) if word[1:] == word[1:].lower()]

@@ -3,19 +3,20 @@
 import re
 
 from projmem.model.errors import InvalidInputError
+from projmem.model.patterns import lazy_pattern
 
 _SCHEMES = ("https", "ssh", "http", "git", "file")
-_ANY_URL = re.compile(r"\s*(?:[a-z][a-z0-9+.-]+(?:://|::)|[^\s/@]+@[^\s/:]+:)", re.IGNORECASE)
+_ANY_URL = lazy_pattern(r"\s*(?:[a-z][a-z0-9+.-]+(?:://|::)|[^\s/@]+@[^\s/:]+:)", re.IGNORECASE)
 _HOST = r"(?:\w[\w.-]*|\[[0-9a-fA-F:.]+\])"
 _PATH = r"[\w./~%+=,@-]"
-_PLAIN_URL = re.compile(
+_PLAIN_URL = lazy_pattern(
     rf"(?:https?|git)://{_HOST}(?::\d+)?/{_PATH}+"
     rf"|ssh://(?:\w[\w.-]*@)?{_HOST}(?::\d+)?/{_PATH}+"
     rf"|\w[\w.-]*@{_HOST}:(?!-){_PATH}+"
     rf"|file:///(?:[A-Za-z]:/)?(?:{_PATH}| )+",
     re.ASCII,
 )
-_USER_PART = re.compile(r"(?<=://)[^/]*@")
+_USER_PART = lazy_pattern(r"(?<=://)[^/]*@")
 _LONGEST = 2000
 
 

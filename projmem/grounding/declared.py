@@ -1,7 +1,6 @@
 """Which files may define a name. Parsing every file is too slow, so a pattern picks those worth parsing."""
 
 import json
-import re
 import zlib
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
@@ -12,6 +11,7 @@ from projmem.git import timeline
 from projmem.git.objects import read_blobs
 from projmem.git.repo import GitError, Repo
 from projmem.index.memo import Memo
+from projmem.model.patterns import lazy_pattern
 
 LARGEST_SOURCE = 512 * 1024
 _MOST_SCANNED = 400 * 1024 * 1024
@@ -23,7 +23,7 @@ _MODIFIERS = (
     r"(?:(?:export|default|declare|pub(?:\(\w+\))?|public|private|protected|internal|static|final|abstract"
     r"|sealed|partial|open|data|async|unsafe|override|suspend|inline|readonly|typedef|enum(?= class)) ++)*+"
 )
-_DECLARATION = re.compile(
+_DECLARATION = lazy_pattern(
     # A variable at the top level.
     rf"\n(?:{_MODIFIERS}(?:const|let|var|val) (?:mut )?(\w++)|(\w++) ?(?::[^=\n]{{1,80}})?=(?!=)"
     # Something that a keyword introduces.

@@ -3,15 +3,16 @@
 import re
 from collections.abc import Iterator
 
+from projmem.model.patterns import lazy_pattern
 from projmem.model.secrets import find_secrets
 
 _MOST = 3
 _FEWEST_WORDS, _MOST_WORDS = 3, 25
 _CUE_REACH = 60
 
-_QUOTED = re.compile(r"""(?<![\w(=])(?:"([^\n"]{8,240})"|`([^\n`]{8,240})`|“([^\n”]{8,240})”)(?!\w)""")
+_QUOTED = lazy_pattern(r"""(?<![\w(=])(?:"([^\n"]{8,240})"|`([^\n`]{8,240})`|“([^\n”]{8,240})”)(?!\w)""")
 # An apostrophe within a word does not close the quotation.
-_SINGLE_QUOTED = re.compile(r"(?<![\w(='])['‘](?=\w)((?:[^\n'’]|(?<=\w)['’](?=\w)){8,240})['’](?!\w)")
+_SINGLE_QUOTED = lazy_pattern(r"(?<![\w(='])['‘](?=\w)((?:[^\n'’]|(?<=\w)['’](?=\w)){8,240})['’](?!\w)")
 _SAYS = (
     r"(?:(?:fail|crash|exit|abort|die|error|reject|refus|stop|break|panic)\w*(?: [\w-]+){0,4} with"
     r"|throws?|threw|thrown|rais(?:es?|ed)|report(?:s|ed)?|print(?:s|ed)?|says?|said|warn(?:s|ed|ing)?"
@@ -21,7 +22,7 @@ _SAYS = (
 )
 # The long patterns are compiled on first use, because most lessons quote no error and `add` must be quick.
 _CUE_BEFORE = rf"(?i)(?:\b|_){_SAYS}(?: an?| the)?[:,]?\s*\(?$"
-_CUE_AFTER = re.compile(r"\s*(?:errors?|warnings?|failures?|exceptions?|means)\b")
+_CUE_AFTER = lazy_pattern(r"\s*(?:errors?|warnings?|failures?|exceptions?|means)\b")
 _TROUBLE = (
     r"(?i)"
     r"\b(?:no|not|cannot|\w+n['’]t|unable|fail(?:ed|s|ure)?|error|invalid|illegal|unknown|unexpected|missing"
@@ -30,7 +31,7 @@ _TROUBLE = (
     r"|malformed|locked|deadlock|expired|corrupt\w*|violates|duplicate|deprecated|fault|overflow|reset)\b"
 )
 _LABEL = r"(?:[\w.]*[a-z](?:Error|Exception)|[Ee]rror(?:\[\w+\]| [A-Z]+\d+)?|ERROR|fatal|FATAL|panic): "
-_LABELLED = re.compile(_LABEL)
+_LABELLED = lazy_pattern(_LABEL)
 _OPENER = r"(?:No|Cannot|Can't|Could not|Couldn't|Unable to|Failed to|Unknown|Invalid|Unexpected|Too many) "
 # Without quotation marks, a message runs to the end of its clause.
 _CLAUSE = (
@@ -42,8 +43,10 @@ _UNQUOTED = (
     rf"(?:\b{_SAYS}:? (?={_OPENER}|{_LABEL})|(?<![\w.'\"`])(?=[\w.]{{0,60}}[a-z](?:Error|Exception): )"
     rf"|^(?=fatal: |panic: |error(?:\[\w+\])?: ))({_CLAUSE})"
 )
-_PLACEHOLDER = re.compile(r"""['"`]?(?:<[^<>]*>|\$?\{[^{}]*\}|\$\w+|%[sdv]|\.{3}|…|\b[NXY]\b)['"`]?""")
-_CODE = re.compile(r"^\S+ (?:\S+ )*--?[a-z]|[=!]==?|=>|&&|\|\||^(?:do not|don't|never|must) ", re.IGNORECASE)
+_PLACEHOLDER = lazy_pattern(r"""['"`]?(?:<[^<>]*>|\$?\{[^{}]*\}|\$\w+|%[sdv]|\.{3}|…|\b[NXY]\b)['"`]?""")
+_CODE = lazy_pattern(
+    r"^\S+ (?:\S+ )*--?[a-z]|[=!]==?|=>|&&|\|\||^(?:do not|don't|never|must) ", re.IGNORECASE
+)
 # Many unrelated failures print these, so a message needs some other word.
 _COMMONPLACE = (
     r"(?i)"

@@ -3,24 +3,25 @@
 import re
 from typing import NamedTuple
 
+from projmem.model.patterns import lazy_pattern
 from projmem.model.record import Record, body_texts
 
 _MOST_CHARACTERS = 50_000
 _MOST_NAMES = 200
-_URL = re.compile(r"\b[a-z][a-z+]{1,10}://\S+")
-_PATH_LIKE = re.compile(r"[\w.@+~$*{}<>\[\]/\\-]+")
-_FILE = re.compile(
+_URL = lazy_pattern(r"\b[a-z][a-z+]{1,10}://\S+")
+_PATH_LIKE = lazy_pattern(r"[\w.@+~$*{}<>\[\]/\\-]+")
+_FILE = lazy_pattern(
     r"/?(?:[\w.@+\[\]-]+/)*(?:[\w.@+\[\]-]*\.[A-Za-z][A-Za-z0-9_-]*|[A-Z][a-z]+file|CODEOWNERS)"
     r"|(?:[\w.-]+/)+[\w-]+"
 )
 # "a.ts/b.ts" names two files.
-_JOINED_FILES = re.compile(r"(?<=\w\.[a-z]{2})/(?=[\w.-]+\.[a-z]{2}\b)")
-_IDENTIFIER = re.compile(r"(?<![\w$/\\.-])[A-Za-z_]\w*(?:(?:\.|::|#)[A-Za-z_]\w*)*(?![\w]|-\w)", re.ASCII)
-_SLASH_BETWEEN_NAMES = re.compile(r"(?<=[\w)])/(?=\w)")
-_COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z0-9]|[A-Z]{2}[a-z]{2}|^_[A-Za-z]")
-_COMMIT = re.compile(r"(?<![\w-])[0-9a-f]{7,64}(?![\w-])")
-_COMMIT_IN_TEXT = re.compile(r"\b[Cc]ommit:? `?([0-9a-f]{7,64})\b")
-_REMOVAL = re.compile(
+_JOINED_FILES = lazy_pattern(r"(?<=\w\.[a-z]{2})/(?=[\w.-]+\.[a-z]{2}\b)")
+_IDENTIFIER = lazy_pattern(r"(?<![\w$/\\.-])[A-Za-z_]\w*(?:(?:\.|::|#)[A-Za-z_]\w*)*(?![\w]|-\w)", re.ASCII)
+_SLASH_BETWEEN_NAMES = lazy_pattern(r"(?<=[\w)])/(?=\w)")
+_COMPOUND = lazy_pattern(r"[a-z0-9][A-Z]|[A-Za-z0-9]_[A-Za-z0-9]|[A-Z]{2}[a-z]{2}|^_[A-Za-z]")
+_COMMIT = lazy_pattern(r"(?<![\w-])[0-9a-f]{7,64}(?![\w-])")
+_COMMIT_IN_TEXT = lazy_pattern(r"\b[Cc]ommit:? `?([0-9a-f]{7,64})\b")
+_REMOVAL = lazy_pattern(
     r"\b(?:remov(?:ed|al|ing)|delet(?:ed|ion|ing)|dropped|renam(?:ed?|ing)|replac(?:ed|es|ing)|moved|retired"
     r"|no longer|former(?:ly)?|old|legacy|gone|split)\b",
     re.IGNORECASE,

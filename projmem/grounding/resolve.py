@@ -8,16 +8,17 @@ from projmem.grounding.dating import Period
 from projmem.grounding.mentions import Mentions, Name
 from projmem.grounding.versions import WORK_TREE, Versions
 from projmem.model.paths import is_glob
+from projmem.model.patterns import lazy_pattern
 
 # A text that names more files than this is an inventory, and teaches nothing about any one of them.
 _MOST_FILES = 30
 _MOST_ANCHORS = 8
-_COPIED = re.compile(r"(?:^|/)(?:fixtures?|__fixtures__|testdata|vendor|third_party|node_modules|dist)/")
-_TEST = re.compile(
+_COPIED = lazy_pattern(r"(?:^|/)(?:fixtures?|__fixtures__|testdata|vendor|third_party|node_modules|dist)/")
+_TEST = lazy_pattern(
     r"(?:^|/)(?:tests?|__tests__|specs?|mocks?)/|(?:^|/)test_|[._](?:test|spec)\.|Tests?\.\w+$"
 )
 # In a lesson these are far more often the language's functions than the project's.
-_BUILT_IN = re.compile(
+_BUILT_IN = lazy_pattern(
     r"open|print|len|str|int|list|dict|set|map|filter|range|type|format|input|exit|fetch|require|import|test"
     r"|expect|describe|main|init|get|put|run|read|write|close|join|split|parse|sleep|exec|eval|spawn|log|error"
     r"|next|then|catch|resolve|reject|find|match|replace|sort|push|append|update|delete"

@@ -30,6 +30,8 @@ class Catalog:
     def __init__(self, path: Path | None, feed: Feed, warn: Warn) -> None:
         self.path = path
         self.feed = feed
+        # Entries keep their numbers until this rises.
+        self.openings = 0
         self._warn = warn
         self._database: SealedDatabase | None = None
 
@@ -40,6 +42,7 @@ class Catalog:
 
     def _open(self, path: Path | None) -> SealedDatabase:
         self.close()
+        self.openings += 1
         database = self._database = SealedDatabase(path, BUSY_SECONDS)
         database.verify()
         database.db.execute("PRAGMA synchronous = NORMAL")
@@ -102,6 +105,7 @@ class Catalog:
             return
         with database.transaction() as db:
             if database.is_empty:
+                self.openings += 1
                 tables.create(db)
             if is_new:
                 names = self._stale_names(db)

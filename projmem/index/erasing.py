@@ -1,6 +1,7 @@
 """Taking every trace of deleted memories out of a store's cache folder."""
 
 import json
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -18,7 +19,7 @@ def _drop_vectors(path: Path, keys: list[int]) -> None:
 
     from projmem.index.vector_file import read_vectors, write_vectors
 
-    with files.locked(path.with_suffix(".lock")):
+    with files.locked(path.with_name(f"{path.name.partition('.')[0]}.lock")), suppress(FileNotFoundError):
         with open(path, "rb") as file:
             index = read_vectors(file)
         if index is None:
@@ -41,5 +42,7 @@ def erase_removed(catalog: Catalog, cache: Path | None, passage_keys: set[int]) 
         f"SELECT key FROM passages WHERE key {IN_LIST}", [json.dumps([*passage_keys])]
     )
     if unused := list(passage_keys.difference(still_used)):
-        for path in cache.glob(f"vectors-{own_prefix.removeprefix('catalog-')}-*.faiss"):
+        # A file of recent vectors sorts after its main file, and goes first, as it may be merged into that.
+        paths = cache.glob(f"vectors-{own_prefix.removeprefix('catalog-')}-*.faiss")
+        for path in sorted(paths, reverse=True):
             _drop_vectors(path, unused)

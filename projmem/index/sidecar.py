@@ -1,16 +1,17 @@
-"""The FAISS sidecar: one file for each model, with vectors keyed by their passage's content hash."""
+"""The FAISS sidecar of one model, with vectors keyed by their passage's content hash.
 
-import os
+A large one keeps its latest vectors in a second, small file, so that adding one does not rewrite them all.
+"""
+
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import faiss
 import numpy as np
 
 from projmem.index.passages import RECIPE
-from projmem.index.vector_file import read_vectors, write_vectors
+from projmem.index.vector_part import VectorPart
 from projmem.model.jsontext import to_bytes
 from projmem.store import files
 from projmem.store.locations import short_hash
@@ -20,113 +21,106 @@ if TYPE_CHECKING:
 
     from projmem.embedding.base import Vectors
 
-    Keys = NDArray[np.int64]
+LARGE = 4000
+MOST_RECENT = 500
 
 
 class Sidecar:
     def __init__(self, folder: Path | None, cache_key: str, model: str) -> None:
         self.model = model
-        name = f"vectors-{cache_key}-{short_hash(f'{RECIPE} {model}')}.faiss"
-        self.path = folder / name if folder else None
+        name = f"vectors-{cache_key}-{short_hash(f'{RECIPE} {model}')}"
+        self.path = folder / f"{name}.faiss" if folder else None
+        # It rises whenever a vector may have gone.
         self.version = 0
-        self._stamp: int | None = None
-        self._adopt(None)
+        self._main = VectorPart(self.path)
+        self._recent = VectorPart(folder / f"{name}.recent.faiss" if folder else None)
 
-    def _adopt(self, index: Any) -> None:
-        self._index = index
-        keys = faiss.vector_to_array(index.id_map) if index else np.empty(0, np.int64)
-        self._order = np.argsort(keys)
-        self._sorted: Keys = keys[self._order]
-        self.version += 1
+    @property
+    def _parts(self) -> list[VectorPart]:
+        return [part for part in (self._main, self._recent) if len(part) and part.dimension == self.dimension]
 
     def __len__(self) -> int:
-        return len(self._sorted)
+        return sum(map(len, self._parts))
 
     @property
     def dimension(self) -> int:
-        return int(self._index.d) if self._index else 0
+        return self._main.dimension
 
     def reload(self) -> None:
-        """Take up another process's changes. A damaged file counts as empty."""
-        if self.path is None:
-            return
-        try:
-            with open(self.path, "rb") as file:
-                stamp = files.stamp_of(os.fstat(file.fileno()))
-                if stamp != self._stamp:
-                    self._stamp = stamp
-                    self._adopt(None)
-                    self._adopt(read_vectors(file))
-        except FileNotFoundError:
-            if self._stamp is not None:
-                self._stamp = None
-                self._adopt(None)
-        except OSError:
-            return
-
-    def _places(self, keys: "Keys") -> "NDArray[np.intp]":
-        return np.minimum(np.searchsorted(self._sorted, keys), len(self) - 1)
+        """Take up another process's changes."""
+        # Vectors move from the recent file to the main one, so in this order none is missed.
+        self.version += self._recent.reload() + self._main.reload()
 
     def holds(self, keys: "ArrayLike") -> "NDArray[np.bool_]":
         wanted = np.asarray(keys, np.int64)
-        return self._sorted[self._places(wanted)] == wanted if len(self) else np.zeros(len(wanted), bool)
+        held = np.zeros(len(wanted), bool)
+        for part in self._parts:
+            held |= part.holds(wanted)
+        return held
 
     def vectors(self, keys: "ArrayLike") -> "Vectors":
         """The vectors of keys that the sidecar holds."""
-        positions = self._order[self._places(np.asarray(keys, np.int64))]
-        found: Vectors = self._index.index.reconstruct_batch(positions)
+        wanted = np.asarray(keys, np.int64)
+        found = np.zeros((len(wanted), self.dimension), np.float32)
+        for part in self._parts:
+            if (held := part.holds(wanted)).any():
+                found[held] = part.vectors(wanted[held])
         return found
 
     def nearest(self, query: "Vectors", count: int, among: Sequence[int] | None = None) -> list[int]:
-        if not len(self):
-            return []
         selector = None if among is None else faiss.IDSelectorBatch(np.asarray(among, np.int64))
         options = faiss.SearchParameters(sel=selector) if selector else None
         # One query gains nothing from threads, and theirs spin afterwards, slowing the model.
         threads = faiss.omp_get_max_threads()
         faiss.omp_set_num_threads(1)
         try:
-            keys = self._index.search(query[None], min(count, len(self)), params=options)[1][0]
+            found = [pair for part in self._parts for pair in part.nearest(query, count, options)]
         finally:
             faiss.omp_set_num_threads(threads)
-        return [key for key in keys.tolist() if key >= 0]
+        return list(dict.fromkeys(key for _, key in sorted(found, key=lambda pair: -pair[0])))[:count]
 
     def add(self, keys: Sequence[int], vectors: "Vectors") -> None:
         """The vectors stay usable in this process even if they cannot be saved."""
+        new = np.asarray(keys, np.int64)
         if self.path is None:
-            return self._extend(keys, vectors)
+            return self._extend_main(new, vectors)
         with files.locked(self.path.with_suffix(".lock")):
             self.reload()
-            self._extend(keys, vectors)
-            return self._save()
+            is_large = len(self._main) >= LARGE and self.dimension == vectors.shape[1]
+            if is_large and len(self._recent) + len(new) <= MOST_RECENT:
+                fresh = ~self._main.holds(new)
+                self._recent.extend(new[fresh], vectors[fresh])
+                return self._recent.save()
+            self._extend_main(new, vectors)
+            return self._save_as_one()
 
-    def _extend(self, keys: Sequence[int], vectors: "Vectors") -> None:
-        if self.dimension != vectors.shape[1]:
-            half = faiss.ScalarQuantizer.QT_fp16
-            inner = faiss.IndexScalarQuantizer(vectors.shape[1], half, faiss.METRIC_INNER_PRODUCT)
-            self._adopt(faiss.IndexIDMap(inner))
-        fresh = ~self.holds(keys)
-        self._index.add_with_ids(vectors[fresh], np.asarray(keys, np.int64)[fresh])
-        self._adopt(self._index)
+    def _extend_main(self, keys: "NDArray[np.int64]", vectors: "Vectors") -> None:
+        self.version += self.dimension != vectors.shape[1]
+        self._main.extend(keys, vectors)
+        self._take_in_recent()
+
+    def _take_in_recent(self) -> None:
+        if self._recent in self._parts:
+            self._main.extend(self._recent.keys, self._recent.vectors(self._recent.keys))
 
     def keep_only(self, keys: "ArrayLike") -> None:
-        if self.path and self._index:
+        if self.path:
             with files.locked(self.path.with_suffix(".lock")):
                 self.reload()
-                self._index.remove_ids(np.setdiff1d(self._sorted, keys))
-                self._adopt(self._index)
-                self._save()
+                if self.dimension:
+                    self.version += 1
+                    self._take_in_recent()
+                    self._main.keep_only(np.asarray(keys, np.int64))
+                    self._save_as_one()
 
     def discard(self) -> None:
-        if self.path:
-            with suppress(OSError):
-                self.path.unlink()
-        self._adopt(None)
+        self.version += 1
+        self._recent.discard()
+        self._main.discard()
 
-    def _save(self) -> None:
+    def _save_as_one(self) -> None:
         assert self.path is not None
-        with files.replacing(self.path) as file:
-            write_vectors(self._index, file)
-        self._stamp = files.stamp_of(self.path.stat())
+        self._main.save()
+        self._recent.discard()
         about = {"model": self.model, "dimension": self.dimension}
         files.write_atomically(self.path.with_suffix(".json"), to_bytes(about), sync=False)

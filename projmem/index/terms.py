@@ -5,6 +5,7 @@ import threading
 import unicodedata
 from functools import lru_cache
 
+from projmem.model.patterns import lazy_pattern
 from projmem.model.record import Record, body_texts, cited_paths
 from projmem.model.stopwords import STOP_WORDS
 
@@ -14,8 +15,8 @@ _UNSPACED = (
 )
 _VOWEL_SIGNS = "\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _WORD = r"[vV]?\d+(?:\.\d+)+|[cCfF](?:\+\+|#)(?!\w)"
-_ASCII_WORD = re.compile(rf"{_WORD}|\w+", re.ASCII)
-_SEAM = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[^\W_])_+(?=[^\W_])")
+_ASCII_WORD = lazy_pattern(rf"{_WORD}|\w+", re.ASCII)
+_SEAM = lazy_pattern(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[^\W_])_+(?=[^\W_])")
 _LONGEST_WORD = 80
 try:
     from Stemmer import Stemmer

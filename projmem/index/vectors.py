@@ -18,7 +18,7 @@ from projmem.model.results import Progress, no_progress
 
 if TYPE_CHECKING:
     from projmem.embedding.base import Vectors
-    from projmem.index.sidecar import Keys
+    from projmem.index.vector_part import Keys
 
 _BATCH = 48
 _SAVE_EVERY_SECONDS = 15
@@ -38,7 +38,10 @@ class VectorIndex:
         self.catalog = catalog
         self.sidecar = sidecar
         self._warn = warn
-        self._missing: tuple[tuple[str, int], list[int]] | None = None
+        # What `missing` last found, in which catalog file and sidecar, and the last entry that it covered.
+        self._missing: list[int] = []
+        self._checked = (-1, -1)
+        self._last_entry = 0
 
     def _live_keys(self) -> "Keys":
         joined = self.catalog.column("SELECT group_concat(key) FROM passages INDEXED BY passages_key")[0]
@@ -47,11 +50,19 @@ class VectorIndex:
     def missing(self) -> list[int]:
         """The keys of passages that have no vector yet."""
         self.sidecar.reload()
-        state = (self.catalog.generation, self.sidecar.version)
-        if self._missing is None or self._missing[0] != state:
+        last_entry = self.catalog.column("SELECT coalesce(max(n), 0) FROM passages")[0]
+        state = (self.catalog.openings, self.sidecar.version)
+        if state == self._checked:
+            # Numbers are never reused, and a changed entry gets a new one.
+            query = f"SELECT key FROM passages WHERE key {IN_LIST}"
+            query += " UNION ALL SELECT key FROM passages WHERE n > ?"
+            rows = self.catalog.column(query, [json.dumps(self._missing), self._last_entry])
+            keys = np.array(rows, np.int64)
+        else:
             keys = self._live_keys()
-            self._missing = state, list(dict.fromkeys(keys[~self.sidecar.holds(keys)].tolist()))
-        return self._missing[1]
+        self._missing = sorted(set(keys[~self.sidecar.holds(keys)].tolist()))
+        self._checked, self._last_entry = state, last_entry
+        return self._missing
 
     def entries_lacking(self) -> int:
         if not (missing := self.missing()):

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from projmem.anchors.anchor import source_text
-from projmem.anchors.files import WorkFiles
 from projmem.workspace.workspace import Workspace
 
 _SHORTEST_LINE = 8
@@ -12,6 +10,8 @@ _MOST_LINES = 40
 
 def edited_symbols(workspace: Workspace, path: str, pieces: Sequence[str]) -> list[str]:
     """As `path::name`. A line of the edit counts only if the file, as it is now, has it exactly once."""
+    from projmem.anchors.anchor import source_text
+    from projmem.anchors.files import WorkFiles
     from projmem.anchors.symbols import symbols_of
 
     text = source_text(WorkFiles(workspace).read(path) or b"")

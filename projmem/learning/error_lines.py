@@ -1,35 +1,36 @@
 """Finding the lines of a command's output that say why it failed."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
+
+from projmem.model.patterns import lazy_pattern
 
 _HEAD, _TAIL = 20_000, 40_000
 _LINE_WIDTH = 300
 _MOST_ERRORS = 8
-_TERMINAL_CODE = re.compile(r"\x1b(?:\[[0-9;?]*[A-Za-z]|[()][A-Z0-9])")
+_TERMINAL_CODE = lazy_pattern(r"\x1b(?:\[[0-9;?]*[A-Za-z]|[()][A-Z0-9])")
 # What a client, a task runner, a shell or a test runner puts in front of a line.
-_PREFIX = re.compile(
+_PREFIX = lazy_pattern(
     r"^(?:\[[\w:. -]{1,30}\]\s+|E\s{2,}|[×✗✘✖❌]\s*"
     r"|(?:\(eval\)|zsh|/?(?:\w+/){0,5}(?:ba|da)?sh):(?: ?(?:line )?\d+:)? ?)+"
 )
-_POSITION = re.compile(r"(?:\./)?([\w./\\@-]{1,200}\.\w{1,5})(?::\d+(?::\d+)?:?|\(\d+,\d+\):?)(?: -)?\s+")
-_RULE = re.compile(
+_POSITION = lazy_pattern(r"(?:\./)?([\w./\\@-]{1,200}\.\w{1,5})(?::\d+(?::\d+)?:?|\(\d+,\d+\):?)(?: -)?\s+")
+_RULE = lazy_pattern(
     r"\(([a-z][a-z0-9]{3,30})\)$|\[([a-z@][\w/-]{3,60})\]$"
     r"|^(?:error |warning )?([A-Z]{1,4}\d{3,5})\b|^(lint/[\w/]+)"
 )
-_EXCEPTION = re.compile(
+_EXCEPTION = lazy_pattern(
     r"(?:Caused by: |Uncaught )?[\w.]{1,120}(?:Error|Exception)(?: \[\w+\])?: \S"
     r"|[\w.]{1,80}\.errors?\.\w+: \S"
 )
-_LABELLED = re.compile(r"(?i)(?:[\w.-]{1,20}:? )?(?:error|fatal|panic|err!)(?:\[\w+\])?:? +\S")
-_SYMPTOM = re.compile(
+_LABELLED = lazy_pattern(r"(?i)(?:[\w.-]{1,20}:? )?(?:error|fatal|panic|err!)(?:\[\w+\])?:? +\S")
+_SYMPTOM = lazy_pattern(
     r"(?i)\b(?:not found|no such|cannot|can't|could not|unable to|denied|refused|does not exist|unknown"
     r"|invalid|unrecognized|illegal|not supported|is not set|is required|missing|no module named|must"
     r"|out of memory|out of date|already in use|timed out)\b"
 )
 # Lines that are the same whatever the cause.
-_SUMMARY = re.compile(
+_SUMMARY = lazy_pattern(
     r"(?i)^(?:exit (?:code|status)|process exited|usage:|hint:|warning\b|traceback|error trace:|[\"{])"
     r"|^npm err(?:or|!) (?:code|a com)|^make\S*: \*\*\* \[|for more information|too many errors"
     r"|\b(?:task|command|script \S+|build|tests?|job|recipe \S+|compilation) (?:failed|exited)\b"
@@ -38,7 +39,7 @@ _SUMMARY = re.compile(
     r"|^(?:raise|throw|except) "
 )
 # A failed expectation, or a slip that is made and mended in the course of ordinary work.
-_ROUTINE = re.compile(
+_ROUTINE = lazy_pattern(
     r"(?i)assert|^(?:error:? +)?(?:expect|should|not equal|received)|^-* ?fail(?:ed)?\b|_test\.go:\d+: "
     r"|\b(?:want|wanted|got)\b[ :=]|syntax ?error|indentationerror|nameerror|referenceerror|unboundlocal"
     r"|\bundefined\b|is not defined|(?:not|never) (?:used|read)|\bunused\b|\(typecheck\)|\bcannot use\b"
@@ -47,10 +48,10 @@ _ROUTINE = re.compile(
     r"|\((?:gofmt|goimports|gci)\)|formatter would|^(?:type|attribute|key|index)error|mismatched types"
     r"|missing return|unknown field|nil pointer|nullpointer|index out of|^cd:|^stat "
 )
-_RED_TEST = re.compile(
+_RED_TEST = lazy_pattern(
     r"(?m)AssertionError|^\W*(?:--- )?FAIL(?:ED)?\b|\b[1-9]\d* (?:failed|failing)\b|\(fail\)"
 )
-_VARYING = re.compile(r"0x[0-9a-f]+|\b[0-9a-f]{7,}\b|\d+|(?<![\w.])/\S+")
+_VARYING = lazy_pattern(r"0x[0-9a-f]+|\b[0-9a-f]{7,}\b|\d+|(?<![\w.])/\S+")
 
 
 class ErrorLine(NamedTuple):

@@ -8,8 +8,8 @@ from projmem.conversations.event import AgentEvent
 from projmem.learning import wrong_commands
 from projmem.learning.error_lines import ErrorLine, has_diagnostics, is_red_test, telling_lines
 from projmem.learning.excerpts import Excerpts
+from projmem.learning.live import changes_folder
 from projmem.learning.sighting import Sighting
-from projmem.model.command_line import invocations
 from projmem.model.fence import without_context
 from projmem.store.locations import STORE_FOLDER
 
@@ -52,10 +52,6 @@ class _OpenError:
     files: list[str] = field(default_factory=list)
     symbols: list[str] = field(default_factory=list)
     age: int = 0
-
-
-def changes_folder(event: AgentEvent) -> bool:
-    return any(call.program == "cd" for call in invocations(event.command))
 
 
 def _reruns(error: _OpenError, command: str) -> bool:

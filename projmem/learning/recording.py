@@ -1,22 +1,19 @@
 """Adding what an observer saw to the drafts."""
 
 import re
-import time
 from collections.abc import Iterable
-from difflib import SequenceMatcher
 from functools import cached_property, partial
 
-from projmem.conversations.event import AgentEvent
 from projmem.index.learning_tables import DraftRow, LearningTables
 from projmem.learning.edited_symbols import edited_symbols
-from projmem.learning.observer import Observer, Success, changes_folder
+from projmem.learning.observer import Observer, Success
 from projmem.learning.sighting import Sighting
-from projmem.learning.state import LIVE, is_enabled, learning_tables
 from projmem.learning.wrong_commands import head, main_calls, repeats
+from projmem.model.patterns import lazy_pattern
 from projmem.store.locations import short_hash
 from projmem.workspace.workspace import Workspace
 
-_PIECE = re.compile(r"""<name>|`[^`]*`|"[^"]*"|[\w./*-]+|.""")
+_PIECE = lazy_pattern(r"""<name>|`[^`]*`|"[^"]*"|[\w./*-]+|.""")
 _FEWEST_TRIGGER_WORDS = 3
 _SAME_RULE = 0.6
 _MOST_EDITS = 8
@@ -24,6 +21,8 @@ _MOST_EDITS = 8
 
 def _shared_wording(first: str, second: str) -> str:
     """One error's line with what differs between two occurrences as `<name>`, which triggers ignore."""
+    from difflib import SequenceMatcher
+
     ours, theirs = _PIECE.findall(first), _PIECE.findall(second)
     matcher = SequenceMatcher(None, ours, theirs, autojunk=False)
     pieces = ("".join(ours[i:j]) if tag == "equal" else "<name>" for tag, i, j, _, _ in matcher.get_opcodes())
@@ -99,19 +98,3 @@ class Recorder:
 
 def new_observer(workspace: Workspace, state: dict[str, object], base: str) -> Observer:
     return Observer(state, base, partial(edited_symbols, workspace))
-
-
-def observe_live(workspace: Workspace, event: AgentEvent) -> None:
-    """Learn from a hook's event. With no session, events cannot be told apart by conversation."""
-    is_telling = (
-        event.prompt
-        or event.edited
-        or (event.command and (event.outcome != "pending" or changes_folder(event)))
-    )
-    if not (is_telling and workspace.session and is_enabled(workspace)):
-        return
-    name = f"{LIVE}{short_hash(workspace.session)}:{short_hash(event.agent)}"
-    with learning_tables(workspace) as tables:
-        observer = new_observer(workspace, tables.progress(name), str(workspace.root))
-        Recorder(tables, workspace.session).record(observer.observe(event), time.time())
-        tables.save_progress(name, observer.state)

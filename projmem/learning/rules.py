@@ -5,15 +5,16 @@ from collections.abc import Iterator
 
 from projmem.index.terms import terms
 from projmem.learning.sighting import Sighting
+from projmem.model.patterns import lazy_pattern
 
 _PROMPT_WIDTH = 20_000
 _LONGEST_RULE = 300
 _MOST_RULES = 5
-_FENCED = re.compile(r"^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)", re.MULTILINE | re.DOTALL)
+_FENCED = lazy_pattern(r"^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)", re.MULTILINE | re.DOTALL)
 # Quoted, indented or numbered like output, and so pasted rather than typed.
-_PASTED = re.compile(r"\s{4}|\t|\s*(?:[>|│#$⎿+]|//|\d+[:→\t ]\s{2}|[\w./-]+\.\w+:\d+|\[\w+\])")
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)\s+")
-_LEAD_IN = re.compile(
+_PASTED = lazy_pattern(r"\s{4}|\t|\s*(?:[>|│#$⎿+]|//|\d+[:→\t ]\s{2}|[\w./-]+\.\w+:\d+|\[\w+\])")
+_SENTENCE_END = lazy_pattern(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)\s+")
+_LEAD_IN = lazy_pattern(
     r"(?i)(?:(?:[-*•]|\d+[.)])\s+|(?:no+|nope|nah|wrong|ok(?:ay)?|yes|also|again|btw|note|important|oh|hey)\b"
     r"\s*[,:;!—–-]+\s*|(?:and|but|so|also|please)\s+)*"
 )
@@ -21,16 +22,16 @@ _CLAUSE = r"(?:^|[,:;—–(]\s*|\s-\s|\b(?:and|but|so|please|also)\s+)"
 _IN_THIS_PROJECT = r"\b(?:in|for|on) (?:this|our) (?:repo(?:sitory)?|project|code ?base|team)\b"
 _PRACTICE = r"(?:we )?(?:only |don'?t |do not )?(?:use|prefer|write|run|keep|put|name|mock|squash|pin)\b"
 _PLEASE = r"(?:(?:can|could) you )?(?:please )?"
-_ASKS_TO_REMEMBER = re.compile(
+_ASKS_TO_REMEMBER = lazy_pattern(
     rf"(?i){_CLAUSE}{_PLEASE}(?:remember|memori[sz]e|don'?t forget that|note for the future)\b"
     r"(?! (?:when|how|what|why|if|where)\b)"
 )
-_REMEMBER_OPENING = re.compile(rf"(?i)^{_PLEASE}remember(?: also)?(?: that| to| this:|[:,])? +")
-_POINTS_BACK = re.compile(
+_REMEMBER_OPENING = lazy_pattern(rf"(?i)^{_PLEASE}remember(?: also)?(?: that| to| this:|[:,])? +")
+_POINTS_BACK = lazy_pattern(
     rf"(?i)[,;]?\s*(?:and |so )?{_PLEASE}(?:remember|memori[sz]e) (?:that|this|it)"
     r"(?: for (?:the future|next time|later))?(?:,? please)?[.!?]*$"
 )
-_LASTING = re.compile(
+_LASTING = lazy_pattern(
     r"(?i)\b(?:from now on|going forward|as a rule)\b"
     r"|\b(?:our|the|house) (?:convention|rule|policy)(?: here)?(?: is\b|:)"
     rf"|{_CLAUSE}(?:in (?:the )?future|next time),? (?!we (?:might|could|may|can|will))"
@@ -40,16 +41,16 @@ _LASTING = re.compile(
     rf"|{_IN_THIS_PROJECT},? (?:{_PRACTICE}|.{{0,40}}\bmust\b)|^{_PRACTICE}.{{0,80}}{_IN_THIS_PROJECT}"
     r"|\bwe (?:only )?(?:use|prefer) \S+(?: here)?,? (?:not|never|instead of|rather than|over) "
 )
-_CORRECTION = re.compile(
+_CORRECTION = lazy_pattern(
     r"(?i)^(?:don'?t|do not|stop \w+ing|avoid|you should(?:n'?t| not)?|we (?:don'?t |do not )?use|prefer)\b"
     r"|^use\b|\b(?:instead of|rather than)\b|, not \w|\bi (?:already )?told you\b"
 )
-_PUSHES_BACK = re.compile(r"(?i)\s*(?:no+|nope|nah|wrong|again)\s*[,:;!—–-]")
-_FOR_THIS_TASK = re.compile(
+_PUSHES_BACK = lazy_pattern(r"(?i)\s*(?:no+|nope|nah|wrong|again)\s*[,:;!—–-]")
+_FOR_THIS_TASK = lazy_pattern(
     r"(?i)\b(?:now(?! on)|this time|yet|today|for the moment|anything|on purpose|let'?s"
     r"|(?:this|that|these|those) (?:one|pr|branch|commit|task|case|change|function|file|test|line)s?)\b"
 )
-_HEDGED = re.compile(
+_HEDGED = lazy_pattern(
     r"(?i)\b(?:maybe|perhaps|i (?:think|guess|wonder)|not sure|what if|might)\b|^(?:if|like)\b"
 )
 _FILLER = frozenset(terms("please always never remember use instead rather stop again told already"))

@@ -2,12 +2,7 @@
 
 from projmem.conversations.event import AgentEvent
 from projmem.index.learning_tables import DraftRow
-from projmem.learning.drafts import conversations, draft_of, is_unreliable, ripe
-from projmem.learning.excerpts import Excerpts
-from projmem.learning.known import is_known
-from projmem.learning.recording import evidence_of
 from projmem.learning.state import is_enabled, learning_tables
-from projmem.learning.wrong_commands import repeats
 from projmem.workspace.workspace import Workspace
 
 _PROVEN = 2
@@ -16,11 +11,19 @@ _MOST_AT_START = 5
 
 def _proven(workspace: Workspace) -> list[DraftRow]:
     with learning_tables(workspace, create=False) as tables:
-        rows = [row for row in ripe(tables.drafts("command")) if conversations(row) >= _PROVEN]
+        rows = [row for row in tables.drafts("command") if len(row.history) >= _PROVEN]
+    if not rows:
+        return []
+    from projmem.learning.drafts import conversations, ripe
+
+    rows = [row for row in ripe(rows) if conversations(row) >= _PROVEN]
     return rows if rows and is_enabled(workspace) else []
 
 
 def _lines(workspace: Workspace, rows: list[DraftRow]) -> dict[str, str]:
+    from projmem.learning.drafts import draft_of
+    from projmem.learning.known import is_known
+
     return {
         draft.id: f"(unreviewed, seen in {draft.conversations} conversations) {draft.description}"
         for draft in map(draft_of, rows)
@@ -35,6 +38,14 @@ def most_failing(workspace: Workspace) -> dict[str, str]:
 
 def warnings_for(workspace: Workspace, event: AgentEvent) -> dict[str, str]:
     """A command that sometimes works is named at the start only, since this use of it may be right."""
+    rows = _proven(workspace) if event.outcome != "worked" else []
+    if not rows:
+        return {}
+    from projmem.learning.drafts import is_unreliable
+    from projmem.learning.excerpts import Excerpts
+    from projmem.learning.recording import evidence_of
+    from projmem.learning.wrong_commands import repeats
+
     folder = Excerpts(str(workspace.root)).folder(event.folder)
-    rows = (row for row in _proven(workspace) if event.outcome != "worked" and not is_unreliable(row))
+    rows = [row for row in rows if not is_unreliable(row)]
     return _lines(workspace, [row for row in rows if repeats(evidence_of(row), event.command, folder)])

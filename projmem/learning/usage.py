@@ -11,13 +11,14 @@ from projmem.index import queries
 from projmem.index.learning_tables import Use
 from projmem.index.where import with_ids
 from projmem.learning.state import learning_tables
+from projmem.model.patterns import lazy_pattern
 from projmem.store.locations import short_hash
 from projmem.workspace.workspace import Workspace
 
 _MOST_LIFT = 4.0
 _MOST_DROP = 2
 _SHOWINGS_FOR_A_DROP = 10
-_ID = re.compile(
+_ID = lazy_pattern(
     r"(?:project memory:\W*|\[)([a-z0-9][a-z0-9-]*)|\b([a-z0-9-]{1,80}-[0-9a-f]{8})\b", re.IGNORECASE
 )
 

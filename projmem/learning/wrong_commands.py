@@ -4,7 +4,6 @@ import os
 import re
 import shlex
 from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
 from itertools import pairwise, product, takewhile
 from pathlib import PurePosixPath
 
@@ -12,11 +11,12 @@ from projmem.learning.error_lines import output_lines
 from projmem.learning.sighting import Sighting
 from projmem.model.command_line import Invocation, invocations, is_flag
 from projmem.model.command_patterns import has_word, matching
+from projmem.model.patterns import lazy_pattern
 
 _LINES_AT_EACH_END = 12
 _MOST_SUBCOMMANDS = 2
 _WORD = r"""[`'"‘]?([^\s`'"’]{1,80})"""
-_REFUSED_WORD = re.compile(
+_REFUSED_WORD = lazy_pattern(
     r"(?i)\b(?:unknown|unrecogni[sz]ed|invalid|illegal|unexpected|unsupported|bad|no such|missing) (?:\w+ )?"
     r"(?:flag|option|switch|argument|(?:sub)?command|choice|field|script|task|target)(?:s|\(s\))?"
     rf"[: ]+(?:-- )?{_WORD}"
@@ -24,14 +24,14 @@ _REFUSED_WORD = re.compile(
     rf"|\b(?:command|script|task) {_WORD}[`'\"’] (?:is )?not found|{_WORD}[`'\"’] is not an? \w+ command"
     rf"|\b(?:option|flag) {_WORD}[`'\"’]? (?:is (?:unknown|not supported)|(?:was|has been) removed)"
 )
-_MISSING_PROGRAM = re.compile(
+_MISSING_PROGRAM = lazy_pattern(
     rf"command not found: {_WORD}|{_WORD}: (?:command )?not found$|{_WORD}' is not recognized as"
 )
-_MISSING_MODULE = re.compile(rf"python[\d.]*: No module named {_WORD}")
-_MISSING_FOLDER = re.compile(r"(?i)^cd:.*(?:no such file or directory|can't cd)")
-_TOO_MANY_ARGUMENTS = re.compile(r"(?i)accepts (?:at most )?\d arg|too many arguments")
-_SUBCOMMAND = re.compile(r"[a-z]+(?:[:_-][a-z]+)?")
-_SCRATCH = re.compile(r"/tmp/|/var/folders/|/private/|\$")
+_MISSING_MODULE = lazy_pattern(rf"python[\d.]*: No module named {_WORD}")
+_MISSING_FOLDER = lazy_pattern(r"(?i)^cd:.*(?:no such file or directory|can't cd)")
+_TOO_MANY_ARGUMENTS = lazy_pattern(r"(?i)accepts (?:at most )?\d arg|too many arguments")
+_SUBCOMMAND = lazy_pattern(r"[a-z]+(?:[:_-][a-z]+)?")
+_SCRATCH = lazy_pattern(r"/tmp/|/var/folders/|/private/|\$")
 _HELP = frozenset(("--help", "-h", "help", "--version", "-V", "version"))
 # These look around or tidy up. Their failures teach nothing, and they correct nothing.
 _INCIDENTAL_NAMES = """
@@ -160,6 +160,8 @@ def corrects(mistake: Sighting, command: str) -> bool:
 
 def is_typo(mistake: Sighting, command: str) -> bool:
     """One slip of the keys says nothing about the project."""
+    from difflib import SequenceMatcher
+
     wrong = shlex.split(mistake.pattern)[-1]
     words = {word for call in invocations(command) for word in call.words if len(word) < 40} - {wrong}
     return any(

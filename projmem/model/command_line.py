@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from projmem.model.patterns import lazy_pattern
+
 _LONGEST_LINE = 20_000
 _MOST_NESTED_SHELLS = 2
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     r"""(?P<skipped> [ \t\r]++ | \\\n | \#[^\n]*+ )
     | (?P<redirection> (?:\d|&)?(?:<<<|<<-?|>>|>\||[<>]&?)(?!\() )
     | (?P<operator> && | \|\| | \|&? | [;&\n`)] | [$<>]?\( )
@@ -16,9 +18,9 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 # `"$(cat <<'EOF' ... EOF)"` may hold any quotes, so the text is taken out before the line is split.
-_HEREDOC = re.compile(r"""(?<!<)<<-?[ \t]*\\?(['"]?)([A-Za-z_][\w-]{0,40})\1""")
-_QUOTING = re.compile(r"""\$?'([^']*)'|"((?:[^"\\]|\\.)*+)"|\\([^\w])""", re.DOTALL)
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*\+?=")
+_HEREDOC = lazy_pattern(r"""(?<!<)<<-?[ \t]*\\?(['"]?)([A-Za-z_][\w-]{0,40})\1""")
+_QUOTING = lazy_pattern(r"""\$?'([^']*)'|"((?:[^"\\]|\\.)*+)"|\\([^\w])""", re.DOTALL)
+_ASSIGNMENT = lazy_pattern(r"[A-Za-z_]\w*\+?=")
 _KEYWORDS = frozenset(("!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until", "do", "done"))
 # Programs that only run the rest of their arguments, each with those of its flags that take a value.
 _WRAPPERS = {

@@ -4,12 +4,13 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from projmem.model.patterns import lazy_pattern
 from projmem.model.stopwords import STOP_WORDS
 
-_NEGATION = re.compile(
+_NEGATION = lazy_pattern(
     r"\b(?:no|not|never|cannot|without|avoid|stop using|dont|neither|nor|none)\b|n['’]t\b|[不没勿别禁]"
 )
-_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_NUMBER = lazy_pattern(r"\d+(?:[.,]\d+)*")
 _SPELLED = dict(
     zip(
         "zero once two twice three four five six seven eight nine ten twenty hundred".split(),  # noqa: SIM905
@@ -17,7 +18,7 @@ _SPELLED = dict(
         strict=True,
     )
 )
-_UNIT = re.compile(r"\d\s*(ms|milli|s\b|sec|min|h\b|hour|day|week|month|[kmgt]i?b\b)")
+_UNIT = lazy_pattern(r"\d\s*(ms|milli|s\b|sec|min|h\b|hour|day|week|month|[kmgt]i?b\b)")
 _SAME_UNIT = {"milli": "ms", "s": "sec", "h": "hour"}
 _OPPOSITES = [
     pair.split("/")
@@ -27,13 +28,13 @@ _OPPOSITES = [
         *("accept/reject", "valid/invalid", "mutable/immutable", "ascending/descending", "at least/at most"),
     )
 ]
-_SWITCH = re.compile(r"\b(?:turn\w*|switch\w*|is|are|be|keep|stays?)\b[^.;]{0,60}?\b(on|off)\b")
-_ENABLING = re.compile(r"\b(en|dis)abl")
+_SWITCH = lazy_pattern(r"\b(?:turn\w*|switch\w*|is|are|be|keep|stays?)\b[^.;]{0,60}?\b(on|off)\b")
+_ENABLING = lazy_pattern(r"\b(en|dis)abl")
 _SWITCHED = {"en": "on", "dis": "off"}
-_VERSION = re.compile(r"\d\.\d|\b(?:v|version )\d")
-_SEQUENCE = re.compile(r"\b(before|after|then|instead of|rather than|over|followed by)\b|->|→")
+_VERSION = lazy_pattern(r"\d\.\d|\b(?:v|version )\d")
+_SEQUENCE = lazy_pattern(r"\b(before|after|then|instead of|rather than|over|followed by)\b|->|→")
 # Words that can carry a conflict, or that only make a sentence a rule. What remains is the statement.
-_POINTS = re.compile(
+_POINTS = lazy_pattern(
     "|".join(
         [
             *(each.pattern for each in (_NEGATION, _SEQUENCE)),
@@ -44,12 +45,12 @@ _POINTS = re.compile(
         ]
     )
 )
-_STATEMENT_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
+_STATEMENT_WORD = lazy_pattern(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
 # A ticket or a commit says where a lesson came from. Its digits are no quantity.
-_REFERENCE = re.compile(r"\((?:[a-z]+-|#)\w*\d\w*\)|\b(?=\d*[a-f])[\da-f]{7,40}\b")
-_ENDING = re.compile(r"(?<=\w{3})(?:ies|ied|ing|ed|es|[esy])$")
-_CLAUSE = re.compile(r".+?(?:[.,:;]\s|\s[—–-]\s|\Z)", re.DOTALL)
-_REASON = re.compile(r"[.:;]\s|\s[—–-]\s|,? (?:because|since|so that|or else|otherwise)\b|, (?:as|so|it)\b")
+_REFERENCE = lazy_pattern(r"\((?:[a-z]+-|#)\w*\d\w*\)|\b(?=\d*[a-f])[\da-f]{7,40}\b")
+_ENDING = lazy_pattern(r"(?<=\w{3})(?:ies|ied|ing|ed|es|[esy])$")
+_CLAUSE = lazy_pattern(r".+?(?:[.,:;]\s|\s[—–-]\s|\Z)", re.DOTALL)
+_REASON = lazy_pattern(r"[.:;]\s|\s[—–-]\s|,? (?:because|since|so that|or else|otherwise)\b|, (?:as|so|it)\b")
 # The share of words in common, when one text only adds words, and when each has words of its own.
 _SAME_WITH_MORE, _SAME_WITH_OTHER = 0.7, 0.85
 

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from typing import NamedTuple
 
+from projmem.model.patterns import lazy_pattern
+
 
 class Kind(Enum):
     TEXT = auto()
@@ -25,9 +27,9 @@ class Token(NamedTuple):
 _OPEN, _OR, _CLOSE = Token(Kind.OPEN), Token(Kind.OR), Token(Kind.CLOSE)
 _WILDCARDS = {"*": Token(Kind.STAR), "?": Token(Kind.ANY_CHARACTER)}
 # An unclosed bracket matches too, so that the text after it is scanned only once.
-_BRACKETS = re.compile(r"\[(?P<members>[!^]?+\]?+(?:\[:[a-z]+:\]|[^\]{}])*+)(?P<closed>\])?")
-_PIECE = re.compile(r"[*?{},]|[^*?{},]+")
-_MEMBER = re.compile(r"\[:([a-z]+):\]|(.)(?:-(.))?", re.DOTALL)
+_BRACKETS = lazy_pattern(r"\[(?P<members>[!^]?+\]?+(?:\[:[a-z]+:\]|[^\]{}])*+)(?P<closed>\])?")
+_PIECE = lazy_pattern(r"[*?{},]|[^*?{},]+")
+_MEMBER = lazy_pattern(r"\[:([a-z]+):\]|(.)(?:-(.))?", re.DOTALL)
 _GRAPHIC = string.ascii_letters + string.digits + string.punctuation
 _NAMED_CLASSES = {
     "alnum": string.ascii_letters + string.digits,

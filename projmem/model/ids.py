@@ -6,10 +6,11 @@ import unicodedata
 from collections.abc import Collection
 
 from projmem.model.errors import InvalidInputError, ProjmemError
+from projmem.model.patterns import lazy_pattern
 
 MIN_PREFIX = 7
-_ID = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
-_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
+_ID = lazy_pattern(r"[a-z0-9]+(-[a-z0-9]+)*")
+_WINDOWS_DEVICE = lazy_pattern(r"con|prn|aux|nul|com\d|lpt\d")
 _HAN = "[\u3400-\u9fff]"
 _FILLER = frozenset({"a", "an", "the", "is", "are", "of", "to", "in", "on", "and", "that", "its", "it"})
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from projmem.model.errors import InvalidInputError, nearest
 from projmem.model.jsontext import parse_json, require_shallow
 from projmem.model.limits import NESTING, QUERY_BYTES, require_size, too_deep
+from projmem.model.patterns import lazy_pattern
 
 DEFAULT_LABELS = {
     "context:build": "Compiling and packaging.",
@@ -19,7 +20,7 @@ DEFAULT_LABELS = {
     "kind:convention": "A rule that the team follows.",
     "kind:workflow": "The steps of a recurring job.",
 }
-LABEL = re.compile(r"[a-z][a-z0-9-]*:[a-z0-9]+(-[a-z0-9]+)*")
+LABEL = lazy_pattern(r"[a-z][a-z0-9-]*:[a-z0-9]+(-[a-z0-9]+)*")
 _MOST_LABELS = 200
 _EXAMPLE = "Write it like: kind:bug AND (area:auth OR NOT context:testing)"
 

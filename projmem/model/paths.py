@@ -2,8 +2,10 @@
 
 import re
 
+from projmem.model.patterns import lazy_pattern
+
 # Brackets that must be a character class, and not a route parameter like `[id]` in `app/[id]/page.tsx`.
-_CLASS = re.compile(
+_CLASS = lazy_pattern(
     r"""\[[!^][^\[\]/]++\]                  # [!a]
       | \[\[:[a-z]++:\]                     # [[:digit:]]
       | \[(?:\w-\w|[\d_])++\]               # [a-z], [12]

@@ -10,7 +10,6 @@ from projmem.model.errors import InvalidInputError
 from projmem.model.ids import new_id
 from projmem.model.jsontext import require_shallow, to_bytes
 from projmem.model.limits import MEMORY_BYTES, require_size
-from projmem.model.prose import DESCRIPTION_WIDTH, draw_tags, split_text
 from projmem.model.record import (
     EMPTY,
     SCHEMA_VERSION,
@@ -21,7 +20,6 @@ from projmem.model.record import (
     strings,
 )
 from projmem.model.schema import Violation, load_schema, violations
-from projmem.model.secrets import find_secrets, refuse_secrets
 from projmem.model.stored import date_violations
 from projmem.model.text import unix_lines
 
@@ -98,6 +96,8 @@ def _joined(first: Any, second: Any) -> list[Any] | None:
 
 
 def _expand_shorthands(fields: Record) -> None:
+    from projmem.model.prose import split_text
+
     for key in _WORD_LISTS:
         if fields.get(key):
             fields[key] = words_in(fields[key])
@@ -156,6 +156,9 @@ def _shaped(value: Any, schema: dict[str, Any]) -> Any:
 
 def new_record(fields: Record, *, allow_secrets: bool = False) -> Record:
     """A complete, valid record from normalised fields."""
+    from projmem.model.prose import DESCRIPTION_WIDTH, draw_tags, split_text
+    from projmem.model.secrets import find_secrets
+
     record = {key: value for key, value in fields.items() if value not in EMPTY or not _is_known(key)}
     if "description" not in record:
         summary = next(strings([record.get(key) for key in ("context", "goal", "remembered_facts")]), "")
@@ -184,6 +187,8 @@ def validated(
 
     Unknown keys pass only if `before` had them, and secrets only if the `stored` file has them.
     """
+    from projmem.model.secrets import find_secrets, refuse_secrets
+
     record = canonical(record)
     if allow_secrets or "allowed_secrets" in record:
         present = sorted({finding.fingerprint for finding in find_secrets(record)})

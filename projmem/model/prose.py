@@ -3,15 +3,16 @@
 import re
 from collections import Counter
 
+from projmem.model.patterns import lazy_pattern
 from projmem.model.record import CAPTURED_TAG
 from projmem.model.sentences import leading_items, opening_end
 from projmem.model.stopwords import STOP_WORDS
 
 DESCRIPTION_WIDTH = 240
 _MOST_TAGS = 4
-_BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s")
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})")
-_IDENTIFIER = re.compile(r"[a-z][A-Z]|[^\W_]_+[^\W_]|^[A-Z][A-Z0-9]{2,}$")
+_BULLET = lazy_pattern(r"(?:[-*+•]|\d{1,3}[.)])\s")
+_FENCE = lazy_pattern(r"\s*(`{3,}|~{3,})")
+_IDENTIFIER = lazy_pattern(r"[a-z][A-Z]|[^\W_]_+[^\W_]|^[A-Z][A-Z0-9]{2,}$")
 _COMMON = STOP_WORDS | {
     "always",
     "never",

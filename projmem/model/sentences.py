@@ -2,6 +2,8 @@
 
 import re
 
+from projmem.model.patterns import lazy_pattern
+
 # A sentence that is longer than the width asked for stays whole up to these lengths.
 _LONG_SENTENCE = 500
 _LONGEST_SENTENCE = 1000
@@ -11,16 +13,16 @@ _NOT_AN_ABBREVIATION = "".join(
     for word in ("e.g", "E.g", "i.e", "I.e", "vs", "cf", "incl", "approx", "resp")
 )
 _CLOSERS = r"""[*_"'”’)\]]{0,3}"""
-_SENTENCE_END = re.compile(
+_SENTENCE_END = lazy_pattern(
     rf"{_NOT_AN_ABBREVIATION}(?<!\betc)(?<![\s\d.!?])\.{_CLOSERS}(?=\s)"
     # After a number or "etc", and for marks that are also operators, the next word must not be in lower case.
     rf"|(?:(?<=\w\d)\.|(?<=[^\n]\W\d)\.|(?<=\betc)\.|(?<![\s.!?])[!?]){_CLOSERS}(?=\s++[^a-z])"
     r"|[。！？]"
 )
-_CLAUSE_END = re.compile(r";(?=\s)|；")
+_CLAUSE_END = lazy_pattern(r";(?=\s)|；")
 # A line that is followed by one in lower case was only wrapped.
-_LINE_END = re.compile(r"(?<=[^,\s])(?=\n\s*+[^a-z])")
-_ASIDE = re.compile(r"`[^`]{1,300}`|\([^()]{1,300}\)|\{[^{}]{1,300}\}|\[[^\[\]]{1,300}\]")
+_LINE_END = lazy_pattern(r"(?<=[^,\s])(?=\n\s*+[^a-z])")
+_ASIDE = lazy_pattern(r"`[^`]{1,300}`|\([^()]{1,300}\)|\{[^{}]{1,300}\}|\[[^\[\]]{1,300}\]")
 
 
 def _without_asides(text: str) -> str:

@@ -8,6 +8,7 @@ from functools import cached_property
 from projmem.index import queries
 from projmem.index.terms import identifier_terms, terms, word_terms, words
 from projmem.index.where import has_facet
+from projmem.model.patterns import lazy_pattern
 from projmem.search.filters import Filters, where_for
 from projmem.workspace.collection import Collection
 from projmem.workspace.entry import Entry
@@ -16,14 +17,14 @@ from projmem.workspace.workspace import Workspace
 _HEAD, _TAIL = 20_000, 60_000
 _NEARBY_LINES = 3
 _LINE_WIDTH = 400
-_COLOUR = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_COLOUR = lazy_pattern(r"\x1b\[[0-9;?]*[A-Za-z]")
 # What differs from one run to the next: positions, durations, addresses, times and scratch paths.
-_VOLATILE = re.compile(
+_VOLATILE = lazy_pattern(
     r"\b(?:line|pid|column|process) \d+|(?<=\.[a-z]{2}):\d+(?::\d+)?|\b\d+(?:\.\d+)? ?(?:ms|s|seconds)\b"
     r"|\b0x[0-9a-f]{9,}|\b\d{4}-\d\d-\d\d\S*|\b\d\d:\d\d:\d\d\S*|/tmp/\S+|<[a-z]+>",
     re.IGNORECASE,
 )
-_QUOTED = re.compile(r"(?<!\w)['\"`]([^'\"`]{1,200})['\"`]")
+_QUOTED = lazy_pattern(r"(?<!\w)['\"`]([^'\"`]{1,200})['\"`]")
 # Words of almost any failure, and those that people put around a symptom.
 _GENERIC = frozenset(
     terms(
@@ -31,8 +32,8 @@ _GENERIC = frozenset(
         "command run test build traceback throw raise get got see show say after before during while again"
     )
 )
-_NEGATION = re.compile(r"(?i)\b(?:no|not|never|cannot|unable)\b|n['’]t\b")
-_ERROR_CLASS = re.compile(r"(?:error|except|warn)$")
+_NEGATION = lazy_pattern(r"(?i)\b(?:no|not|never|cannot|unable)\b|n['’]t\b")
+_ERROR_CLASS = lazy_pattern(r"(?:error|except|warn)$")
 
 
 class Output:

@@ -6,7 +6,6 @@ from projmem.anchors.freshness import CHECKED_STORES, Checker
 from projmem.git.worktree import is_shallow
 from projmem.index.where import Where, has_facet, joined, one_of
 from projmem.model.errors import InvalidInputError
-from projmem.model.path_set import PathSet
 from projmem.model.paths import with_parents
 from projmem.model.payload import listed
 from projmem.search.filters import Filters, where_for
@@ -44,6 +43,8 @@ def about_files(workspace: Workspace, collection: Collection, files: Sequence[st
 
     The names that a file had before it was renamed count too.
     """
+    from projmem.model.path_set import PathSet
+
     if isinstance(collection, NestedStore):
         home, whole = workspace.at(collection.root), map(workspace.project.nesting.absolute, files)
         inside = [str(path) for path in whole if path.is_relative_to(home.root)]

@@ -4,9 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from projmem.model.errors import ProjmemError
-from projmem.model.reach import outside_paths
 from projmem.model.record import Record
-from projmem.model.secrets import redact
 from projmem.model.text import one_line
 from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
@@ -15,6 +13,9 @@ _MOST_WARNINGS = 5
 
 
 def _causes(record: Record, labels: dict[str, str] | None, root: str) -> Iterator[str]:
+    from projmem.model.reach import outside_paths
+    from projmem.model.secrets import redact
+
     for label in record.get("labels", ()):
         if labels is not None and label not in labels:
             yield f"has the label '{label}', which is not registered"

@@ -12,7 +12,6 @@ from typing import Any
 
 from projmem.model import dates
 from projmem.model.errors import ProjmemError
-from projmem.model.secrets import redact
 from projmem.model.text import one_line
 from projmem.sources.declared import may_set, team_file, user_file
 from projmem.workspace.workspace import Workspace
@@ -40,6 +39,8 @@ def is_logging(workspace: Workspace) -> bool:
 
 
 def _safe(value: Any, width: int = 100) -> Any:
+    from projmem.model.secrets import redact
+
     if isinstance(value, bool | int):
         return value
     if isinstance(value, list | tuple):

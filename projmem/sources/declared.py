@@ -8,7 +8,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import get_args
 
-from projmem.git import urls
 from projmem.git.repo import GitError, Repo
 from projmem.model.errors import NotFoundError, ProjmemError, nearest
 from projmem.model.jsontext import parse_json
@@ -147,12 +146,16 @@ def _is_allowed(workspace: Workspace, path: Path, kind: str, reads: str) -> bool
 
 
 def _is_subscription(item: dict[str, str]) -> bool:
+    from projmem.git import urls
+
     return item["kind"] == "store" and urls.is_url(item["path"])
 
 
 @lru_cache(maxsize=1024)
 def _url_and_copy(folder: Path, given: str) -> tuple[str, Path]:
     """Cached, since a server asks this for every subscription in every search."""
+    from projmem.git import urls
+
     url = urls.without_credentials(given) if urls.is_safe(given) else UNSAFE_URL
     return url, folder / f"{short_hash(url)}.json"
 

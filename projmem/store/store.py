@@ -1,7 +1,6 @@
 """One folder of memory files. Every scope uses this class."""
 
 import os
-import re
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from projmem.model.errors import NotFoundError, ProjmemError, from_os_error
 from projmem.model.ids import reference
+from projmem.model.patterns import lazy_pattern
 from projmem.model.record import Record, serialize
 from projmem.model.stored import FILE_BYTES, Parsed, parse_stored, unreadable
 from projmem.store import files
@@ -16,7 +16,7 @@ from projmem.store.locations import cache_folder
 
 FOLDERS = ("active", "archive")
 SYMLINK = unreadable("It is a symbolic link, which is never followed.", "Replace it with a plain file.")
-_MEMORY_NAME = re.compile(r"(?:active|archive)/[^/.][^/]*\.json")
+_MEMORY_NAME = lazy_pattern(r"(?:active|archive)/[^/.][^/]*\.json")
 
 
 def file_name(memory_id: str, *, archived: bool = False) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from projmem.embedding.base import Embedder
-from projmem.index import index_file, queries, tables
+from projmem.index import queries, tables
 from projmem.index.catalog import Catalog
 from projmem.index.feed import Feed, StoreFeed
 from projmem.index.passages import passage_key, passages
@@ -149,6 +149,8 @@ class IndexedStore(Collection):
 
     def index_content(self) -> bytes:
         """The content that INDEX.json should have for the current files."""
+        from projmem.index import index_file
+
         records = (json.loads(row.record) for row in queries.entry_rows(self.catalog, ~ARCHIVED))
         return index_file.render({record["id"]: index_file.entry_line(record) for record in records})
 

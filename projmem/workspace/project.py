@@ -8,7 +8,6 @@ from pathlib import Path
 
 from projmem.embedding.base import Embedder
 from projmem.embedding.deadline import DeadlineEmbedder
-from projmem.embedding.providers import create_embedder
 from projmem.index.memo import Memo
 from projmem.model.errors import from_os_error
 from projmem.store.locations import Locations, cache_folder
@@ -107,6 +106,8 @@ class Project:
     @property
     def embedder(self) -> DeadlineEmbedder | None:
         """The model, with the present request's deadline. None when embeddings are turned off."""
+        from projmem.embedding.providers import create_embedder
+
         if self._nearest:
             return self._nearest.embedder
         policy = self.request.policy

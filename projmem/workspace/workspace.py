@@ -15,7 +15,6 @@ from projmem.model import ids
 from projmem.model.errors import NotFoundError, ProjmemError, require_choice
 from projmem.model.record import Record
 from projmem.store.locations import SCOPES, no_store
-from projmem.store.registry import read_labels
 from projmem.store.settings import Settings
 from projmem.store.store import id_of, is_archived
 from projmem.workspace.collection import Collection, IndexedStore
@@ -168,6 +167,8 @@ class Workspace:
 
     def labels(self, scope: str = "project") -> dict[str, str]:
         """The labels that a memory in this scope may carry: the project's, and a private scope's own."""
+        from projmem.store.registry import read_labels
+
         known: dict[str, str] = {}
         for store in self.stores(dict.fromkeys((scope, "project"))):
             known |= read_labels(store.files)
