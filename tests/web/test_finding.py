@@ -38,7 +38,9 @@ def test_a_query_is_plain_text_in_any_script(project, visit):
         project.put(f"m{number}", f"必须{query}数据库")
     page = visit()
     for query in queries:
+        before = page.url
         page.fill("#query", query)
+        expect(page).not_to_have_url(before)
         page.reload()
         expect(titles(page)).to_have_text([f"必须{query}数据库"])
 
