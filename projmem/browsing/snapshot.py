@@ -139,6 +139,7 @@ def _cited_code(freshness: Freshness) -> dict[str, Any]:
             "inferred": each.inferred,
             "doubt": each.doubt,
             "reason": each.reason,
+            "renamed_to": each.renamed_to,
         }
         for each in freshness.anchors
     ]

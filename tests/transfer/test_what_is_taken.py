@@ -39,6 +39,14 @@ def test_a_repository_with_no_notes_gives_nothing(project, memory):
     assert memory.import_memories(project.root, format="markdown").imported == 1
 
 
+def test_a_page_about_agents_is_no_rule_file(project, memory):
+    project.write("docs/agents.md", "# Agents\n\nThis page explains how to connect one.\n")
+    project.write("agents.md", "# Rules\n\nRun the linter before each commit.\n")
+    report = memory.import_memories(project.root)
+    assert (report.imported, len(report.ignored)) == (1, 1)
+    assert "linter" in records(memory)[0]["description"]
+
+
 def test_a_long_rule_file_gives_each_rule_with_its_topic_and_files(project, memory):
     memory.import_memories(project.write(".cursor/rules/go.mdc", LONG_RULE))
     errors, handlers = records(memory)

@@ -22,7 +22,9 @@ _POINTER = re.compile(
 
 
 def _claims(document: Document) -> bool:
-    return INSTRUCTIONS_NAME.fullmatch(document.name) is not None
+    # Clients look for the name in capitals, so `docs/agents.md` is a page about agents.
+    is_page = document.path.name.islower() and len(document.project_parts) > 1 and not document.named
+    return INSTRUCTIONS_NAME.fullmatch(document.name) is not None and not is_page
 
 
 def _read(document: Document) -> Iterator[Item]:
