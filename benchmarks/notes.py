@@ -56,8 +56,17 @@ def notes(cases: Path, count: int) -> list[Note]:
     return made
 
 
+def one_line(held: Sequence[Note]) -> list[Note]:
+    """The notes with their first sentence as their whole text."""
+    return [
+        {key: value for key, value in note.items() if key != "remembered_facts"}
+        | {"description": " ".join(note["remembered_facts"][0].split())}
+        for note in held
+    ]
+
+
 def text_of(note: Note) -> str:
-    return " ".join([note["description"], *note["remembered_facts"]])
+    return " ".join([note["description"], *note.get("remembered_facts", ())])
 
 
 class RandomVectors:
@@ -78,17 +87,18 @@ def git(root: Path, *arguments: str) -> None:
     subprocess.run(["git", *identity, *arguments], cwd=root, check=True, capture_output=True)
 
 
-def build_store(root: Path, held: Sequence[Note], *, real_vectors: bool = True) -> Path:
-    """A committed, indexed store with its hooks. One that exists is only brought up to date."""
+def build_store(root: Path, held: Sequence[Note], *, real_vectors: bool = True, commit: bool = True) -> Path:
+    """An indexed store with its hooks. One that exists is only brought up to date."""
     if not root.exists():
         root.mkdir(parents=True)
         git(root, "init", "-b", "main")
         ProjectMemory.init(root).close()
         for note in held:
             (root / ".project-memory/active" / f"{note['id']}.json").write_bytes(serialize(note))
-        git(root, "add", "-A")
-        git(root, "commit", "-m", "Add the notes")
-        git(root, "repack", "-ad")
+        if commit:
+            git(root, "add", "-A")
+            git(root, "commit", "-m", "Add the notes")
+            git(root, "repack", "-ad")
     embedder = None if real_vectors else RandomVectors(root)
     with ProjectMemory(root, embedder=embedder, embedding=EmbeddingPolicy(seconds=None)) as memory:
         memory.embed_missing()

@@ -65,6 +65,12 @@ def build_palace(work: Path, held: Sequence[Note]) -> None:
         )
 
 
+def _mulch_text(note: Note) -> dict[str, str]:
+    if facts := note.get("remembered_facts"):
+        return {"type": "failure", "description": note["description"], "resolution": " ".join(facts)}
+    return {"type": "convention", "content": note["description"]}
+
+
 def build_mulch(root: Path, held: Sequence[Note]) -> Path:
     shutil.rmtree(root, ignore_errors=True)
     root.mkdir(parents=True)
@@ -72,14 +78,8 @@ def build_mulch(root: Path, held: Sequence[Note]) -> Path:
     for command in (["init"], ["add", "notes"]):
         subprocess.run(["mulch", *command], cwd=root, check=True, capture_output=True)
     records = [
-        {
-            "type": "failure",
-            "description": note["description"],
-            "resolution": " ".join(note["remembered_facts"]),
-            "classification": "foundational",
-            "recorded_at": note["created_at"],
-            "id": f"mx-{note['id'][-8:]}",
-        }
+        _mulch_text(note)
+        | {"classification": "foundational", "recorded_at": note["created_at"], "id": f"mx-{note['id'][-8:]}"}
         for note in held
     ]
     (root / ".mulch/expertise/notes.jsonl").write_text(

@@ -1,32 +1,18 @@
-"""How time and memory grow with the store. Above 10,000 memories the stored vectors are random."""
+"""How time and memory grow with the store. Above 1,000 memories the stored vectors are random."""
 
 import argparse
 import json
 import os
 import shutil
-import time
 from pathlib import Path
 
 import notes
-from timing import PROJMEM, Run, run, typical, warm_calls
-
-
-def commit_one(store: Path, text: str) -> Run:
-    """What the hooks add to a commit of one memory."""
-    seconds = []
-    for options in (["-c", "core.hooksPath=none"], []):
-        run([PROJMEM, "add", "--no-embed", f"{text} {'without' if options else 'with'} hooks"], store)
-        notes.git(store, "add", "-A")
-        start = time.perf_counter()
-        notes.git(store, *options, "commit", "-m", "Add one")
-        seconds.append(time.perf_counter() - start)
-    notes.git(store, "reset", "--hard", "HEAD~2")
-    return Run(seconds[1] - seconds[0], 0)
+from timing import PROJMEM, hooks_share, run, typical, warm_calls
 
 
 def measure(cases: Path, work: Path, size: int, runs: int) -> dict[str, float]:
     queries = notes.queries(cases, runs + 1)
-    store = notes.build_store(work / f"projmem-{size}", notes.notes(cases, size), real_vectors=size <= 10_000)
+    store = notes.build_store(work / f"projmem-{size}", notes.notes(cases, size), real_vectors=size <= 1000)
     keyword = typical([run([PROJMEM, "search", "-m", "keyword", "--json", q], store) for q in queries])
     hybrid = typical([run([PROJMEM, "search", "--json", q], store) for q in queries])
     calls = [{"text_query": query} for query in notes.queries(cases, 60)]
@@ -50,7 +36,7 @@ def measure(cases: Path, work: Path, size: int, runs: int) -> dict[str, float]:
     events = [json.dumps(event | {"cwd": str(store), "session_id": os.urandom(4).hex()}) for _ in queries]
     figures["file hook, s"] = typical([run([PROJMEM, "hook"], store, each) for each in events]).seconds
     notes.git(store, "clean", "-fq")
-    figures["hooks' share of a commit, s"] = typical([commit_one(store, q) for q in queries[:4]]).seconds
+    figures["hooks' share of a commit, s"] = hooks_share(store, queries[:5])
     clone = work / "clone"
     notes.git(work, "clone", str(store), str(clone))
     first = run([PROJMEM, "search", "-m", "keyword", queries[0]], clone)

@@ -3,18 +3,11 @@
 import argparse
 import os
 import shutil
-from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import notes
 import peers
-from timing import PROJMEM, Run, run, typical, warm_calls
-
-
-def side_by_side(texts: Sequence[str], *contenders: Callable[[str], Run]) -> list[float]:
-    """In turns, so that a noisy moment falls on all of them."""
-    rounds = [[contender(text) for contender in contenders] for text in texts]
-    return [typical(runs).seconds for runs in zip(*rounds, strict=True)]
+from timing import PROJMEM, run, side_by_side, warm_calls
 
 
 def show(work: str, ours: float, peer: str, theirs: float, target: float) -> None:
@@ -26,7 +19,7 @@ def show(work: str, ours: float, peer: str, theirs: float, target: float) -> Non
 
 def compare(cases: Path, work: Path, size: int, runs: int) -> None:
     held, queries = notes.notes(cases, size), notes.queries(cases, runs + 1)
-    store = notes.build_store(work / f"projmem-{size}", held)
+    store = notes.build_store(work / f"projmem-{size}", held, real_vectors=size <= 1000)
     mulch = peers.build_mulch(work / f"mulch-{size}", held)
     keyword, hybrid, theirs = side_by_side(
         queries,
@@ -62,6 +55,21 @@ def compare(cases: Path, work: Path, size: int, runs: int) -> None:
     notes.git(store, "clean", "-fq")
 
 
+def compare_uncommitted(cases: Path, work: Path, runs: int) -> None:
+    """mulch reads all its text for each search, so short notes are its best case."""
+    held = notes.one_line(notes.notes(cases, 10_000))
+    store = notes.build_store(work / "projmem-uncommitted", held, real_vectors=False, commit=False)
+    mulch = peers.build_mulch(work / "mulch-uncommitted", held)
+    keyword, hybrid, theirs = side_by_side(
+        [" ".join(note["description"].split()[:6]).lstrip("-") for note in held[: runs + 1]],
+        lambda query: run([PROJMEM, "search", "-m", "keyword", query], store),
+        lambda query: run([PROJMEM, "search", query], store),
+        lambda query: run(["mulch", "search", query], mulch),
+    )
+    show("keyword, one-line, uncommitted", keyword, "mulch", theirs, 0.35)
+    show("hybrid, one-line, uncommitted", hybrid, "mulch", theirs, 0.9)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", type=Path, help="the folder that benchmarks/retrieval.py takes")
@@ -75,6 +83,7 @@ def main() -> None:
     peers.serve_embeddings(work)
     for size in (1000, 10_000):
         compare(arguments.cases, work, size, arguments.runs)
+    compare_uncommitted(arguments.cases, work, arguments.runs)
 
 
 if __name__ == "__main__":

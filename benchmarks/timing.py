@@ -6,10 +6,12 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
+
+from notes import git
 
 PROJMEM = str(Path(sys.executable).with_name("projmem"))
 # A child's peak starts from its parent's size, so a small launcher stands between.
@@ -27,12 +29,12 @@ class Run(NamedTuple):
     megabytes: float
 
 
-def run(command: Sequence[str], cwd: Path, stdin: str = "") -> Run:
-    """A run that fails or prints nothing measured nothing, so it stops the benchmark."""
+def run(command: Sequence[str], cwd: Path, stdin: str = "", *, is_silent: bool = False) -> Run:
+    """A run that fails, or prints nothing when it should, measured nothing, so it stops the benchmark."""
     with tempfile.NamedTemporaryFile("r") as figures:
         launcher = [sys.executable, "-S", "-c", _LAUNCHER, figures.name, *command]
         done = subprocess.run(launcher, cwd=cwd, input=stdin, capture_output=True, text=True)
-        if done.returncode or not done.stdout:
+        if done.returncode or (done.stderr if is_silent else not done.stdout):
             sys.exit(f"{' '.join(command)} failed: {done.stdout}{done.stderr}")
         return Run(*map(float, figures.read().split()))
 
@@ -40,6 +42,28 @@ def run(command: Sequence[str], cwd: Path, stdin: str = "") -> Run:
 def typical(runs: Sequence[Run]) -> Run:
     """The median time and the highest peak. The first run warms the caches and is left out."""
     return Run(median(each.seconds for each in runs[1:]), max(each.megabytes for each in runs[1:]))
+
+
+def side_by_side(texts: Sequence[str], *contenders: Callable[[str], Run]) -> list[float]:
+    """In turns, so that a noisy moment falls on all of them."""
+    rounds = [[contender(text) for contender in contenders] for text in texts]
+    return [typical(runs).seconds for runs in zip(*rounds, strict=True)]
+
+
+def hooks_share(store: Path, texts: Sequence[str]) -> float:
+    """What the git hooks add to a commit of one memory. The commits are undone afterwards."""
+    seconds = []
+    for options in ([], ["-c", "core.hooksPath=none"]):
+        runs = []
+        for text in texts:
+            run([PROJMEM, "add", "--no-embed", f"{text} {'without' if options else 'with'} hooks"], store)
+            git(store, "add", "-A")
+            start = time.perf_counter()
+            git(store, *options, "commit", "-m", "Add one")
+            runs.append(Run(time.perf_counter() - start, 0))
+        seconds.append(typical(runs).seconds)
+    git(store, "reset", "--hard", f"HEAD~{2 * len(texts)}")
+    return seconds[0] - seconds[1]
 
 
 def warm_calls(command: Sequence[str], cwd: Path, tool: str, calls: Sequence[dict[str, Any]]) -> float:

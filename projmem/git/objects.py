@@ -1,7 +1,7 @@
 """Reading files from git's trees, index and blobs."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, MutableMapping
 from typing import NamedTuple
 
 from projmem.git.repo import Repo, literal
@@ -19,9 +19,9 @@ def tree_files(repo: Repo, tree: str, folder: str) -> dict[str, Blob]:
     found = {}
     for line in repo.fields("ls-tree", "-r", "-z", "--full-tree", tree, "--", literal(folder)):
         details, _, path = line.partition("\t")
-        mode, kind, blob_id = details.split()
+        mode, kind, name = details.split()
         if kind == "blob":
-            found[path] = Blob(mode, blob_id)
+            found[path] = Blob(mode, name)
     return found
 
 
@@ -29,10 +29,38 @@ def staged_files(repo: Repo, folder: str) -> dict[str, Blob]:
     found = {}
     for line in repo.fields("ls-files", "--stage", "-z", "--", literal(folder)):
         details, _, path = line.partition("\t")
-        mode, blob_id, stage = details.split()
+        mode, name, stage = details.split()
         if stage == "0":
-            found[path] = Blob(mode, blob_id)
+            found[path] = Blob(mode, name)
     return found
+
+
+class StagedBlobs(MutableMapping[str, Blob]):
+    """The staged files of a folder, by their path within it. A large listing is hardly parsed until used."""
+
+    def __init__(self, repo: Repo, folder: str) -> None:
+        listing = repo.run("ls-files", "--stage", "-z", "--", literal(folder)).decode(errors="replace")
+        fields = listing.replace(f" 0\t{folder}/", "\0").split("\0")
+        if len(fields) == 2 * listing.count("\0") + 1 and not any(f" {n}\t" in listing for n in "123"):
+            self._details = dict(zip(fields[1::2], fields[::2], strict=False))
+        else:  # a conflict, or a name with a tab
+            files = staged_files(repo, folder).items()
+            self._details = {path[len(folder) + 1 :]: " ".join(blob) for path, blob in files}
+
+    def __getitem__(self, name: str) -> Blob:
+        return Blob(*self._details[name].split())
+
+    def __setitem__(self, name: str, blob: Blob) -> None:
+        self._details[name] = " ".join(blob)
+
+    def __delitem__(self, name: str) -> None:
+        del self._details[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._details)
+
+    def __len__(self) -> int:
+        return len(self._details)
 
 
 def read_blobs(repo: Repo, names: Iterable[str]) -> dict[str, bytes]:
@@ -51,6 +79,13 @@ def read_blobs(repo: Repo, names: Iterable[str]) -> dict[str, bytes]:
                 found[name] = output[position : position + size]
             position += size + 1
     return found
+
+
+def blob_id(data: bytes, *, like: str) -> str:
+    """The id of exactly these bytes, in the hash that the id `like` has."""
+    digest = hashlib.new("sha1" if len(like) == 40 else "sha256", b"blob %d\0" % len(data))
+    digest.update(data)
+    return digest.hexdigest()
 
 
 def blob_ids(data: bytes) -> set[str]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from projmem.git.repo import Repo
+from projmem.git.worktree import all_but
 
 _MOST_COMMITS = 200_000
 _PLAIN_MODES = ("100644", "100755")
@@ -66,5 +67,5 @@ def plain_files(repo: Repo, commit: str) -> dict[str, str]:
     return {path: details[12:] for details, _, path in lines if details[:6] in _PLAIN_MODES}
 
 
-def tracked_files(repo: Repo) -> list[str]:
-    return repo.fields("ls-files", "-z")
+def tracked_files(repo: Repo, skipped: str) -> list[str]:
+    return repo.fields("ls-files", "-z", *all_but(skipped))

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from projmem.git import staging
-from projmem.git.objects import blob_ids
+from projmem.git.objects import blob_id
 from projmem.git.repo import Repo
 from projmem.git_hooks.exports import refresh_exports
+from projmem.git_hooks.staged_index import staged_index
 from projmem.git_hooks.staged_links import staged_link_problems
 from projmem.history.snapshot import Snapshot, staged_snapshot
 from projmem.index.index_file import INDEX_FILE, difference
@@ -59,9 +60,11 @@ def _problems(snapshot: Snapshot, changes: Changes, folder: Path) -> Iterator[Pr
     yield from staged_link_problems(snapshot, names, folder)
 
 
-def _update_index(workspace: Workspace, snapshot: Snapshot, *, write: bool) -> Iterator[Problem]:
-    wanted = index_of(workspace, snapshot)
-    if INDEX_FILE in snapshot.files and snapshot.files[INDEX_FILE].id in blob_ids(wanted):
+def _update_index(
+    workspace: Workspace, snapshot: Snapshot, changed: set[str], *, write: bool
+) -> Iterator[Problem]:
+    wanted = staged_index(workspace, snapshot, changed) if write else index_of(workspace, snapshot)
+    if (staged := snapshot.files.get(INDEX_FILE)) and staged.id == blob_id(wanted, like=staged.id):
         return
     # The pre-commit framework stashes unstaged edits, and loses them if a hook stages the same file.
     stages = write and not os.environ.get("PRE_COMMIT")
@@ -92,7 +95,7 @@ def check_staged(
     problems = list(_problems(snapshot, changed, workspace.locations.project))
     try:
         if not any(each.severity == "error" for each in problems) and commits_index(workspace, snapshot):
-            problems += _update_index(workspace, snapshot, write=write)
+            problems += _update_index(workspace, snapshot, changed.own | changed.merged, write=write)
     except ProjmemError as error:
         problems.append(Problem("warning", error.code, error.message, error.hint, INDEX_FILE))
     problems = [replace(problem, file=snapshot.path(problem.file)) for problem in problems]

@@ -71,8 +71,9 @@ def staged_link_problems(snapshot: Snapshot, names: Sequence[str], folder: Path)
     records = _chains(snapshot, set(map(id_of, names)) | linked_before)
     halves = [each for each in _half_supersedes(snapshot, records, folder) if each.file in staged]
     explained = {each.file for each in halves}
+    targets = {target for record in staged.values() for _, target in links(record)}
     others = [
-        *bad_links(staged, {"project": set(map(id_of, snapshot.memory_names()))}),
+        *bad_links(staged, {"project": set(filter(snapshot.name_of, targets))}),
         *broken_supersessions(records),
     ]
     return [

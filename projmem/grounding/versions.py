@@ -55,7 +55,7 @@ class Versions:
         files = self.files
         with suppress(GitError):
             if files.repo:
-                listed = {*timeline.tracked_files(files.repo), *files.status.added}
+                listed = {*timeline.tracked_files(files.repo, files.store_folder), *files.status.added}
                 return set(self.within(listed.difference(files.status.deleted)))
         # When git cannot be used in a repository, nothing says which files it ignores.
         return set() if files.repo else set(files.listing)

@@ -1,11 +1,11 @@
 """Reading a store's files from a commit or from git's index."""
 
 import posixpath
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, MutableMapping
 from pathlib import Path
 from typing import TypeVar
 
-from projmem.git.objects import SYMLINK_MODE, Blob, read_blobs, staged_files, tree_files
+from projmem.git.objects import SYMLINK_MODE, Blob, StagedBlobs, read_blobs, tree_files
 from projmem.git.repo import GitError, Repo
 from projmem.model.record import Record
 from projmem.model.stored import Parsed, parse_stored
@@ -67,7 +67,7 @@ class StoreReader:
 class Snapshot:
     """A store's files in one commit or in git's index. `files` is keyed by path within the store."""
 
-    def __init__(self, reader: StoreReader, files: dict[str, Blob]) -> None:
+    def __init__(self, reader: StoreReader, files: MutableMapping[str, Blob]) -> None:
         self.reader = reader
         self.files = files
 
@@ -107,4 +107,4 @@ class Snapshot:
 
 
 def staged_snapshot(repo: Repo, folder: str) -> Snapshot:
-    return Snapshot(StoreReader(repo, folder), within(folder, staged_files(repo, folder)))
+    return Snapshot(StoreReader(repo, folder), StagedBlobs(repo, folder))

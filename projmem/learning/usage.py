@@ -6,8 +6,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 
 from projmem.index import queries
+from projmem.index.catalog import Catalog
 from projmem.index.learning_tables import Use
 from projmem.index.where import with_ids
 from projmem.learning.state import learning_tables
@@ -58,16 +60,20 @@ def cited_in(workspace: Workspace, reply: str) -> list[str]:
     return [key for store in stores for key in queries.entry_ids(store.catalog, with_ids(named))]
 
 
+@lru_cache(maxsize=8)
+def _ids_by_hash(catalog: Catalog, generation: str) -> dict[str, str]:
+    return {short_hash(key): key for key in queries.entry_ids(catalog)}
+
+
 def usage(workspace: Workspace) -> dict[str, Usage]:
     """Of each memory that has any count, the most helpful first."""
     counts: dict[str, dict[str, int]] = defaultdict(dict)
     with learning_tables(workspace, create=False) as tables:
         for memory, use, number in tables.use_counts():
             counts[memory][use] = number
-    ids = (
-        key for store in (workspace.in_view() if counts else ()) for key in queries.entry_ids(store.catalog)
-    )
-    found = [Usage(key, **counts[hashed]) for key in ids if (hashed := short_hash(key)) in counts]
+    catalogs = [store.catalog for store in workspace.in_view()] if counts else []
+    known = [_ids_by_hash(catalog, catalog.generation) for catalog in catalogs]
+    found = [Usage(ids[hashed], **uses) for ids in known for hashed, uses in counts.items() if hashed in ids]
     return {each.id: each for each in sorted(found, key=lambda each: (-each.helped, -each.shown, each.id))}
 
 

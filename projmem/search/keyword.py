@@ -99,10 +99,22 @@ class KeywordQuery:
     def _matching(self, collection: Collection, any_of: list[str], where: Where, count: int) -> list[int]:
         if not any_of:
             return []
+        words = " OR ".join(f'"{term}"' for term in any_of)
+        # Filtering only the best is quicker, and is the same unless too few pass or the last one is in a tie.
+        best = collection.catalog.rows(
+            f"SELECT score, e.id, e.n, {where.sql} FROM (SELECT rowid, bm25(fts, {HEAD_WEIGHT}, 1)"
+            " AS score FROM fts WHERE fts MATCH ? ORDER BY score LIMIT ?) best"
+            " CROSS JOIN entries e ON e.n = best.rowid ORDER BY score, e.id",
+            [*where.parameters, words, 4 * count],
+        )
+        is_whole = len(best) < 4 * count
+        passing = [n for score, _, n, passes in best if passes and (is_whole or score < best[-1][0])]
+        if is_whole or len(passing) >= count:
+            return passing[:count]
         return collection.catalog.column(
             f"SELECT e.n FROM fts CROSS JOIN entries e ON e.n = fts.rowid WHERE fts MATCH ? AND {where.sql} "
             f"ORDER BY bm25(fts, {HEAD_WEIGHT}, 1), e.id LIMIT ?",
-            [" OR ".join(f'"{term}"' for term in any_of), *where.parameters, count],
+            [words, *where.parameters, count],
         )
 
     def score(self, candidate: Candidate) -> None:

@@ -13,6 +13,11 @@ from projmem.validation.files import label_secrets
 from projmem.workspace.workspace import Workspace
 
 
+def line_recipe() -> str:
+    """It changes when a blob's line in INDEX.json may."""
+    return f"{LINE_VERSION}:{short_hash(str(load_schema('memory')))[:6]}"
+
+
 def index_of(workspace: Workspace, snapshot: Snapshot) -> bytes:
     """INDEX.json for these blobs. Lines are cached by blob, so only new blobs are read."""
     keys = {
@@ -20,7 +25,7 @@ def index_of(workspace: Workspace, snapshot: Snapshot) -> bytes:
         for name, blob in snapshot.files.items()
         if name.startswith("active/") and is_memory_name(name)
     }
-    prefix = f"index-line:{LINE_VERSION}:{short_hash(str(load_schema('memory')))[:6]}:"
+    prefix = f"index-line:{line_recipe()}:"
     known = workspace.memo.texts(prefix)
     unread = snapshot.parsed(name for name, key in keys.items() if key not in known)
     new = {keys[name]: entry_line(parsed.record) if parsed.record else "" for name, parsed in unread.items()}
