@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from projmem.embedding import endpoint
 from projmem.embedding.base import EmbeddingError
 from projmem.embedding.profiles import Profile
 from projmem.store.gate import Gate
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
 
     from projmem.embedding.base import Vectors
 
-_OPENAI_URL = "https://api.openai.com/v1"
 _BATCH_TEXTS = 100  # Gemini's limit, the lowest known
 # A token is at least a byte, so byte counts keep within the token limits without a tokenizer.
 _TEXT_BYTES = 8_000
@@ -28,7 +28,8 @@ class HostedEmbedder:
         self._root = root
         self._model = options.get("model", "text-embedding-3-small")
         self.profile = Profile(self._model).with_options(options)
-        self._url = options.get("base_url") or os.environ.get("OPENAI_BASE_URL") or _OPENAI_URL
+        self._chosen_url = endpoint.chosen_url(options.get("base_url"))
+        self._url = self._chosen_url or endpoint.OPENAI_URL
         self._key_name = options.get("api_key_env", "OPENAI_API_KEY")
         self._most_texts: int = options.get("batch_size", _BATCH_TEXTS)
 
@@ -40,16 +41,21 @@ class HostedEmbedder:
 
     @cached_property
     def _client(self) -> "OpenAI":
-        key = os.environ.get(self._key_name) or self._key_from_dotenv()
-        if not key and self._url == _OPENAI_URL:
+        key = os.environ.get(self._key_name) or self._dotenv.get(self._key_name)
+        if not self._chosen_url:
+            is_key_from_file = not os.environ.get(self._key_name)
+            url_in_file = self._dotenv.get(endpoint.URL_VARIABLE) if is_key_from_file else None
+            endpoint.require_default_is_meant(self._model, url_in_file)
+        if not key and self._url == endpoint.OPENAI_URL:
             raise EmbeddingError(f"{self._key_name} is not set.", "Set it in the environment or in .env.")
         from openai import OpenAI
 
         # Local servers need no key, but the client insists on one.
         return OpenAI(api_key=key or "unused", base_url=self._url, timeout=self._options.get("timeout", 15))
 
-    def _key_from_dotenv(self) -> str | None:
-        """Only the key is read: a cloned .env must not redirect requests."""
+    @property
+    def _dotenv(self) -> dict[str, str | None]:
+        """Only the key is used: a cloned .env must not redirect requests."""
         from io import StringIO
 
         from dotenv import dotenv_values
@@ -59,7 +65,7 @@ class HostedEmbedder:
         path = self._root / ".env"
         is_own = path.is_file() and not Gate.around(self._root).has_committed_link(path)
         text = decode(path.read_bytes()) if is_own else ""
-        return dotenv_values(stream=StringIO(text), interpolate=False).get(self._key_name)
+        return dotenv_values(stream=StringIO(text), interpolate=False)
 
     def embed(self, texts: Sequence[str], *, query: bool = False) -> "Vectors":
         import numpy as np

@@ -118,6 +118,39 @@ def test_dotenv_gives_the_key_but_not_the_endpoint(server, project, memory, monk
     assert server.requests[0]["key"] == "Bearer from-file" and "OPENAI_BASE_URL" not in os.environ
 
 
+@pytest.fixture
+def unnamed_endpoint(server, project, monkeypatch):
+    """The settings name no endpoint, the key is in .env, and the stand-in plays OpenAI too."""
+    monkeypatch.setattr("projmem.embedding.endpoint.OPENAI_URL", f"{server.url}/openai")
+    monkeypatch.delenv("OPENAI_API_KEY")
+    monkeypatch.delenv("OPENAI_BASE_URL", raising=False)
+    server.settings.write_text("embedding: {provider: openai}")
+    project.write(".env", "OPENAI_API_KEY=from-file")
+
+
+def test_openai_is_used_when_nothing_points_elsewhere(server, unnamed_endpoint, memory, warnings):
+    memory.remember_many(["alpha"])
+    assert server.requests[0]["key"] == "Bearer from-file" and warnings == []
+
+
+@pytest.mark.parametrize("sign", ["used before", "another model", "named in .env"])
+def test_a_lost_endpoint_sends_nothing_to_openai(
+    sign, server, unnamed_endpoint, project, memory, warnings, monkeypatch
+):
+    if sign == "used before":
+        with monkeypatch.context() as shell:
+            shell.setenv("OPENAI_BASE_URL", server.url)
+            assert project.run("add", "alpha").returncode == 0 and server.requests
+        server.requests.clear()
+    elif sign == "another model":
+        server.settings.write_text("embedding: {provider: openai, model: nomic-embed-text}")
+    else:
+        project.write(".env", f"OPENAI_API_KEY=from-file\nOPENAI_BASE_URL={server.url}")
+    memory.remember_many(["beta"])
+    assert [hit.description for hit in memory.recall("beta")] == ["beta"]
+    assert server.requests == [] and "Nothing was sent to OpenAI" in warnings[-1]
+
+
 def test_a_repository_cannot_turn_it_on(server, project, memory, warnings):
     project.write(".project-memory/config.yaml", server.settings.read_text())
     server.settings.unlink()
