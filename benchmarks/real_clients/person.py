@@ -38,6 +38,9 @@ class Agent(ABC):
     @abstractmethod
     def mcp(self, tool: str, **arguments: object) -> Call: ...
 
+    def converse(self, person: "Person", prompt: str, env: dict[str, str]) -> str:
+        return person.run(*self.command(prompt), **env)
+
     def delegate(self, task: str) -> list[Step]:
         """The steps that start a subagent and wait for it. None if subagents get no start context."""
         return []
@@ -75,10 +78,10 @@ class Person:
 
     def commit(self) -> None:
         self.run("git", "add", "-A")
-        self.run("git", "commit", "-q", "-m", "Work")
+        self.run("git", "commit", "-q", "--allow-empty", "-m", "Work")
 
     def talk(self, agent: Agent, script: Script, *subagents: Script, **env: str) -> str:
         """One headless conversation. It returns what the client printed; the scripts hold what it sent."""
         with playing([script, *subagents]) as model:
             proxies = dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY"), model.url) | {"NO_PROXY": "127.0.0.1"}
-            return self.run(*agent.command(script.prompt), **proxies | agent.prepare(self, model.url) | env)
+            return agent.converse(self, script.prompt, proxies | agent.prepare(self, model.url) | env)

@@ -55,6 +55,13 @@ class Agents(Area):
         return touched_files(self._workspace)
 
     @operation
+    def agents_in_use(self) -> list[projmem.types.ClientName]:
+        """The clients that have files in this project or, if none has, those whose program is on PATH."""
+        from projmem.install.agents.finding import clients_in_use
+
+        return clients_in_use(self._workspace)
+
+    @operation
     def connect_agent(
         self, client: projmem.types.ClientName, *, remove: bool = False, dry_run: bool = False
     ) -> projmem.types.Setup:

@@ -5,7 +5,7 @@ import os
 from dataclasses import replace
 from typing import Any
 
-from projmem.clients import CLIENTS, Action
+from projmem.clients import BORROWED_HOOKS, CLIENTS, Action
 from projmem.conversations.event import AgentEvent, event_for
 from projmem.conversations.tool_calls import ToolCall, read_response, texts
 from projmem.conversations.transcript import Item, Prompt, Reply, ToolResult
@@ -15,6 +15,7 @@ _PROMPT_EVENTS = ("userpromptsubmit", "beforeagent", "beforesubmitprompt")
 _BEFORE_TOOL_EVENTS = ("pretooluse", "beforetool")
 _AFTER_TOOL_EVENTS = ("posttooluse", "posttoolusefailure", "aftertool")
 _STOP_EVENTS = ("stop", "afteragent")
+_RESPONSE_KEYS = ("tool_response", "tool_output", "tool_result")
 
 
 class HookMessage:
@@ -22,12 +23,15 @@ class HookMessage:
 
     def __init__(self, payload: dict[str, Any], client: str) -> None:
         self._payload = payload
-        # Some clients also run the hooks in Claude Code's settings, and so arrive under its name.
-        recognised = (name for name, each in CLIENTS.items() if each.own_key and each.own_key in payload)
-        self._client_name = next(recognised, client)
+        senders = (name for name, each in CLIENTS.items() if each.sent(payload))
+        self._client_name = next(senders, client) if client in BORROWED_HOOKS else client
         self.client = CLIENTS[self._client_name]
         self.name = self._first("hook_event_name", "hookEventName")
         self.session = self._first("conversation_id", "session_id", "sessionId")
+        # Copilot CLI gives a subagent a session of its own, and leaves the event of its start unnamed.
+        if parent := self._first("parent_agent_id"):
+            self.session = parent if self.session == self._first("agent_id") else self.session
+            self.name = self.name or "SubagentStart"
 
     def _first(self, *keys: str) -> str:
         return next((text for key in keys for text in texts(self._payload.get(key)) if text), "")
@@ -44,7 +48,7 @@ class HookMessage:
             return ToolResult(call, "" if payload.get("is_interrupt") else "\n".join(stated), True)
         if not call.is_shell:
             return ToolResult(call, "", False)
-        output, failed = read_response(payload.get("tool_response") or payload.get("tool_output"))
+        output, failed = read_response(next(filter(None, map(payload.get, _RESPONSE_KEYS)), None))
         return ToolResult(call, output, bool(failed) if self.client.reports_failure else failed)
 
     def _item(self, name: str) -> Item | None:

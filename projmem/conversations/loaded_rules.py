@@ -4,37 +4,17 @@ import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
 
+from projmem.clients import CLIENTS, RuleFiles
 from projmem.model.errors import ProjmemError
 from projmem.model.text import decode
 from projmem.store.files import read_limited
 from projmem.store.gate import is_inside
 
-_LARGEST_FILE = 1024 * 1024
 _MOST_HOPS = 5
 _MOST_FILES = 50
 _INCLUDE = re.compile(r"(?<!\S)@([\w./-]{1,300}\w)")
 _RULE_FORMATS = ("agents-md", "claude-rules", "cursor", "copilot", "markdown")
-
-
-class RuleFiles(NamedTuple):
-    """What one client loads. Paths count from the project's root."""
-
-    # Files at the root. One that is a symbolic link also loads its target.
-    names: tuple[str, ...] = ()
-    # Whether files of those names in subfolders are loaded too, when the agent works there.
-    nested: bool = False
-    # Whether `@path` in one of those files loads that file.
-    includes: bool = False
-    # Whether only the first of the names that exists is loaded.
-    first_only: bool = False
-    # The client cuts off a longer file, so its memories are still worth giving.
-    most_bytes: int = _LARGEST_FILE
-    # A regular expression for the paths in its folder of rules.
-    folder_pattern: str = ""
-    # One that the front matter of such a rule must match. Without it, the rule is loaded only on request.
-    header_pattern: str = ""
 
 
 class LoadedRules:
@@ -93,24 +73,6 @@ class LoadedRules:
         return names
 
 
-_CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
-RULE_FILES = {
-    "claude": RuleFiles(_CLAUDE_FILES, nested=True, includes=True, folder_pattern=r"\.claude/rules/.+\.md"),
-    "codex": RuleFiles(("AGENTS.override.md", "AGENTS.md"), first_only=True, most_bytes=32 * 1024),
-    "cursor": RuleFiles(
-        ("AGENTS.md", ".cursorrules"),
-        folder_pattern=r"(?:.+/)?\.cursor/rules/.+\.mdc",
-        header_pattern=r"^alwaysApply: *true|^globs:(?:[ \[\"']*[\w*.{/]|\s*\n *- )",
-    ),
-    "gemini": RuleFiles(("GEMINI.md",), nested=True, includes=True),
-    "vscode": RuleFiles(
-        (".github/copilot-instructions.md", "AGENTS.md"),
-        folder_pattern=r"\.github/instructions/.+\.instructions\.md",
-        header_pattern=r"^applyTo:[ \[\"']*[\w*.{/]",
-    ),
-}
-
-
 def loaded_by(client: str | None, root: Path) -> LoadedRules:
     """An unknown client is taken to load nothing."""
-    return LoadedRules(root, RULE_FILES.get(client or "", RuleFiles()))
+    return LoadedRules(root, CLIENTS[client].rules if client in CLIENTS else RuleFiles())

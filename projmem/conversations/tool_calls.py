@@ -15,7 +15,8 @@ _EDITING = lazy_pattern("edit|write|replace|patch|create|insert|delete", re.IGNO
 _READING = lazy_pattern("read|view", re.IGNORECASE)
 _SHELL = lazy_pattern("bash|shell|terminal|exec", re.IGNORECASE)
 _PATCHED = lazy_pattern(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)\r?$", re.MULTILINE)
-_WRITTEN_KEYS = ("old_string", "new_string", "oldString", "newString")
+_WRITTEN_KEYS = ("old_string", "new_string", "oldString", "newString", "old_str", "new_str")
+_PATCH_KEYS = ("command", "input", "patchText")
 _PATCH_LINE = lazy_pattern(r"^[-+](.+)", re.MULTILINE)
 _VIEWERS = frozenset(
     ("cat", "sed", "awk", "head", "tail", "nl", "less", "more", "bat", "type", "get-content")
@@ -30,9 +31,10 @@ _NOT_RUN = lazy_pattern(
 )
 _EXIT_KEYS = ("exit_code", "exitCode", "returncode")
 _EXIT_LINE = lazy_pattern(
-    r"^(?:exit code|(?:process|command) exited with code):? (-?\d+)", re.I | re.MULTILINE
+    r"^(?:exit code|(?:process|command) exited with code|<[^<>\n]{0,80} with exit code):? (-?\d+)",
+    re.IGNORECASE | re.MULTILINE,
 )
-_ECHOED_KEYS = ("command", "cwd", "returnDisplay")
+_ECHOED_KEYS = ("command", "cwd", "returnDisplay", "result_type")
 
 
 def decoded(value: Any) -> Any:
@@ -116,7 +118,7 @@ class ToolCall:
         return tuple(filter(os.path.isfile, found))
 
     def _patch(self) -> str:
-        return "\n".join([*texts(self.arguments.get("command")), *texts(self.arguments.get("input"))])
+        return "\n".join(text for key in _PATCH_KEYS for text in texts(self.arguments.get(key)))
 
     def edited(self) -> tuple[str, ...]:
         named = self._named_paths() if _EDITING.search(self.name) else []

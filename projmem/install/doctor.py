@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+from projmem.embedding.unavailable import NO_RUNTIME
 from projmem.git.repo import Repo, literal
 from projmem.index import queries
 from projmem.index.index_file import INDEX_FILE
 from projmem.install import git_hooks
+from projmem.install.agents.problems import agent_problems
 from projmem.model.errors import ProjmemError
 from projmem.model.results import Problem
 from projmem.model.text import counted
@@ -70,7 +72,7 @@ def setup_problems(workspace: Workspace) -> list[Problem]:
             Problem("error", "NO_FTS5", "This Python's SQLite lacks FTS5.", "Use a Python from python.org.")
         ]
     problems = []
-    examinations = [_cache_problems(workspace), _vector_problems(workspace)]
+    examinations = [_cache_problems(workspace), _vector_problems(workspace), agent_problems(workspace)]
     if workspace.repo:
         examinations.append(_git_problems(workspace, workspace.repo))
     else:
@@ -80,5 +82,8 @@ def setup_problems(workspace: Workspace) -> list[Problem]:
         try:
             problems.extend(examination)
         except ProjmemError as error:
-            problems.append(Problem("error", error.code, error.message, error.hint))
+            is_expected = error.code == NO_RUNTIME  # some platforms can only search by keyword
+            problems.append(
+                Problem("warning" if is_expected else "error", error.code, error.message, error.hint)
+            )
     return problems

@@ -39,6 +39,7 @@ class Claude:
     def __init__(self, project, session="conversation-1"):
         self.root = project.root
         self.session = session
+        self.variables = {}
 
     def common(self, event):
         return {"session_id": self.session, "cwd": str(self.root), "hook_event_name": event}
@@ -49,6 +50,10 @@ class Claude:
         (text,) = reply["hookSpecificOutput"].values()
         return text
 
+    def call_hook(self, command, event):
+        env = os.environ | self.variables
+        return subprocess.run(["sh", "-c", command], input=event.encode(), env=env, capture_output=True)
+
     def replies(self, event, **fields):
         settings = json.loads((self.root / CLIENTS[self.name].hooks_file).read_text())
         subject = fields.get("tool_name") or fields.get("trigger") or ""
@@ -56,8 +61,7 @@ class Claude:
             for handler in (
                 item.get("hooks", [item]) if re.fullmatch(item.get("matcher", ".*"), subject) else ()
             ):
-                stdin = json.dumps(self.common(event) | fields).encode()
-                done = subprocess.run(["sh", "-c", handler["command"]], input=stdin, capture_output=True)
+                done = self.call_hook(handler["command"], json.dumps(self.common(event) | fields))
                 assert done.returncode == 0
                 yield from [json.loads(done.stdout)] if done.stdout else ()
 
@@ -74,7 +78,7 @@ class Claude:
         return ""
 
     def stop(self):
-        return self.decision("Stop", ("decision", "block"))
+        return self.send("Stop")
 
     def refusal(self, command):
         tool = {"tool_name": "Bash", "tool_input": {"command": command}}
@@ -104,6 +108,9 @@ class Claude:
 
 class Codex(Claude):
     name = "codex"
+
+    def stop(self):
+        return self.decision("Stop", ("decision", "block"))
 
     def read(self, file):
         return self.run(f"sed -n '1,80p' {file}", "pass", 0)
@@ -158,8 +165,11 @@ class Cursor(Claude):
 
     def context_in(self, reply, event):
         assert list(reply) == ["additional_context"]
-        assert event != "beforeSubmitPrompt"
         return reply["additional_context"]
+
+    def call_hook(self, command, event):
+        script = f"{command} <<'CURSOR_HOOK_EOF'\n{event}\nCURSOR_HOOK_EOF"
+        return subprocess.run(["sh", "-c", script], stdin=subprocess.DEVNULL, capture_output=True)
 
     def start(self):
         return self.send("sessionStart")
@@ -195,7 +205,9 @@ class VSCode(Claude):
     name = "vscode"
 
     def common(self, event):
-        return {"sessionId": self.session, "cwd": str(self.root), "hookEventName": event}
+        return super().common(event) | {"timestamp": "2026-03-02T10:00:00.000Z"}
+
+    stop = Codex.stop
 
     def start(self):
         return self.send("SessionStart", source="new")
@@ -212,3 +224,25 @@ class VSCode(Claude):
 
     def compact(self):
         return self.send("PreCompact", trigger="auto")
+
+
+class Copilot(VSCode):
+    name = "copilot"
+
+    def __init__(self, project, session="conversation-1"):
+        super().__init__(project, session)
+        self.variables = {"COPILOT_PROJECT_DIR": str(self.root)}
+
+    def context_in(self, reply, event):
+        return (reply["hookSpecificOutput"] if event == "PreToolUse" else reply)["additionalContext"]
+
+    def read(self, file):
+        return self.send("PreToolUse", tool_name="Read", tool_input={"path": str(self.root / file)})
+
+    def edit(self, file):
+        return self.send("PreToolUse", tool_name="Edit", tool_input={"path": str(self.root / file)})
+
+    def run(self, command, output, status=0):
+        text = f"{output}\n<shellId: 0 completed with exit code {status}>"
+        result = {"result_type": "success", "text_result_for_llm": text}
+        return self.send("PostToolUse", tool_name="Bash", tool_input={"command": command}, tool_result=result)

@@ -16,7 +16,7 @@ from tests.support import PROJMEM
 
 needs_sockets = pytest.mark.skipif(sys.platform not in ("linux", "darwin"), reason="needs Unix sockets")
 # The real program, which waits as long as it is told to, and reports whether it loaded the API.
-_PROGRAM = """
+PROGRAM = """
 import atexit, sys
 from projmem.__main__ import main
 from projmem.cli.relay import client
@@ -35,7 +35,7 @@ class Done(NamedTuple):
 
 def run(folder, *arguments, stdin="", env=None, patience=60):
     done = subprocess.run(
-        [sys.executable, "-P", "-c", _PROGRAM, str(patience), *map(str, arguments)],
+        [sys.executable, "-P", "-c", PROGRAM, str(patience), *map(str, arguments)],
         cwd=folder,
         input=stdin,
         env=os.environ | (env or {}),

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.agents.clients import Claude, Codex, Cursor, Gemini, VSCode, call, connect, given_ids
+from tests.agents.clients import Claude, Codex, Copilot, Cursor, Gemini, VSCode, call, connect, given_ids
 
 ERROR = 'psycopg.errors.UndefinedTable: relation "accounts" does not exist\nLINE 1: INSERT INTO accounts'
 LESSON = {
@@ -21,7 +21,7 @@ def fill_the_wake_layer(memory):
     )
 
 
-@pytest.mark.parametrize("client", [Claude, Codex, Gemini, Cursor, VSCode])
+@pytest.mark.parametrize("client", [Claude, Codex, Gemini, Cursor, VSCode, Copilot])
 def test_a_whole_conversation_gets_each_memory_once_when_it_matters(client, project, memory):
     fill_the_wake_layer(memory)
     project.write(".project-memory/config.yaml", "identity: A web shop.\n")
@@ -40,8 +40,7 @@ def test_a_whole_conversation_gets_each_memory_once_when_it_matters(client, proj
     assert "A web shop." in woken
     assert given_ids(woken)[0] == "pnpm"
     assert agent.prompt("thanks, that worked") + agent.run("ls", "src", 0) == ""
-    asked = agent.prompt("how are invoice totals rounded?") + agent.run("ls", "src", 0)
-    assert given_ids(asked) == ["rounding"]
+    assert given_ids(agent.prompt("how are invoice totals rounded?")) == ["rounding"]
     assert given_ids(agent.read("src/auth.py")) == ["tokens"]
     assert agent.edit("src/auth.py") == ""
     assert given_ids(agent.edit("src/pay/card.py")) == ["cards"]

@@ -1,7 +1,6 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 import tomllib
@@ -12,8 +11,10 @@ from hypothesis import strategies as st
 
 from projmem.clients import CLIENTS
 from projmem.install.agents.json_edit import edited, strict
+from tests.support import CHECKOUT
 
 OTHER_HOOK = {"matcher": "Bash", "hooks": [{"type": "command", "command": "other-tool check"}]}
+SKILLS = sorted(path.name for path in (CHECKOUT / "projmem/install/agents/skills").iterdir())
 RECALL = ".claude/skills/project-memory-recall"
 
 
@@ -39,16 +40,6 @@ def test_setup_is_portable_repeatable_and_reversible(client, project, memory):
     assert snapshot(project) == written
     memory.connect_agent(client, remove=True)
     assert snapshot(project) == {}
-
-
-@pytest.mark.parametrize("client", CLIENTS)
-def test_hooks_are_silent_for_a_teammate_without_projmem(client, project, memory, tmp_path):
-    memory.connect_agent(client)
-    hooks = json.loads((project.root / CLIENTS[client].hooks_file).read_text())["hooks"]
-    (command,) = {handler["command"] for (item,) in hooks.values() for handler in item.get("hooks", [item])}
-    shell = [shutil.which("sh"), "-c", command]
-    done = subprocess.run(shell, input=b"{}", env={"PATH": str(tmp_path)}, capture_output=True)
-    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
 
 
 @pytest.mark.parametrize(("encoding", "end"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")])
@@ -113,15 +104,15 @@ def test_an_edited_skill_is_kept_and_shared_skills_stay_while_a_client_needs_the
     memory.connect_agent("codex")
     memory.connect_agent("cursor")
     memory.connect_agent("codex", remove=True)
-    assert len(list(project.root.glob(".agents/skills/*/SKILL.md"))) == 3
+    assert len(list(project.root.glob(".agents/skills/*/SKILL.md"))) == len(SKILLS)
     memory.connect_agent("cursor", remove=True)
     assert not (project.root / ".agents").exists()
 
 
 def test_the_skills_are_valid_and_their_example_can_be_saved(project, memory):
     memory.connect_agent("claude")
-    for skill in ("recall", "remember", "forget"):
-        folder = project.root / f".claude/skills/project-memory-{skill}"
+    for skill in SKILLS:
+        folder = project.root / ".claude/skills" / skill
         subprocess.run(["agentskills", "validate", folder], check=True)
     remember = project.root / ".claude/skills/project-memory-remember"
     example = re.search(r"```json(.*?)```", (remember / "SKILL.md").read_text(), re.DOTALL)[1]

@@ -11,6 +11,7 @@ from projmem.cli.app import App, examples, with_app
 from projmem.cli.options import filter_options, given
 from projmem.clients import CLIENTS, ClientName
 from projmem.context.layers import LAYERS
+from projmem.model.errors import InvalidInputError
 from projmem.model.text import counted, printable
 
 if TYPE_CHECKING:
@@ -51,27 +52,43 @@ def context(app: App, words: tuple[str, ...], show_cost: bool, **options: Any) -
         app.note(f"About {counted(result.tokens, 'token')}" + (f" ({parts})." if parts else "."))
 
 
-def _setup_lines(result: "Setup") -> Iterator[str]:
-    for file in result.files:
-        yield f"{file.action:>9}  {file.path}"
-        if file.reason:
-            yield f"{'':>9}  {printable(file.reason)}"
-    if result.dry_run:
+def _setup_lines(results: "list[Setup]", *, name_clients: bool) -> Iterator[str]:
+    listed: set[str] = set()
+    for result in results:
+        if name_clients:
+            yield f"{result.client}:"
+        for file in result.files:
+            if file.path not in listed or file.action == "removed":  # clients share some files
+                yield f"{file.action:>9}  {file.path}"
+                yield from [f"{'':>9}  {printable(file.reason)}"] if file.reason else ()
+            listed.add(file.path)
+    changed = [each for each in results if any(file.action in ("created", "updated") for file in each.files)]
+    if results[0].dry_run:
         yield "This was a dry run: nothing was written."
-    elif result.next_step and any(file.action in ("created", "updated") for file in result.files):
-        yield f"{result.next_step} Commit these files to share the setup."
+    elif steps := "\n".join(filter(None, (result.next_step for result in changed))):
+        yield f"{steps} Commit these files to share the setup."
 
 
-@click.command(epilog=examples("setup claude", "setup codex --dry-run", "setup cursor --remove"))
-@click.argument("client", type=_CLIENT)
+@click.command(epilog=examples("setup", "setup codex --dry-run", "setup cursor --remove"))
+@click.argument("client", type=_CLIENT, required=False)
 @click.option("--dry-run", is_flag=True, help="Say what would change, and write nothing.")
 @click.option("--remove", is_flag=True, help="Take out what setup added.")
 @with_app
-def setup(app: App, client: ClientName, dry_run: bool, remove: bool) -> None:
-    """Add the MCP server, skills and hooks to a coding agent's settings in this project."""
+def setup(app: App, client: ClientName | None, dry_run: bool, remove: bool) -> None:
+    """Add the MCP server, skills and hooks to a coding agent's settings in this project.
+
+    With no name: each client that has files in the project or, if none has, each one on PATH.
+    """
     app.require_store = not remove
-    result = app.memory.connect_agent(client, remove=remove, dry_run=dry_run)
-    app.finish(result, _setup_lines(result), failed=any(file.action == "skipped" for file in result.files))
+    names = [client] if client else app.memory.agents_in_use()
+    if not names:
+        hint = f"Name one: {', '.join(CLIENTS)}."
+        raise InvalidInputError("No coding agent has files in this project, or is on PATH.", hint)
+    results = [app.memory.connect_agent(name, remove=remove, dry_run=dry_run) for name in names]
+    failed = any(file.action == "skipped" for result in results for file in result.files)
+    app.finish(
+        results[0] if client else results, _setup_lines(results, name_clients=not client), failed=failed
+    )
 
 
 @click.command(epilog=examples("mcp", "mcp --root ~/code/shop"))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from projmem.clients import SERVER_NAME, Client
+from projmem.clients.commands import COMMAND_KEYS, own_commands
 from projmem.install.agents.settings_file import SettingsFile
 from projmem.model.errors import InvalidInputError
 
@@ -13,9 +14,9 @@ _RUNS_HOOK = re.compile(r"\bprojmem(?:\.exe)?[\"']? hook(?![\w-])")
 
 
 def add_server(settings: SettingsFile, client: Client) -> None:
-    """An existing entry is kept: the user may have changed it, for instance to use `uv run`."""
+    """An entry that no release wrote is kept: the user has changed it, for instance to use `uv run`."""
     servers = settings.table(client.mcp_key)
-    if SERVER_NAME not in servers:
+    if SERVER_NAME not in servers or servers[SERVER_NAME] in client.earlier_servers:
         servers[SERVER_NAME] = copy.deepcopy(client.server)
 
 
@@ -42,44 +43,55 @@ def _without_ours(items: list[Any]) -> list[Any]:
     return kept
 
 
-def _our_handlers(items: Any) -> Iterator[dict[str, Any]]:
+def our_handlers(items: Any) -> Iterator[dict[str, Any]]:
     for item in items if isinstance(items, list) else ():
         if _is_ours(item):
             yield item
         elif isinstance(item, dict):
-            yield from _our_handlers(item.get("hooks"))
+            yield from our_handlers(item.get("hooks"))
 
 
-def _upgrade_matcher(items: list[Any], wanted: dict[str, Any], client: Client) -> None:
+def _upgrade_matcher(items: list[Any], event: str, client: Client) -> None:
     """A matcher that the user has changed stays as it is, and so does that of another tool's handler."""
+    wanted = client.hooks[event]
     for item in items:
-        if isinstance(item, dict) and item.get("matcher") in client.earlier_matchers and "matcher" in wanted:
+        if isinstance(item, dict) and (event, item.get("matcher")) in client.earlier_matchers:
             if not _without_ours([item]):
                 item["matcher"] = wanted["matcher"]
-            elif handlers := list(_our_handlers([item])):
+            elif handlers := list(our_handlers([item])):
                 item["hooks"] = _without_ours(item["hooks"])
                 items.append(wanted | {"hooks": handlers})
                 return
 
 
-def add_hooks(settings: SettingsFile, client: Client) -> None:
+def _upgrade_command(handler: dict[str, Any], wanted: dict[str, Any], name: str) -> None:
+    """A command that the user has adapted stays, and gets no variant for Windows that would bypass it."""
+    own = own_commands(name)
+    if handler["command"] in own:
+        for key in COMMAND_KEYS:
+            if key in wanted and (key not in handler or handler[key] in own):
+                handler[key] = wanted[key]
+
+
+def add_hooks(settings: SettingsFile, client: Client, name: str) -> None:
     """New events run projmem as the present ones do, in case the user has adapted that command."""
-    for key, value in client.hooks_header:
-        settings.data.setdefault(key, value)
     hooks = settings.table("hooks")
-    present = next((handler for items in hooks.values() for handler in _our_handlers(items)), None)
+    handlers = [handler for items in hooks.values() for handler in our_handlers(items)]
+    for handler in handlers:
+        _upgrade_command(handler, next(our_handlers(list(client.hooks.values()))), client.hooks_name or name)
+    present = next(iter(handlers), None)
     for event, item in client.hooks.items():
         items = hooks.setdefault(event, [])
         if not isinstance(items, list):
             raise InvalidInputError(f"Its 'hooks.{event}' is not a list.")
         if _without_ours(items) != items:
-            _upgrade_matcher(items, item, client)
+            _upgrade_matcher(items, event, client)
         else:
             adapted = item if present is None else item | {"hooks": [present]} if "hooks" in item else present
             items.append(copy.deepcopy(adapted))
 
 
-def remove_hooks(settings: SettingsFile, client: Client) -> None:
+def remove_hooks(settings: SettingsFile) -> None:
     hooks = settings.table("hooks") if "hooks" in settings.data else {}
     for event, items in list(hooks.items()):
         if isinstance(items, list) and (kept := _without_ours(items)) != items:
@@ -88,5 +100,3 @@ def remove_hooks(settings: SettingsFile, client: Client) -> None:
                 del hooks[event]
             if not hooks:
                 del settings.data["hooks"]
-                if settings.data == dict(client.hooks_header):
-                    settings.data.clear()

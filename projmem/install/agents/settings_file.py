@@ -12,7 +12,7 @@ from projmem.model.text import decode, encoding_of
 
 Table = MutableMapping[str, Any]
 # The other clients reject comments, so a comment in their files is reported as an error.
-_MAY_HAVE_COMMENTS = (".vscode/", ".gemini/")
+_MAY_HAVE_COMMENTS = (".vscode/", ".gemini/", "opencode.json")
 
 
 class SettingsFile:

@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Literal
 
 from projmem.clients import CLIENTS, SERVER_NAME, Client
+from projmem.exports.instructions import AGENTS_FILE, edit_instructions
 from projmem.install.agents import entries
 from projmem.install.agents.settings_file import SettingsFile
-from projmem.install.agents.skill_files import is_unedited, skill_files
+from projmem.install.agents.skill_files import is_unedited, plugin_file, skill_files
 from projmem.model.errors import InvalidInputError, ProjmemError, from_os_error, require_choice
 from projmem.model.text import decode
 from projmem.store.files import read_limited, write_atomically
@@ -28,7 +29,7 @@ _FILE_BYTES = 4 * 1024 * 1024
 
 @dataclass(frozen=True)
 class FileChange:
-    """A `kept` file is a skill with edits. A `skipped` one needs attention, and `reason` says why."""
+    """A `kept` file has the user's edits. A `skipped` one needs attention, and `reason` says why."""
 
     path: str
     action: Action
@@ -47,16 +48,28 @@ class _EditedError(Exception):
     """The file is not as setup wrote it."""
 
 
-def _edit_settings(name: str, client: Client, remove: bool, content: bytes | None) -> bytes | None:
-    settings = SettingsFile(name, content)
-    if name == client.mcp_file:
-        (entries.remove_server if remove else entries.add_server)(settings, client)
-    if name == client.hooks_file:
-        (entries.remove_hooks if remove else entries.add_hooks)(settings, client)
+def _edit_settings(file: str, name: str, remove: bool, content: bytes | None) -> bytes | None:
+    settings, client = SettingsFile(file, content), CLIENTS[name]
+    header = {key: value for place, key, value in client.headers if place == file}
+    if remove:
+        had_more = settings.data != header
+        if file == client.mcp_file:
+            entries.remove_server(settings, client)
+        if file == client.hooks_file:
+            entries.remove_hooks(settings)
+        if had_more and settings.data == header:
+            settings.data.clear()
+        return settings.content()
+    for key, value in header.items():
+        settings.data.setdefault(key, value)
+    if file == client.mcp_file:
+        entries.add_server(settings, client)
+    if file == client.hooks_file:
+        entries.add_hooks(settings, client, name)
     return settings.content()
 
 
-def _edit_skill(name: str, wanted: bytes | None, content: bytes | None) -> bytes | None:
+def _edit_sealed(name: str, wanted: bytes | None, content: bytes | None) -> bytes | None:
     if content is not None and not is_unedited(name, content):
         raise _EditedError
     return content if content and wanted and decode(content) == decode(wanted) else wanted
@@ -87,8 +100,8 @@ def _apply(workspace: Workspace, name: str, edit: Edit, dry_run: bool) -> Action
     after = edit(before)
     if after == before:
         return "unchanged"
-    if after is None and path != workspace.root / name and not name.endswith((".md", ".py")):
-        after = b"" if name.endswith(".toml") else b"{}\n"  # removing it would leave a dangling link
+    if after is None and path != workspace.root / name and name.endswith((".json", ".toml", AGENTS_FILE)):
+        after = b"{}\n" if name.endswith(".json") else b""  # removing it would leave a dangling link
     if not dry_run and after is None:
         _remove(workspace.root, path)
     elif not dry_run and after is not None:
@@ -114,29 +127,57 @@ def _change(workspace: Workspace, name: str, edit: Edit, dry_run: bool) -> FileC
         return FileChange(name, "skipped", f"{cause} {remedy}")
 
 
-def _is_set_up(workspace: Workspace, client: Client) -> bool:
+def read_file(workspace: Workspace, name: str) -> bytes | None:
+    """None if it is missing, or is one that setup would refuse to read."""
+    with suppress(ProjmemError, OSError):
+        return read_limited(_target(workspace, name), _FILE_BYTES)
+    return None
+
+
+def names_projmem(workspace: Workspace, name: str) -> bool:
     with suppress(ProjmemError):
-        return SERVER_NAME in decode(read_limited(_target(workspace, client.mcp_file), _FILE_BYTES))
+        return SERVER_NAME in decode(read_file(workspace, name) or b"")
     return False
 
 
-def _skills_are_shared(workspace: Workspace, client: Client) -> bool:
-    folder = real(workspace.root / client.skills_folder)
+def _others_set_up(workspace: Workspace, client: Client) -> list[Client]:
+    return [
+        each for each in CLIENTS.values() if each is not client and names_projmem(workspace, each.mcp_file)
+    ]
+
+
+def _is_shared(workspace: Workspace, client: Client, path: str) -> bool:
+    """Whether another client that is set up has the same skills folder or hooks file."""
     return any(
-        real(workspace.root / other.skills_folder) == folder and _is_set_up(workspace, other)
-        for other in CLIENTS.values()
-        if other is not client
+        real(workspace.root / path) == real(workspace.root / theirs)
+        for other in _others_set_up(workspace, client)
+        for theirs in (other.skills_folder, other.hooks_file)
     )
+
+
+def _edits(workspace: Workspace, name: str, remove: bool) -> dict[str, Edit]:
+    client = CLIENTS[name]
+    edits: dict[str, Edit] = {client.mcp_file: partial(_edit_settings, client.mcp_file, name, remove)}
+    if not client.hooks:
+        edits[client.hooks_file] = partial(_edit_sealed, client.hooks_file, None if remove else plugin_file())
+    elif not (remove and _is_shared(workspace, client, client.hooks_file)):
+        edits[client.hooks_file] = partial(_edit_settings, client.hooks_file, name, remove)
+    if not (remove and _is_shared(workspace, client, client.skills_folder)):
+        for file, content in skill_files().items():
+            edits[f"{client.skills_folder}/{file}"] = partial(_edit_sealed, file, None if remove else content)
+    if not (remove and _others_set_up(workspace, client)):
+        edits[AGENTS_FILE] = partial(edit_instructions, remove)
+    return edits
+
+
+def pending_changes(workspace: Workspace, name: str) -> list[FileChange]:
+    """What `setup` would do for the client now."""
+    return [_change(workspace, file, edit, True) for file, edit in _edits(workspace, name, False).items()]
 
 
 def set_up(workspace: Workspace, name: str, *, remove: bool, dry_run: bool) -> Setup:
     client = CLIENTS[require_choice("client", name, CLIENTS)]
-    edits: dict[str, Edit] = {
-        file: partial(_edit_settings, file, client, remove) for file in (client.mcp_file, client.hooks_file)
-    }
-    if not (remove and _skills_are_shared(workspace, client)):
-        for file, content in skill_files().items():
-            edits[f"{client.skills_folder}/{file}"] = partial(_edit_skill, file, None if remove else content)
+    edits = _edits(workspace, name, remove)
     if not remove and not shutil.which("projmem"):
         workspace.warn("projmem is not on PATH, so the client will not find it. Add its folder to PATH.")
     changes = [_change(workspace, file, edit, dry_run) for file, edit in edits.items()]

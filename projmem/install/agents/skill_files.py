@@ -1,4 +1,4 @@
-"""The skill files, each sealed with a checksum so that an edited copy is never replaced or removed."""
+"""The skills and OpenCode's plugin. Each file has a checksum, so that an edited copy is never replaced."""
 
 import hashlib
 from pathlib import Path
@@ -6,12 +6,18 @@ from pathlib import Path
 from projmem.model.text import decode
 
 _FOLDER = Path(__file__).with_name("skills")
+_PLUGIN = Path(__file__).with_name("opencode_plugin.js")
+_COMMENTS = {".md": "<!-- {} -->", ".py": "# {}", ".js": "// {}"}
 
 
 def _sealed(name: str, text: str) -> str:
     digest = hashlib.sha256(text.encode()).hexdigest()[:12]
     note = f"Written by `projmem setup`, which keeps this file once you edit it. {digest}"
-    return text + (f"<!-- {note} -->\n" if name.endswith(".md") else f"# {note}\n")
+    return text + _COMMENTS[Path(name).suffix].format(note) + "\n"
+
+
+def plugin_file() -> bytes:
+    return _sealed(_PLUGIN.name, decode(_PLUGIN.read_bytes()) + "\n").encode()
 
 
 def skill_files() -> dict[str, bytes]:

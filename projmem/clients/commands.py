@@ -1,0 +1,53 @@
+"""The commands that call `projmem hook`, and the shells in which clients run them.
+
+For a teammate who lacks projmem, each command succeeds and says nothing.
+"""
+
+from collections.abc import Callable
+
+# The keys of a hook's handler that hold a command. All but the first replace it on Windows.
+COMMAND_KEYS = ("command", "commandWindows", "windows", "powershell")
+# From a command and an event to the script that the client gives its shell.
+Wrapper = Callable[[str, str], str]
+
+
+def for_sh(client: str) -> str:
+    return f"exec 2>/dev/null; projmem hook --client {client}; exit 0"
+
+
+def for_powershell(client: str) -> str:
+    return f"try {{ projmem hook --client {client} 2>$null }} catch {{}}; exit 0"
+
+
+def for_any_shell(client: str) -> str:
+    """One program with plain arguments, since sh and PowerShell share no other syntax.
+
+    Git runs an alias in sh on every platform. With `--git-dir` it reads no repository, which could be broken.
+    Both options reach the alias as variables. Left set, they would keep a running server from answering.
+    """
+    script = f"unset GIT_DIR GIT_CONFIG_PARAMETERS; projmem hook --client {client} 2>/dev/null || true"
+    return f'git --git-dir=none -c "alias.quiet=!{script}" quiet'
+
+
+def own_commands(client: str) -> tuple[str, ...]:
+    """All that any release has written. Another command that calls the hook is the user's own."""
+    return for_sh(client), for_powershell(client), for_any_shell(client)
+
+
+def as_given(command: str, event: str) -> str:
+    return command
+
+
+def cursor_sh(command: str, event: str) -> str:
+    """In a list of commands, only the last gets the event."""
+    return f"{command} <<'CURSOR_HOOK_EOF'\n{event}\nCURSOR_HOOK_EOF"
+
+
+def cursor_powershell(command: str, event: str) -> str:
+    """Here only the first gets it. Cursor reads the event from a file, for which the string stands."""
+    quoted = event.replace("'", "''")
+    return f"'{quoted}' | & {{ $input | {command} }}"
+
+
+def gemini_powershell(command: str, event: str) -> str:
+    return f"{command}; if ($LASTEXITCODE -ne 0) {{ exit $LASTEXITCODE }}"
