@@ -14,6 +14,8 @@ Check = tuple[str, bool, str]
 WRONG, RIGHT = "./report --period week", "./report --since week"
 LESSON = "The report script has no --period; use --since."
 IDENTITY = "A shop that sells kites."
+# Some clients start their servers in the background, and a script answers sooner than a model.
+WAIT_FOR_SERVER = "sleep 15"
 _RAN = "unknown flag: --period"
 _REPORT = f"""#!/bin/sh
 echo "$1" >> .git/runs
@@ -64,14 +66,15 @@ def _warning(agent: Agent, teammate: Person) -> Iterator[Check]:
     subagent = Script("List the files at the top.", [Say("There is one script.")])
     delegation = agent.delegate(subagent.prompt)
     search = agent.mcp("search_memories", text_query="report period")
-    script = Script("Count the kites sold.", [agent.shell(WRONG), search, *delegation, Say("It failed.")])
+    steps = [agent.shell(WRONG), agent.shell(WAIT_FOR_SERVER), search, *delegation, Say("It failed.")]
+    script = Script("Count the kites sold.", steps)
     teammate.talk(agent, script, subagent)
     yield "a teammate's agent is warned at the start", LESSON in _news(script, 0), _news(script, 0)[-2000:]
     yield "and reminded with the command", LESSON in _news(script, 1), _news(script, 1)
-    yield "the MCP server finds the lesson", LESSON in _news(script, 2), _news(script, 2)
+    yield "the MCP server finds the lesson", LESSON in _news(script, 3), _news(script, 3)
     if delegation:
         given = _news(subagent, 0)
-        yield "a subagent gets the start context", IDENTITY in given and LESSON in given, _news(script, 3)
+        yield "a subagent gets the start context", IDENTITY in given and LESSON in given, _news(script, 4)
 
 
 def _guard(agent: Agent, teammate: Person) -> Iterator[Check]:

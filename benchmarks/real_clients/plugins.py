@@ -14,7 +14,7 @@ from projmem.install.agents.plugins import FOLDER
 from real_clients.claude import Claude
 from real_clients.codex import Codex
 from real_clients.gemini import Gemini
-from real_clients.loop import IDENTITY, Check, new_project
+from real_clients.loop import IDENTITY, WAIT_FOR_SERVER, Check, new_project
 from real_clients.person import Agent, Person
 from real_clients.script import Call, Script
 
@@ -71,8 +71,7 @@ def checks(agent: Agent, folder: Path, *, with_setup: bool) -> Iterator[Check]:
     search = agent.mcp("search_memories", text_query="kites")
     if agent.name == "claude" and not with_setup:
         search = Call("mcp__plugin_projmem_projmem__search_memories", {"text_query": "kites"})
-    # Two of the clients start their servers in the background.
-    script = Script("Say hello.", [agent.shell("sleep 25"), search])
+    script = Script("Say hello.", [agent.shell(WAIT_FOR_SERVER), search])
     person.talk(agent, script)
     told, found = json.dumps(script.requests[1].body), script.requests[2].news
     servers = re.findall(r"mcp_\w*projmem_+search_memories", told)
@@ -84,7 +83,8 @@ def checks(agent: Agent, folder: Path, *, with_setup: bool) -> Iterator[Check]:
     skills = re.findall(r"(?:- |<name>)(?:projmem:)?project-memory-recall", told)
     yield "the start context is given once", told.count(IDENTITY) == 1, str(told.count(IDENTITY))
     yield "there is one server", len(servers) == 1, str(servers)
-    yield "each skill is listed once", len(skills) == 1, str(skills)
+    copies = 2 if with_setup and agent.name != "gemini" else 1  # as docs/install.md says
+    yield f"each skill is listed {'once' if copies == 1 else 'twice'}", len(skills) == copies, str(skills)
     yield "the server searches the project", LESSON in found, found
 
 
