@@ -68,7 +68,8 @@ def visible(memory):
 
 def contents(memory):
     entries = memory.list(status="all", include_archived=True, include_expired=True)
-    return {(e.store, e.id, e.archived): e.memory.to_dict() | {"updated_at": None} for e in entries}
+    times = dict.fromkeys(("created_at", "updated_at"))  # the two runs are not in the same second
+    return {(e.store, e.id, e.archived): e.memory.to_dict() | times for e in entries}
 
 
 def stop_before_write(patch, number):
