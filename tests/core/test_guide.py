@@ -3,6 +3,7 @@
 import re
 import subprocess
 
+from projmem.clients import CLIENTS
 from tests.support import CHECKOUT, Project
 
 NEXT_STEP = "=== next step ==="
@@ -12,7 +13,7 @@ def steps(page, start, end):
     """Each block of commands between two headings, with the output that the page shows after it."""
     text = (CHECKOUT / "docs" / page).read_text("utf-8")
     section = text[text.index(start) : text.index(end)]
-    found = re.findall(r"```sh\n([^`]*)```(?:\n\n```text\n([^`]*)```)?", section)
+    found = re.findall(r"```sh\n(.*?)```(?:\n\n```text\n(.*?)```)?", section, re.DOTALL)
     assert section.count("```") == 2 * sum(bool(block) for step in found for block in step)
     return found
 
@@ -46,7 +47,7 @@ def test_each_step_of_the_guide_prints_what_the_page_shows(tmp_path, real_model)
 def test_the_uninstall_steps_leave_nothing_in_a_clone_but_the_users_own_files(tmp_path):
     project = Project.create(tmp_path / "project", hooks=True)
     settings = project.write(".claude/settings.json", '{"model": "mine"}\n')
-    for client in ("claude", "codex", "cursor", "gemini", "vscode"):
+    for client in CLIENTS:
         project.json("setup", client)
     project.json("add", "A shared lesson")
     project.json("add", "A private lesson", "--scope", "local")
