@@ -1,6 +1,7 @@
 """Timing whole processes and warm MCP calls."""
 
 import asyncio
+import compileall
 import os
 import subprocess
 import sys
@@ -14,6 +15,8 @@ from typing import Any, NamedTuple
 from notes import git
 
 PROJMEM = str(Path(sys.executable).with_name("projmem"))
+# Under PYTHONDONTWRITEBYTECODE a checkout is compiled again by every command, which can double its time.
+compileall.compile_dir(Path(__file__).resolve().parent.parent / "projmem", quiet=1)
 # A child's peak starts from its parent's size, so a small launcher stands between.
 _LAUNCHER = """
 import os, sys, time
