@@ -5,15 +5,21 @@ import os
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING, Any
 
 from projmem.embedding import samples
 from projmem.embedding.base import EmbeddingError, unit_length
 from projmem.embedding.profiles import PROFILES, Profile, local_profile
-from projmem.embedding.sessions import CONFIG_FILE, GRAPH_VERSION, needs_converting, open_session
-from projmem.embedding.threads import side_by_side
+from projmem.embedding.sessions import (
+    CONFIG_FILE,
+    GRAPH_VERSION,
+    needs_converting,
+    open_session,
+    open_tokenizer,
+)
+from projmem.embedding.threads import Call, side_by_side
 from projmem.model.text import one_line
 from projmem.store.gate import Gate
 from projmem.store.settings import CONSENT_FILE, is_plain_name
@@ -176,12 +182,13 @@ class LocalEmbedder:
         with self._loading:
             if self._loaded is None:
                 folder, weights = self._files
-                session = open_session(weights, folder / CONFIG_FILE)
-                from tokenizers import Tokenizer
-
-                tokenizer: Any = Tokenizer.from_file(str(folder / _TOKENIZER_FILE))
-                tokenizer.padding = tokenizer.truncation = None
-                self._loaded = tokenizer.compile(), session
+                # Both are read by native code, so they load at the same time.
+                tokenizer = Call(partial(open_tokenizer, folder / _TOKENIZER_FILE))
+                try:
+                    session = open_session(weights, folder / CONFIG_FILE)
+                finally:
+                    tokenizer.join()
+                self._loaded = tokenizer.result(), session
             return self._loaded
 
     def embed(self, texts: Sequence[str], *, query: bool = False) -> "Vectors":
@@ -203,9 +210,9 @@ class LocalEmbedder:
 
     def _run(self, text: str) -> "tuple[list[int], Vectors]":
         """The text's tokens, and the vectors whose mean is the text's: one for each token, or just one."""
+        tokenizer, session = self._load()
         import numpy as np
 
-        tokenizer, session = self._load()
         window = self.profile.window
         tokens = list(tokenizer.encode(text[: window * _MOST_CHARACTERS_A_TOKEN]).ids)
         if len(tokens) > window:

@@ -1,4 +1,4 @@
-"""Loading a model's weights into onnxruntime."""
+"""Loading a model's tokenizer, and its weights into onnxruntime."""
 
 import os
 from contextlib import suppress
@@ -18,8 +18,18 @@ def needs_converting(weights: str) -> bool:
     return weights.endswith(".safetensors")
 
 
+def open_tokenizer(path: Path) -> Any:
+    from tokenizers import Tokenizer
+
+    tokenizer: Any = Tokenizer.from_file(str(path))
+    tokenizer.padding = tokenizer.truncation = None
+    return tokenizer.compile()
+
+
 def _session(model: Path | bytes) -> Any:
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    # onnxruntime imports a part of numpy, which can deadlock with another thread's import of the whole.
+    import numpy  # noqa: F401
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()

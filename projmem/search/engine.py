@@ -1,12 +1,13 @@
 """One search, from the query to its hits."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from projmem.embedding.base import EmbeddingError
 from projmem.embedding.profiles import DEFAULT_SCALE, UNREAD_HINT
+from projmem.index.passages import model_input, query_passage
 from projmem.index.where import IN_LIST, Where
 from projmem.model.errors import ProjmemError, require_at_least, require_choice
 from projmem.model.limits import QUERY_BYTES, require_size
@@ -23,6 +24,7 @@ from projmem.workspace.collection import Collection
 from projmem.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
+    from projmem.embedding.deadline import DeadlineEmbedder, WordVectors
     from projmem.search.semantic import VectorQuery
 
 _CANDIDATES = 50
@@ -43,6 +45,14 @@ class Query(NamedTuple):
         return min(max(_CANDIDATES, 2 * self.limit), 2**30) if self.limit else 2**30
 
 
+class _Embedding(NamedTuple):
+    """A query that is being embedded in the background, while the keyword side runs."""
+
+    embedder: "DeadlineEmbedder"
+    model: str
+    wait: "Callable[[], list[WordVectors]]"
+
+
 def search(workspace: Workspace, query: Query, collections: Sequence[Collection] | None = None) -> list[Hit]:
     return to_hits(workspace, rank(workspace, query, collections), query.limit)
 
@@ -59,18 +69,18 @@ def rank(
         collections = workspace.in_view(listed(query.filters.get("scope")))
     if not query.text:
         return _without_text(workspace, query, collections)
-    vectors = _start_vectors(workspace, query)
+    embedding = _start_embedding(workspace, query)
     try:
         keywords = KeywordQuery(query.text, collections)
         pools = [_Pool(workspace, query, collection, keywords) for collection in collections]
     except ProjmemError:
         with suppress(EmbeddingError):  # a process must not end while the model is running
-            if vectors:
-                vectors.wait()
+            if embedding:
+                embedding.wait()
         raise
     scale = DEFAULT_SCALE
-    if vectors and _add_meaning(workspace, pools, keywords, vectors):
-        scale = vectors.scale.with_floor(workspace.settings.get("search", "min_similarity", None))
+    if embedding and _add_meaning(workspace, pools, keywords, embedding):
+        scale = embedding.embedder.scale.with_floor(workspace.settings.get("search", "min_similarity", None))
     else:
         query = query._replace(mode="keyword")
     candidates = [candidate for pool in pools for candidate in pool.candidates]
@@ -79,15 +89,14 @@ def rank(
     return _ordered(candidates)
 
 
-def _start_vectors(workspace: Workspace, query: Query) -> "VectorQuery | None":
+def _start_embedding(workspace: Workspace, query: Query) -> _Embedding | None:
     try:
         if query.mode != "keyword" and (embedder := workspace.embedder):
             if not embedder.scale.reads(query.text):
                 workspace.warn(UNREAD_HINT)
                 return None
-            from projmem.search.semantic import VectorQuery
-
-            return VectorQuery(query.text, embedder, workspace.request.policy.backlog)
+            parts = list(map(model_input, query_passage(query.text)))
+            return _Embedding(embedder, embedder.identity, embedder.start_queries(parts))
         if query.mode == "vector":
             workspace.warn("The embedding provider is none, so this search used keywords.")
     except EmbeddingError as error:
@@ -115,7 +124,7 @@ class _Pool:
     def __init__(
         self, workspace: Workspace, query: Query, collection: Collection, keywords: KeywordQuery
     ) -> None:
-        self._collection = collection
+        self.collection = collection
         self._keywords = keywords
         self._depth = query.depth
         self._where = selection(workspace, collection, query.filters)
@@ -131,20 +140,25 @@ class _Pool:
 
     def _take(self, entries: Sequence[int]) -> None:
         new = set(entries) - {candidate.n for candidate in self.candidates}
-        for candidate in _load(self._collection, list(new)):
+        for candidate in _load(self.collection, list(new)):
             self._keywords.score(candidate)
             self.candidates.append(candidate)
 
     def add_meaning(self, vectors: "VectorQuery") -> None:
-        self._take(vectors.propose(self._collection, self._where, self._depth, self._by_words))
-        vectors.score(self._collection, self.candidates)
+        self._take(vectors.propose(self.collection, self._where, self._depth, self._by_words))
+        vectors.score(self.collection, self.candidates)
 
 
 def _add_meaning(
-    workspace: Workspace, pools: Sequence[_Pool], keywords: KeywordQuery, vectors: "VectorQuery"
+    workspace: Workspace, pools: Sequence[_Pool], keywords: KeywordQuery, embedding: _Embedding
 ) -> bool:
+    from projmem.search.semantic import VectorQuery
+
+    embedder = embedding.embedder
     try:
-        vectors.finish(keywords.rarity)
+        for pool in pools:  # before the wait, because the model may still be loading
+            pool.collection.vectors(embedding.model).sidecar.reload()
+        vectors = VectorQuery(embedding.wait(), keywords.rarity, embedder, workspace.request.policy.backlog)
         for pool in pools:
             pool.add_meaning(vectors)
     except EmbeddingError as error:

@@ -7,7 +7,6 @@ import numpy as np
 
 from projmem.embedding.base import unit_length
 from projmem.embedding.deadline import DeadlineEmbedder
-from projmem.index.passages import model_input, query_passage
 from projmem.index.where import Where
 from projmem.model.text import counted
 from projmem.search.candidate import Candidate
@@ -15,6 +14,7 @@ from projmem.workspace.collection import Collection
 
 if TYPE_CHECKING:
     from projmem.embedding.base import Vectors
+    from projmem.embedding.deadline import WordVectors
 
 _NEIGHBORS = 5
 _FEWEST_FOR_CROWDING = 30
@@ -23,18 +23,20 @@ _MOST_CROWDING = 0.15
 
 
 class VectorQuery:
-    def __init__(self, text: str, embedder: DeadlineEmbedder, backlog: int) -> None:
-        """Starts embedding the query. Call `finish` before anything else."""
+    def __init__(
+        self,
+        parts: "Sequence[WordVectors]",
+        rarity: Callable[[str], float],
+        embedder: DeadlineEmbedder,
+        backlog: int,
+    ) -> None:
         self._embedder = embedder
         self._model = embedder.identity
         self.scale = embedder.scale
         self._backlog = backlog
         self._matched: dict[Candidate, Vectors] = {}
-        self.wait = embedder.start_queries(list(map(model_input, query_passage(text))))
-
-    def finish(self, rarity: Callable[[str], float]) -> None:
         pooled = []
-        for words, vectors in self.wait():
+        for words, vectors in parts:
             weights = np.array([[1.0] * len(words), list(map(rarity, words))], np.float32)
             pooled.append(unit_length(weights @ vectors))
         # The floor is set on the model's own vector; the focused one ranks better.
