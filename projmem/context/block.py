@@ -18,6 +18,7 @@ from projmem.workspace.workspace import Workspace
 if TYPE_CHECKING:
     from projmem.anchors.freshness import Freshness
     from projmem.conversations.loaded_rules import LoadedRules
+    from projmem.search.by_importance import Unloaded
 
 _BATCH = 12
 _SMALLEST_ENTRY = 14
@@ -47,7 +48,7 @@ class Response(Context):
 
 @dataclass(frozen=True)
 class Section:
-    """Entries under one title, best first. `unloaded` has the ids of further matches, for the footer's count.
+    """Entries under one title, best first. `unloaded` has further matches, for the footer's count.
 
     A memory in high doubt moves a few places down, unless it comes from a search, which lowered its score.
     """
@@ -58,7 +59,7 @@ class Section:
     tokens: float = math.inf
     tokens_each: float = 400
     most: float = math.inf
-    unloaded: Sequence[str] = ()
+    unloaded: Unloaded = ()
 
 
 def _footer(omitted: int) -> str:
@@ -79,6 +80,7 @@ class Block:
         self._lines: list[str] = []
         self._ids: list[str] = []
         self._left_out: set[str] = set()
+        self._unloaded: Unloaded = ()
         self._spent: dict[str, float] = {}
 
     def empty_copy(self) -> Block:
@@ -124,7 +126,10 @@ class Block:
         entries = [entry for entry in section.entries if entry.id not in self._known]
         if section.layer not in ("error", "command"):  # there a rule that was overlooked is worth repeating
             entries = [entry for entry in entries if not self._is_loaded_by_client(entry)]
-        self._left_out.update((entry.id for entry in entries), section.unloaded)
+        self._left_out.update(entry.id for entry in entries)
+        self._unloaded = (*self._unloaded, *section.unloaded)
+        if not entries:
+            return []
         title = safe_line(section.title)
         room = min(self._room, section.tokens) - cost(title)
         texts: list[str] = []
@@ -160,6 +165,10 @@ class Block:
 
     def finish(self) -> Context:
         omitted = len(self._left_out - self._known)
+        if self._unloaded:
+            from projmem.search.by_importance import count_unloaded
+
+            omitted += count_unloaded(self._unloaded, self._left_out | self._known)
         lines = [*self._lines, _footer(omitted)] if omitted else self._lines
         text = fenced("\n".join(lines)) if lines else ""
         if not text or cost(text) > self._budget:

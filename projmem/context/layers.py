@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple, get_args
+from typing import TYPE_CHECKING, NamedTuple, get_args
 
 from projmem.context.block import Block, Context, Section
 from projmem.context.from_history import history_sections
@@ -16,6 +16,9 @@ from projmem.search.filters import Filters, narrows
 from projmem.workspace.collection import Collection
 from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from projmem.search.by_importance import Unloaded
 
 LAYERS: tuple[Layer, ...] = get_args(Layer)
 DEFAULT_BUDGET = 2000
@@ -42,8 +45,8 @@ def _stores(workspace: Workspace, filters: Filters) -> list[Collection]:
     return workspace.in_view(listed(filters.get("scope")), listed(filters.get("files")))
 
 
-def most_important(workspace: Workspace, request: ContextQuery, limit: int) -> tuple[list[Entry], list[str]]:
-    from projmem.search.listing import by_importance
+def most_important(workspace: Workspace, request: ContextQuery, limit: int) -> "tuple[list[Entry], Unloaded]":
+    from projmem.search.by_importance import by_importance
 
     collections = request.collections or _stores(workspace, request.filters)
     where = source_contains(request.source) if request.source else ANY
@@ -58,7 +61,7 @@ def add_identity(workspace: Workspace, block: Block) -> None:
 
 
 def wake_section(workspace: Workspace, tokens: int = WAKE_TOKENS) -> Section:
-    from projmem.search.listing import by_importance
+    from projmem.search.by_importance import by_importance
 
     most, shifts = max(tokens // 10, 20), importance_shifts(workspace)
     entries, unloaded = by_importance(workspace, workspace.in_view(), Filters(), most, shifts=shifts)
@@ -85,8 +88,9 @@ def _hits(workspace: Workspace, request: ContextQuery, text: str, mode: str) -> 
 
 def _topic_section(workspace: Workspace, request: ContextQuery, tokens: int) -> Section:
     entries: Sequence[Entry]
+    unloaded: Unloaded = ()
     if request.topic:
-        entries, unloaded = _hits(workspace, request, request.topic, "keyword"), list[str]()
+        entries = _hits(workspace, request, request.topic, "keyword")
     else:
         entries, unloaded = most_important(workspace, request, max(tokens // 10, 20))
     return Section("topic", "On this topic:", entries, tokens, tokens_each=250, unloaded=unloaded)

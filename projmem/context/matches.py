@@ -49,7 +49,7 @@ def _names_one_of(workspace: Workspace, entry: Entry, files: list[str]) -> bool:
 
 def for_files(workspace: Workspace, files: list[str], *, is_edit: bool) -> Match:
     """Memories that name the file come before those about its folder."""
-    from projmem.search.listing import by_importance
+    from projmem.search.by_importance import by_importance
 
     stores = workspace.in_view(files=files)
     entries, unloaded = by_importance(workspace, stores, Filters(files=files), _MOST_LOADED)

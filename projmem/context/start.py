@@ -10,8 +10,8 @@ from projmem.index.where import has_facet
 from projmem.learning.serving import most_failing
 from projmem.learning.usage import importance_shifts
 from projmem.model.text import clip
+from projmem.search.by_importance import by_importance
 from projmem.search.filters import Filters
-from projmem.search.listing import by_importance
 from projmem.workspace.workspace import Workspace
 
 _MOST_COMMANDS = 5

@@ -90,12 +90,10 @@ class Catalog:
 
     def _stale_names(self, db: sqlite3.Connection) -> list[str]:
         present = self.feed.scan()
-        stale = [
-            name
-            for name, stamp in db.execute("SELECT name, stamp FROM files")
-            if present.pop(name, None) != stamp
-        ]
-        return stale + sorted(present)
+        known = dict(db.execute("SELECT name, stamp FROM files"))
+        if known == present:
+            return []
+        return [name for name, stamp in known.items() if present.pop(name, None) != stamp] + sorted(present)
 
     def _catch_up(self, database: SealedDatabase, only: Iterable[str] | None, progress: Progress) -> None:
         database.verify()

@@ -26,11 +26,16 @@ from projmem.model.record import (
 )
 
 # Part of the file's name. Raise it with any change to the tables or their content: nothing is migrated.
-VERSION = 2
+VERSION = 3
 HEAD_WEIGHT = 2
+# What matters most sorts last. A query must use these very words for SQLite to take the index.
+IMPORTANCE_ORDER = (
+    *("type = 'correction'", "state = 'active'", "importance"),
+    *("coalesce(changed, 0)", "modified_ns", "id"),
+)
 # `status` is the file's and `state` the effective one. An `orphan` is shown although something calls it
 # superseded. A file's `notice` is its `own_notice` followed by the warnings that other files cause.
-_SCHEMA = """
+_SCHEMA = f"""
 CREATE TABLE meta(generation TEXT, entries INT, length INT, settled_until REAL);
 INSERT INTO meta VALUES ('', 0, 0, NULL);
 CREATE TABLE files(name TEXT PRIMARY KEY, stamp INT, digest BLOB, notice TEXT, own_notice TEXT) WITHOUT ROWID;
@@ -42,6 +47,7 @@ CREATE TABLE entries(
 CREATE INDEX entries_file ON entries(file);
 CREATE INDEX entries_id ON entries(id);
 CREATE INDEX entries_content ON entries(content_key);
+CREATE INDEX entries_importance ON entries({", ".join(IMPORTANCE_ORDER)});
 CREATE INDEX entries_superseded ON entries(id) WHERE state = 'superseded';
 CREATE INDEX entries_orphan ON entries(id) WHERE orphan;
 CREATE INDEX entries_archived ON entries(id) WHERE archived;

@@ -1,12 +1,12 @@
 """Memories without a query: lists, counts and the graph of links."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from projmem.anchors.freshness import check
-from projmem.index.where import ANY, Where, has_facet, joined, one_of, with_ids
+from projmem.index.where import has_facet, joined, one_of, with_ids
 from projmem.model.errors import require_at_least
 from projmem.model.payload import listed
 from projmem.model.record import links
@@ -52,27 +52,6 @@ def list_entries(
     entries = load_rows(stores, sorted(rows, reverse=True)[offset:end])
     warn_of_broken_rules(workspace, entries)
     return entries
-
-
-def by_importance(
-    workspace: Workspace,
-    collections: Sequence[Collection],
-    filters: Filters,
-    limit: int,
-    also: Where = ANY,
-    shifts: Mapping[str, float] | None = None,
-) -> tuple[list[Entry], list[str]]:
-    """Corrections first, then by importance plus each id's shift. Also returns the ids beyond the limit."""
-    order = ", ".join(["e.type = 'correction'", "e.state = 'active'", "e.importance", *LATEST_FIRST])
-    rows = []
-    for position, collection in enumerate(collections):
-        where = selection(workspace, collection, filters) & also
-        query = f"SELECT {order}, e.id, {position}, e.n FROM entries e WHERE {where.sql}"
-        rows += collection.catalog.rows(query, where.parameters)
-    if shifts:
-        rows = [(*row[:2], row[2] + shifts[row[-3]], *row[3:]) if row[-3] in shifts else row for row in rows]
-    rows.sort(reverse=True)
-    return load_rows(collections, rows[:limit]), [row[-3] for row in rows[limit:]]
 
 
 def count_by(workspace: Workspace, filters: Filters, key: str) -> dict[str, int]:

@@ -1,0 +1,59 @@
+"""The memories that matter most, found without reading the others."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from projmem.index.catalog import Catalog
+from projmem.index.tables import IMPORTANCE_ORDER
+from projmem.index.where import ANY, Where, joined, with_ids
+from projmem.search.by_file import selection
+from projmem.search.filters import Filters
+from projmem.search.listing import load_rows
+from projmem.workspace.collection import Collection
+from projmem.workspace.entry import Entry
+from projmem.workspace.workspace import Workspace
+
+# Entries that matched and were not loaded. There may be too many to list.
+Unloaded = Sequence[tuple[Catalog, Where]]
+
+
+def _first_rows(catalog: Catalog, position: int, where: Where, limit: int) -> list[Any]:
+    query = (
+        f"SELECT {', '.join(IMPORTANCE_ORDER)}, {position}, e.n FROM entries e WHERE {where.sql} "
+        f"ORDER BY {' DESC, '.join(IMPORTANCE_ORDER)} DESC LIMIT ?"
+    )
+    return catalog.rows(query, [*where.parameters, min(limit, 2**62)])
+
+
+def by_importance(
+    workspace: Workspace,
+    collections: Sequence[Collection],
+    filters: Filters,
+    limit: int,
+    also: Where = ANY,
+    shifts: Mapping[str, float] | None = None,
+) -> tuple[list[Entry], Unloaded]:
+    """Corrections first, then by importance plus each id's shift."""
+    shifts = shifts or {}
+    matches = [(each.catalog, selection(workspace, each, filters) & also) for each in collections]
+    rows = []
+    for position, (catalog, where) in enumerate(matches):
+        rows += _first_rows(catalog, position, where & ~with_ids(shifts), limit + 1)
+        shifted = _first_rows(catalog, position, where & with_ids(shifts), limit=2**62) if shifts else []
+        rows += [(*row[:2], row[2] + shifts[row[-3]], *row[3:]) for row in shifted]
+    rows.sort(reverse=True)
+    others = ~with_ids(row[-3] for row in rows[:limit])
+    unloaded = [(catalog, where & others) for catalog, where in matches] if rows[limit:] else []
+    return load_rows(collections, rows[:limit]), unloaded
+
+
+def count_unloaded(unloaded: Unloaded, apart_from: Iterable[str]) -> int:
+    conditions: dict[Catalog, list[Where]] = defaultdict(list)
+    for catalog, where in unloaded:
+        conditions[catalog].append(where)
+    others, total = ~with_ids(apart_from), 0
+    for catalog, any_of in conditions.items():
+        where = joined("OR", any_of) & others
+        total += catalog.column(f"SELECT count(*) FROM entries e WHERE {where.sql}", where.parameters)[0]
+    return total
