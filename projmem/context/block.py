@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from projmem.clients import Action
 from projmem.context.wording import cost, describe, safe_line
@@ -46,8 +46,7 @@ class Response(Context):
     action: Action = "inform"
 
 
-@dataclass(frozen=True)
-class Section:
+class Section(NamedTuple):
     """Entries under one title, best first. `unloaded` has further matches, for the footer's count.
 
     A memory in high doubt moves a few places down, unless it comes from a search, which lowered its score.

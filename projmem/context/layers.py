@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple, get_args
 
 from projmem.context.block import Block, Context, Section
@@ -151,7 +150,7 @@ def build(workspace: Workspace, request: ContextQuery, layer: str | None, budget
     # A declared source may hold the same commits, under their full hashes.
     commits = tuple(entry.id for section in history for entry in section.entries)
     for section in asked:
-        block.add(replace(section, entries=[e for e in section.entries if not e.id.startswith(commits)]))
+        block.add(section._replace(entries=[e for e in section.entries if not e.id.startswith(commits)]))
     for section in history:
         block.add(section)
     if "wake" in layers:

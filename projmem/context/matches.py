@@ -1,9 +1,9 @@
 """What an event calls for, before anything is known of what the conversation has been shown."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from projmem.context.block import Section
 from projmem.context.layers import TOPIC_TOKENS
@@ -23,14 +23,13 @@ _MOST_FILES = 50
 _MOST_LOADED = 100
 
 
-@dataclass(frozen=True)
-class Match:
+class Match(NamedTuple):
     """Memories for one cause. If it `reminds`, one that was shown for another cause gets a line again."""
 
     section: Section
     kind: Kind
     reminds: bool = True
-    drafts: dict[str, str] = field(default_factory=dict)
+    drafts: Mapping[str, str] = {}
 
 
 def project_files(workspace: Workspace, paths: Sequence[str]) -> list[str]:

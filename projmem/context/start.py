@@ -1,7 +1,6 @@
 """What a conversation or a subagent is given when it starts."""
 
 from collections.abc import Collection
-from dataclasses import replace
 
 from projmem.context.block import Block
 from projmem.context.layers import wake_section
@@ -34,8 +33,8 @@ def add_start_context(workspace: Workspace, block: Block, shown: Collection[str]
     section = wake_section(workspace)
     top = block.empty_copy().add(section)
     if shown:
-        section = replace(
-            section, entries=[entry for entry in section.entries if entry.id in top], unloaded=()
+        section = section._replace(
+            entries=[entry for entry in section.entries if entry.id in top], unloaded=()
         )
     block.add(section)
     commands = {key: line for key, line in _commands_to_avoid(workspace, top).items() if key not in shown}

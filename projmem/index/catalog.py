@@ -101,6 +101,8 @@ class Catalog:
         names = [] if is_new else self._stale_names(database.db) if only is None else list(only)
         if not (names or is_new or tables.is_unsettled(database.db)):
             return
+        from projmem.index import units
+
         with database.transaction() as db:
             if database.is_empty:
                 self.openings += 1
@@ -110,11 +112,11 @@ class Catalog:
             # Load each unit under the write lock, so that older content cannot overwrite newer.
             changes = []
             for done, name in enumerate(names, 1):
-                if name.isprintable() and (change := tables.put(db, name, self.feed.load(name))):
+                if name.isprintable() and (change := units.put(db, name, self.feed.load(name))):
                     changes.append(change)
                 progress("Reading", done, len(names))
             if changes or tables.is_unsettled(db):
-                tables.settle(db, *map(sum, zip(*changes, strict=True)))
+                units.settle(db, *map(sum, zip(*changes, strict=True)))
             if any(more_entries < 0 for more_entries, _ in changes):
                 # FTS5 keeps the words of a deleted row until its segments are merged.
                 db.execute("INSERT INTO fts(fts) VALUES ('optimize')")

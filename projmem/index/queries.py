@@ -147,9 +147,11 @@ def file_states(catalog: Readable) -> dict[str, tuple[int, bytes]]:
 
 def digest_of(name: str, unit: Unit | None) -> bytes | None:
     """The digest that a catalog would record for the unit."""
+    from projmem.index import units
+
     with closing(sqlite3.connect(":memory:")) as db:
         tables.create(db)
-        tables.put(db, name, unit)
+        units.put(db, name, unit)
         return next((digest for (digest,) in db.execute("SELECT digest FROM files")), None)
 
 

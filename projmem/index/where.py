@@ -65,6 +65,6 @@ def source_contains(text: str) -> Where:
 
 
 def has_facet(kind: str, values: Iterable[str]) -> Where:
-    """A facet is a label, tag, path or link of an entry; `index.tables` lists the kinds."""
+    """A facet is a label, tag, path or link of an entry; `index.units` lists the kinds."""
     texts = json.dumps([printable(value) for value in values])
     return Where(f"e.n IN (SELECT n FROM facets WHERE kind = ? AND value {IN_LIST})", (kind, texts))

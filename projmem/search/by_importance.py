@@ -9,8 +9,7 @@ from projmem.index.tables import IMPORTANCE_ORDER
 from projmem.index.where import ANY, Where, joined, with_ids
 from projmem.search.by_file import selection
 from projmem.search.filters import Filters
-from projmem.search.listing import load_rows
-from projmem.workspace.collection import Collection
+from projmem.workspace.collection import Collection, load_rows
 from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
 

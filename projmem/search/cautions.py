@@ -14,12 +14,13 @@ _MOST_WARNINGS = 5
 
 def _causes(record: Record, labels: dict[str, str] | None, root: str) -> Iterator[str]:
     from projmem.model.reach import outside_paths
-    from projmem.model.secrets import redact
 
     for label in record.get("labels", ()):
         if labels is not None and label not in labels:
             yield f"has the label '{label}', which is not registered"
     for path in outside_paths(record, root):
+        from projmem.model.secrets import redact
+
         yield f"cites {one_line(redact(path), 100)}, which is outside the repository"
 
 

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from projmem.anchors.freshness import check
 from projmem.index.where import has_facet, joined, one_of, with_ids
@@ -14,20 +13,13 @@ from projmem.search.by_file import selection
 from projmem.search.cautions import warn_of_broken_rules
 from projmem.search.filters import Filters, where_for
 from projmem.search.hit import CheckedEntry
-from projmem.workspace.collection import Collection
+from projmem.workspace.collection import Collection, load_rows
 from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
 
 LATEST_FIRST = ("coalesce(e.changed, 0)", "e.modified_ns")
 EVERYTHING = Filters(status="all", include_archived=True, include_expired=True)
 _REVERSED = {"related": "related", "supersedes": "superseded_by", "superseded_by": "supersedes"}
-
-
-def load_rows(collections: Sequence[Collection], rows: Sequence[Any]) -> list[Entry]:
-    """The entries of rows that end with a collection's position and an entry's number, in that order."""
-    chosen = [row[-2:] for row in rows]
-    loaded = [c.numbered([n for at, n in chosen if at == position]) for position, c in enumerate(collections)]
-    return [loaded[position][n] for position, n in chosen if n in loaded[position]]
 
 
 def list_entries(

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import sys
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -19,6 +20,8 @@ from projmem.store.gate import Gate
 from projmem.store.sparse import store_outside_checkout
 
 SCOPES: tuple[Scope, ...] = get_args(Scope)
+# The same as platformdirs gives. Importing it would add a tenth to a hook's time.
+_LINUX_FOLDERS = {"data": "~/.local/share", "config": "~/.config", "cache": "~/.cache"}
 
 
 def short_hash(text: str) -> str:
@@ -29,6 +32,9 @@ def user_folder(kind: str) -> Path:
     """The user's `data`, `config` or `cache` folder. PROJMEM_HOME overrides all three."""
     if home := os.environ.get("PROJMEM_HOME"):
         return Path(home).expanduser().absolute()
+    is_plain_linux = sys.platform == "linux" and "ANDROID_DATA" not in os.environ
+    if is_plain_linux and not os.environ.get(f"XDG_{kind.upper()}_HOME"):
+        return Path(os.path.expanduser(_LINUX_FOLDERS[kind]), "projmem")
     import platformdirs
 
     return Path(getattr(platformdirs, f"user_{kind}_dir")("projmem", appauthor=False))

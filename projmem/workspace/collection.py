@@ -4,13 +4,12 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from projmem.embedding.base import Embedder
 from projmem.index import queries, tables
 from projmem.index.catalog import Catalog
 from projmem.index.feed import Feed, StoreFeed
-from projmem.index.passages import passage_key, passages
 from projmem.index.where import ANY, ARCHIVED, Where
 from projmem.model.errors import Warn
 from projmem.model.memory import Memory
@@ -116,6 +115,13 @@ class Collection:
         return {row.number: self._entry(row) for row in queries.numbered_rows(self.catalog, numbers)}
 
 
+def load_rows(collections: Sequence[Collection], rows: Sequence[Any]) -> list[Entry]:
+    """The entries of rows that end with a collection's position and an entry's number, in that order."""
+    chosen = [row[-2:] for row in rows]
+    loaded = [c.numbered([n for at, n in chosen if at == position]) for position, c in enumerate(collections)]
+    return [loaded[position][n] for position, n in chosen if n in loaded[position]]
+
+
 class IndexedStore(Collection):
     """One scope's memory files with their caches. Writing through this class keeps the caches current."""
 
@@ -172,6 +178,8 @@ class IndexedStore(Collection):
         return self.files.move(memory_id, to_archive=to_archive)
 
     def remove(self, memory_id: str, *, archived: bool = False) -> None:
+        from projmem.index.passages import passage_key, passages
+
         self._touch(memory_id)
         self._removed_passages = self._removed_passages or set()
         loaded = self.files.load(file_name(memory_id, archived=archived))

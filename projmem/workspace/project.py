@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from projmem.embedding.base import Embedder
-from projmem.embedding.deadline import DeadlineEmbedder
 from projmem.index.memo import Memo
 from projmem.model.errors import from_os_error
 from projmem.store.locations import Locations, cache_folder
@@ -15,6 +15,9 @@ from projmem.store.nesting import Nesting
 from projmem.store.settings import Settings
 from projmem.workspace.collection import Collection, IndexedStore
 from projmem.workspace.request import Request
+
+if TYPE_CHECKING:
+    from projmem.embedding.deadline import DeadlineEmbedder
 
 
 class Project:
@@ -104,8 +107,9 @@ class Project:
         return Memo(folder and folder / f"memo-{self.locations.cache_key}.sqlite")
 
     @property
-    def embedder(self) -> DeadlineEmbedder | None:
+    def embedder(self) -> "DeadlineEmbedder | None":
         """The model, with the present request's deadline. None when embeddings are turned off."""
+        from projmem.embedding.deadline import DeadlineEmbedder
         from projmem.embedding.providers import create_embedder
 
         if self._nearest:

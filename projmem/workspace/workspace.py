@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, Self, TypeVar
 
 from projmem.embedding.base import Embedder
-from projmem.embedding.deadline import DeadlineEmbedder
 from projmem.index.memo import Memo
 from projmem.index.queries import file_names
 from projmem.model import ids
@@ -22,6 +21,9 @@ from projmem.workspace.entry import Entry
 from projmem.workspace.nested import NESTED_PREFIX, NestedStore
 from projmem.workspace.project import Project
 from projmem.workspace.request import Request
+
+if TYPE_CHECKING:
+    from projmem.embedding.deadline import DeadlineEmbedder
 
 T = TypeVar("T")
 
@@ -77,7 +79,7 @@ class Workspace:
         return self.project.memo
 
     @property
-    def embedder(self) -> DeadlineEmbedder | None:
+    def embedder(self) -> "DeadlineEmbedder | None":
         return self.project.embedder
 
     def store(self, scope: str) -> IndexedStore:
