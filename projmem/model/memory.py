@@ -2,11 +2,18 @@
 
 import copy
 from collections.abc import Callable
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, TypeVar, cast
 
 from projmem.model.record import DEFAULT_IMPORTANCE, DEFAULT_TYPE, Record
 
 T = TypeVar("T")
+
+
+def _copied(value: T) -> T:
+    """A deep copy of JSON data. `copy.deepcopy` is slow enough to show in a warm search."""
+    if isinstance(value, dict):
+        return cast(T, {key: _copied(item) for key, item in value.items()})
+    return cast(T, list(map(_copied, value))) if isinstance(value, list) else value
 
 
 class _Field(Generic[T]):
@@ -68,7 +75,7 @@ class Memory:
 
     def to_dict(self) -> Record:
         """The record as it is stored."""
-        return copy.deepcopy(self._record)
+        return _copied(self._record)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Memory) and self._record == other._record

@@ -37,6 +37,23 @@ def test_every_budget_holds_whole_entries_and_counts_the_rest(memory):
     assert 400 < memory.get_context("lesson", layer="topic").layers["topic"] <= 500
 
 
+def test_a_memory_that_several_layers_leave_out_is_counted_once(project, memory):
+    project.write("pool.py", "")
+    memory.remember_many([{"content": f"Pool lesson {n}.", "files": ["pool.py"]} for n in range(150)])
+    memory.remember_many([f"Other lesson {n}." for n in range(150)])
+    context = memory.get_context(files=["pool.py"])
+    assert set(context.layers) == {"topic", "wake"}
+    assert len(context.ids) + context.omitted == 300
+
+
+def test_a_memory_that_has_helped_leads_the_start_from_far_down(project, memory):
+    memory.remember("Humble.", id="humble", importance=4)
+    memory.remember_many([f"Lesson {n}." for n in range(150)])
+    assert "humble" not in memory.get_context(layer="wake").ids
+    memory.note_opened("humble")
+    assert memory.get_context(layer="wake").ids[0] == "humble"
+
+
 def test_a_huge_memory_keeps_its_remedy_and_does_not_crowd_out_the_rest(memory):
     memory.remember("Huge.", id="huge", importance=9, facts="word " * 10_000, solution_pattern="Restart it.")
     memory.remember("Small.", id="small")

@@ -5,10 +5,12 @@ import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+import platformdirs
 import pytest
 
 from projmem import ProjectMemory
 from projmem.embedding.local import DEFAULT_MODEL, DEFAULT_REVISION, LocalEmbedder
+from projmem.store.locations import user_folder
 from projmem.store.store import Store
 from tests.support import Project
 
@@ -90,3 +92,13 @@ DeadlineEmbedder(LocalEmbedder({}, pathlib.Path(), download=False), 0.5).embed([
 def test_the_program_ends_while_many_texts_wait_for_a_stuck_model():
     done = subprocess.run([sys.executable, "-c", STUCK], capture_output=True, text=True, timeout=120)
     assert done.returncode == 1 and "has not answered yet" in done.stderr
+
+
+@pytest.mark.parametrize("kind", ["data", "config", "cache"])
+@pytest.mark.parametrize("setting", [None, "", "/elsewhere"])
+def test_the_users_folders_are_those_that_platformdirs_names(monkeypatch, kind, setting):
+    monkeypatch.delenv("PROJMEM_HOME")
+    monkeypatch.delenv(f"XDG_{kind.upper()}_HOME", raising=False)
+    if setting is not None:
+        monkeypatch.setenv(f"XDG_{kind.upper()}_HOME", setting)
+    assert str(user_folder(kind)) == getattr(platformdirs, f"user_{kind}_dir")("projmem", appauthor=False)
