@@ -7,7 +7,7 @@ import shutil
 from pathlib import Path
 
 import notes
-from timing import PROJMEM, hooks_share, run, typical, warm_calls
+from timing import PROJMEM, Served, hooks_share, run, typical, warm_calls
 
 
 def measure(cases: Path, work: Path, size: int, runs: int) -> dict[str, float]:
@@ -20,7 +20,8 @@ def measure(cases: Path, work: Path, size: int, runs: int) -> dict[str, float]:
         "keyword search, s": keyword.seconds,
         "hybrid search, s": hybrid.seconds,
         "hybrid search, peak MB": hybrid.megabytes,
-        "warm MCP search, ms": 1000 * warm_calls([PROJMEM, "mcp"], store, "search_memories", calls),
+        "warm MCP search, ms": 1000
+        * warm_calls(Served([PROJMEM, "mcp"], store, "search_memories", calls))[0],
         "add --no-embed, s": typical(
             [run([PROJMEM, "add", "--no-embed", q], store) for q in queries]
         ).seconds,

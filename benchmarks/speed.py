@@ -7,7 +7,7 @@ from pathlib import Path
 
 import notes
 import peers
-from timing import PROJMEM, run, side_by_side, warm_calls
+from timing import PROJMEM, Served, run, side_by_side, warm_calls
 
 
 def show(work: str, ours: float, peer: str, theirs: float, target: float) -> None:
@@ -39,11 +39,9 @@ def compare(cases: Path, work: Path, size: int, runs: int) -> None:
         )
         show(f"hybrid search, {size:,}", hybrid, "mempalace", theirs, 0.4)
         many = notes.queries(cases, 60)
-        warm = warm_calls(
-            [PROJMEM, "mcp"], store, "search_memories", [{"text_query": q, "limit": 5} for q in many]
-        )
-        theirs = warm_calls(
-            ["mempalace-mcp"], work, "mempalace_search", [{"query": q, "limit": 5} for q in many]
+        warm, theirs = warm_calls(
+            Served([PROJMEM, "mcp"], store, "search_memories", [{"text_query": q, "limit": 5} for q in many]),
+            Served(["mempalace-mcp"], work, "mempalace_search", [{"query": q, "limit": 5} for q in many]),
         )
         show(f"warm MCP search, {size:,}", warm, "mempalace", theirs, 0.5)
     added, theirs = side_by_side(

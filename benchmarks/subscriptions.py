@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import median
 
 import notes
-from timing import PROJMEM, warm_calls
+from timing import PROJMEM, Served, warm_calls
 
 from projmem import EmbeddingPolicy, ProjectMemory
 from projmem.model.record import serialize
@@ -73,11 +73,9 @@ def main() -> None:
         for mode in ("hybrid", "keyword")
     }
     calls = [{"text_query": query} for query in queries]
-    # Wall time follows the machine's load, so the servers take turns and each one's median round counts.
-    rounds = [
-        [warm_calls([PROJMEM, "mcp"], root, "search_memories", calls) for root in roots] for _ in range(3)
-    ]
-    rows["MCP search, ms"] = [median(each) for each in zip(*rounds, strict=True)]
+    rows["MCP search, ms"] = warm_calls(
+        *(Served([PROJMEM, "mcp"], root, "search_memories", calls) for root in roots)
+    )
     print(f"| Warm | One store | With {len(others)} more | Ratio |\n|---|---|---|---|")
     for title, (one, many) in rows.items():
         print(f"| {title} | {1000 * one:.1f} | {1000 * many:.1f} | {many / one:.1f} |")

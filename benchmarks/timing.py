@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from contextlib import AsyncExitStack
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
@@ -69,23 +70,44 @@ def hooks_share(store: Path, texts: Sequence[str]) -> float:
     return seconds[0] - seconds[1]
 
 
-def warm_calls(command: Sequence[str], cwd: Path, tool: str, calls: Sequence[dict[str, Any]]) -> float:
-    """The median seconds of a tool call through the SDK's client, once the server has warmed up."""
+class Served(NamedTuple):
+    """An MCP server, one of its tools, and the arguments of each call."""
+
+    command: Sequence[str]
+    cwd: Path
+    tool: str
+    calls: Sequence[dict[str, Any]]
+
+
+def warm_calls(*servers: Served) -> list[float]:
+    """Each server's median seconds for a call through the SDK's client. They warm up, and then take turns."""
     from mcp import Client, StdioServerParameters
 
-    async def measure() -> float:
-        server = StdioServerParameters(
-            command=command[0], args=list(command[1:]), cwd=cwd, env=dict(os.environ)
-        )
-        async with Client(server) as client:
-            times = []
-            for position, arguments in enumerate([*calls[:3], *calls]):
-                await asyncio.sleep(2 if position < 3 else 0)
-                start = time.perf_counter()
-                result = await client.call_tool(tool, arguments)
-                times.append(time.perf_counter() - start)
-                if result.is_error or (position >= 3 and "keywords only" in str(result.content)):
-                    raise RuntimeError(f"{tool} failed: {result.content}")
-            return median(times[3:])
+    async def timed(client: Client, server: Served, position: int, *, is_warm: bool) -> float:
+        start = time.perf_counter()
+        result = await client.call_tool(server.tool, server.calls[position])
+        seconds = time.perf_counter() - start
+        if result.is_error or (is_warm and "keywords only" in str(result.content)):
+            raise RuntimeError(f"{server.tool} failed: {result.content}")
+        return seconds
+
+    async def measure() -> list[float]:
+        async with AsyncExitStack() as stack:
+            running = []
+            for server in servers:
+                program, *arguments = server.command
+                started = StdioServerParameters(
+                    command=program, args=arguments, cwd=server.cwd, env=dict(os.environ)
+                )
+                running.append((await stack.enter_async_context(Client(started)), server))
+            for position in range(3):
+                await asyncio.sleep(2)
+                for each in running:
+                    await timed(*each, position, is_warm=False)
+            rounds = [
+                [await timed(*each, position, is_warm=True) for each in running]
+                for position in range(len(servers[0].calls))
+            ]
+        return list(map(median, zip(*rounds, strict=True)))
 
     return asyncio.run(measure())

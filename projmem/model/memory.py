@@ -1,6 +1,5 @@
 """The typed, read-only view of a record that the Python API returns."""
 
-import copy
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar, cast
 
@@ -26,7 +25,7 @@ class _Field(Generic[T]):
     def __get__(self, memory: "Memory | None", owner: type) -> T:
         if memory is None or self._name not in memory._record:
             return self._default()
-        value: T = copy.deepcopy(memory._record[self._name])
+        value: T = _copied(memory._record[self._name])
         return value
 
 

@@ -69,9 +69,6 @@ def rank(
         collections = workspace.in_view(listed(query.filters.get("scope")))
     if not query.text:
         return _without_text(workspace, query, collections)
-    for collection in collections:
-        if collection.watcher:  # its thread would otherwise compete with the model for a core
-            _ = collection.catalog
     embedding = _start_embedding(workspace, query)
     try:
         keywords = KeywordQuery(query.text, collections)

@@ -13,7 +13,6 @@ from projmem.index.terms import identifier_terms, terms
 from projmem.index.where import IN_LIST, Where
 from projmem.model.jsontext import compact
 from projmem.search.candidate import Candidate
-from projmem.search.everyday import CHATTER, EVERYDAY
 from projmem.workspace.collection import Collection
 
 _K1 = 2.0
@@ -60,7 +59,11 @@ class KeywordQuery:
         }
         self._total_weight = sum(self._weights.values())
         most = min(1 + self._total // _ENTRIES_FOR_EACH, _MOST_WITH_RARE_TERM)
-        self._rare = {term for term in self._counts if self._frequency[term] <= most} - EVERYDAY - CHATTER
+        self._rare = {term for term in self._counts if 0 < self._frequency[term] <= most}
+        if self._rare:
+            from projmem.search.everyday import CHATTER, EVERYDAY
+
+            self._rare -= EVERYDAY | CHATTER
 
     def _idf(self, term: str) -> float:
         found_in = self._frequency[term]

@@ -65,6 +65,7 @@ def take(store: str) -> dict[str, int] | None:
     try:
         with open(pipe, "rb") as answer:
             data = answer.read()
-        return None if os.waitpid(child, 0)[1] else dict(marshal.loads(data))
+        stamps: dict[str, int] | None = None if os.waitpid(child, 0)[1] else marshal.loads(data)
+        return stamps
     except OSError:
         return None
