@@ -79,6 +79,7 @@ class Block:
         self._lines: list[str] = []
         self._ids: list[str] = []
         self._left_out: set[str] = set()
+        self._offered: set[str] = set()
         self._unloaded: Unloaded = ()
         self._spent: dict[str, float] = {}
 
@@ -126,6 +127,7 @@ class Block:
         if section.layer not in ("error", "command"):  # there a rule that was overlooked is worth repeating
             entries = [entry for entry in entries if not self._is_loaded_by_client(entry)]
         self._left_out.update(entry.id for entry in entries)
+        self._offered.update(entry.id for entry in section.entries)
         self._unloaded = (*self._unloaded, *section.unloaded)
         if not entries:
             return []
@@ -167,7 +169,7 @@ class Block:
         if self._unloaded:
             from projmem.search.by_importance import count_unloaded
 
-            omitted += count_unloaded(self._unloaded, self._left_out | self._known)
+            omitted += count_unloaded(self._unloaded, self._offered | self._known)
         lines = [*self._lines, _footer(omitted)] if omitted else self._lines
         text = fenced("\n".join(lines)) if lines else ""
         if not text or cost(text) > self._budget:

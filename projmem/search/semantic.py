@@ -79,8 +79,8 @@ class VectorQuery:
         if len(nearest) < _FEWEST_FOR_CROWDING:
             return
         vectors = np.stack([self._matched[candidate] for candidate in nearest])
-        # Unlike `@`, this starts no BLAS threads, which would spin long after so small a product.
-        similarities = np.einsum("ik,jk->ij", vectors, vectors)
+        # One product for each pair starts no BLAS threads, which would spin long after so little work.
+        similarities = (vectors[:, None, None, :] @ vectors[None, :, :, None])[:, :, 0, 0]
         # The last column is each entry's similarity to itself.
         closeness = np.sort(similarities, axis=1)[:, -_NEIGHBORS - 1 : -1].mean(axis=1)
         closeness = np.array(list(map(self.scale.strength, closeness.tolist())))
