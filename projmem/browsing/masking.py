@@ -6,20 +6,11 @@ from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 
+from projmem.model.personal import PATH_START, SHARED_ACCOUNTS, without_people
 from projmem.model.secrets import redact
 from projmem.model.text import printable
 
 Mask = Callable[[str], str]
-
-# Neither `git@host` nor `icon@2x.png` is a person's address.
-_ADDRESS = re.compile(r"(?<![\w.+-])(?!git@)[\w.+-]{1,64}@(?!\dx\.)(?:[\w-]{1,63}\.){1,8}[A-Za-z]{2,24}\b")
-_PATH_START = r"(?<![\w.~-])"
-_ANY_HOME = re.compile(_PATH_START + r"(/home/|/Users/|[A-Za-z]:[\\/]Users[\\/])([\w.-]{1,64})(?=[\\/])")
-# The accounts of common containers, CI services and systems. They name no person, and lessons depend on them.
-_SHARED_ACCOUNTS = {
-    *("Public", "Shared", "app", "circleci", "ec2-user", "jenkins", "linuxbrew"),
-    *("node", "root", "runner", "ubuntu", "vagrant", "vscode"),
-}
 
 
 @lru_cache(maxsize=4096)  # keys, types and labels recur in every memory
@@ -27,14 +18,10 @@ def without_secrets(text: str) -> str:
     return printable(redact(text))
 
 
-def _without_user(home: re.Match[str]) -> str:
-    return home[0] if home[2] in _SHARED_ACCOUNTS else f"{home[1]}[user]"
-
-
 def public_mask(root: Path, top: Path) -> Mask:
     """A mask that also hides addresses and local folders. Each leaves a mark, so none passes for the text."""
     home = Path(os.path.expanduser("~"))
-    names = {} if home.name in _SHARED_ACCOUNTS else {home: "[home]"}
+    names = {} if home.name in SHARED_ACCOUNTS else {home: "[home]"}
     names |= {top: "[repository]", root: "[project]"}
     short = {
         spelling: name
@@ -43,12 +30,22 @@ def public_mask(root: Path, top: Path) -> Mask:
         if folder.name
     }
     longest_first = "|".join(map(re.escape, sorted(short, key=len, reverse=True))) or "(?!)"
-    folders = re.compile(rf"{_PATH_START}({longest_first})(?![\w-])")
+    folders = re.compile(rf"{PATH_START}({longest_first})(?![\w-])")
 
     def mask(text: str) -> str:
         text = without_secrets(text)
         if "/" in text or "\\" in text:
-            text = _ANY_HOME.sub(_without_user, folders.sub(lambda found: short[found[1]], text))
-        return _ADDRESS.sub("[address]", text) if "@" in text else text
+            text = folders.sub(lambda found: short[found[1]], text)
+        return without_people(text)
 
     return mask
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"\w+", text.lower()))
+
+
+def safe_tags(tags: list[str], description: str, mask: Mask) -> list[str]:
+    """Tags are drawn from the description, so one may repeat a word that the mask hides there."""
+    hidden = _words(description) - _words(mask(description))
+    return [tag for tag in tags if tag.lower() not in hidden]

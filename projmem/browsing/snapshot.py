@@ -14,7 +14,7 @@ from typing import Any
 from projmem.anchors.freshness import Checker, Freshness
 from projmem.browsing.committed import Past, pasts
 from projmem.browsing.events import events_by_id
-from projmem.browsing.masking import public_mask, without_secrets
+from projmem.browsing.masking import public_mask, safe_tags, without_secrets
 from projmem.browsing.upkeep import CheckerWithCache, shown_item
 from projmem.curation.tidy import tidy
 from projmem.curation.verify import check_all
@@ -58,6 +58,8 @@ def take(workspace: Workspace, progress: Progress, *, include_private: bool) -> 
             # A masked description is not offered for rewording, which would save the marks.
             description = shown["record"]["description"]
             shown["masked"] = mask(description) != description
+            if shown["masked"] and "tags" in shown["record"]:
+                shown["record"]["tags"] = safe_tags(shown["record"]["tags"], description, mask)
             if "source" in shown["record"] and not include_private:
                 shown["record"]["source"] = _public_source(mask(shown["record"]["source"]))
             key = _key(store.name, shown["record"]["id"])

@@ -7,6 +7,7 @@ from collections.abc import Collection
 
 from projmem.model.errors import InvalidInputError, ProjmemError
 from projmem.model.patterns import lazy_pattern
+from projmem.model.personal import without_people
 
 MIN_PREFIX = 7
 _ID = lazy_pattern(r"[a-z0-9]+(-[a-z0-9]+)*")
@@ -24,6 +25,8 @@ def slug(text: str, width: int = 40) -> str:
 
 def readable_slug(text: str) -> str:
     """Spells other scripts in Latin letters. `slug` drops them, and stored names rely on that."""
+    # An id is shown where the text is masked, as on a published page.
+    text = without_people(text)
     if text.isascii():
         return slug(text)
     from anyascii import anyascii

@@ -101,6 +101,32 @@ def test_the_machine_and_mail_addresses_stay_out_unless_asked_for(team, tmp_path
     assert json.dumps(text) in page_of(team, "--include-private")
 
 
+PERSONAL_TEXTS = [
+    "Ask releasedesk@corpmail.invalid about deploys",
+    "Ask releasedesk@corpmail.invalid about deploys → в пятницу",
+    "/home/releasedesk/bin holds deploys",
+    "C:\\Users\\ReleaseDesk\\bin holds deploys",
+]
+
+
+@pytest.mark.parametrize("text", PERSONAL_TEXTS)
+@pytest.mark.parametrize("command", ["add", "import"])
+def test_a_masked_name_does_not_return_in_an_id_or_a_tag(project, command, text):
+    project.write("notes.md", f"{text}.\n")
+    project.json(command, text if command == "add" else "notes.md")
+    page = page_of(project).lower()
+    assert "deploys" in page
+    assert "releasedesk" not in page
+    assert "corpmail" not in page
+
+
+def test_only_the_tags_that_the_mask_hides_are_left_out(project, memory):
+    project.put("ask", "Ask releasedesk@corpmail.invalid first.", tags=["ReleaseDesk", "first", "ops"])
+    for include_private, tags in ((False, ["first", "ops"]), (True, ["ReleaseDesk", "first", "ops"])):
+        (shown,) = memory.snapshot(include_private=include_private)["memories"]
+        assert shown["record"]["tags"] == tags
+
+
 def test_a_source_outside_the_project_is_shown_by_its_name_alone(project, memory):
     shown = {
         "markdown:/mnt/My notes/a.md#part": "markdown:a.md#part",
