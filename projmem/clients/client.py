@@ -26,6 +26,8 @@ class RuleFiles(NamedTuple):
     folder_pattern: str = ""
     # One that the front matter of such a rule must match. Without it, the rule is loaded only on request.
     header_pattern: str = ""
+    # One that it must match for the client to load the rule along with a file, and not only at the start.
+    file_header_pattern: str = ""
 
 
 class Client(NamedTuple):

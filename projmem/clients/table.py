@@ -75,6 +75,7 @@ CLIENTS = {
             nested=True,
             includes=True,
             folder_pattern=r"\.claude/rules/.+\.md",
+            file_header_pattern=r"^paths:",
         ),
         program="claude",
         signs=(".claude", "CLAUDE.md"),

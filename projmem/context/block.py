@@ -92,8 +92,9 @@ class Block:
 
         return loaded_by(self._client, self._workspace.root)
 
-    def _is_loaded_by_client(self, entry: Entry) -> bool:
-        return bool(self._client and entry.memory.source) and self._loaded_rules.has(entry.memory.source)
+    def _is_loaded_by_client(self, entry: Entry, layer: str) -> bool:
+        source = entry.memory.source
+        return bool(self._client and source) and self._loaded_rules.has(source, with_file=layer == "file")
 
     def _add(self, layer: str, text: str) -> None:
         self._lines.append(text)
@@ -125,7 +126,7 @@ class Block:
         """Returns the ids of the entries that were added."""
         entries = [entry for entry in section.entries if entry.id not in self._known]
         if section.layer not in ("error", "command"):  # there a rule that was overlooked is worth repeating
-            entries = [entry for entry in entries if not self._is_loaded_by_client(entry)]
+            entries = [entry for entry in entries if not self._is_loaded_by_client(entry, section.layer)]
         self._left_out.update(entry.id for entry in entries)
         self._offered.update(entry.id for entry in section.entries)
         self._unloaded = (*self._unloaded, *section.unloaded)

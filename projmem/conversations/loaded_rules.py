@@ -23,17 +23,20 @@ class LoadedRules:
     def __init__(self, root: Path, rules: RuleFiles) -> None:
         self._root = root
         self._rules = rules
-        self._answers: dict[str, bool] = {}
+        self._answers: dict[tuple[str, bool], bool] = {}
 
-    def has(self, source: str) -> bool:
-        """Whether the client loads the file that a memory's `source` names. It loads no deleted file."""
+    def has(self, source: str, *, with_file: bool = False) -> bool:
+        """Whether the client loads the file that a memory's `source` names. It loads no deleted file.
+
+        `with_file` asks about the moment when the agent opens a file that the memory is about.
+        """
         format_name, _, place = source.partition(":")
         path = place.partition("#")[0]
         if format_name not in _RULE_FORMATS or not path or path.startswith(".../"):
             return False
-        if path not in self._answers:
-            self._answers[path] = self._is_loaded(path)
-        return self._answers[path]
+        if (path, with_file) not in self._answers:
+            self._answers[path, with_file] = self._is_loaded(path, with_file)
+        return self._answers[path, with_file]
 
     def _text(self, file: Path) -> str | None:
         try:
@@ -42,13 +45,14 @@ class LoadedRules:
         except (OSError, ValueError, RuntimeError, ProjmemError):
             return None
 
-    def _is_loaded(self, path: str) -> bool:
+    def _is_loaded(self, path: str, with_file: bool) -> bool:
         rules, file = self._rules, self._root / path
         if (text := self._text(file)) is None:
             return False
         if rules.folder_pattern and re.fullmatch(rules.folder_pattern, path):
             header = text.lstrip()[3:].partition("\n---")[0] if text.lstrip().startswith("---") else ""
-            return re.search(rules.header_pattern, header, re.MULTILINE) is not None
+            needed = (rules.header_pattern, rules.file_header_pattern if with_file else "")
+            return all(re.search(pattern, header, re.MULTILINE) for pattern in needed)
         folders = [self._root / each for each in Path(path).parents] if rules.nested else [self._root]
         return any(file.resolve() in self._reached_from(folder) for folder in folders)
 

@@ -74,3 +74,18 @@ def test_a_hook_gives_a_rule_only_to_a_client_that_has_not_loaded_it(project, me
     event = json.dumps({"hook_event_name": "SessionStart", "session_id": "one", "cwd": str(project.root)})
     reply = project.run("hook", "--client", client, stdin=event).stdout
     assert ("Run make first" in reply, "Seeds run last" in reply) == (is_given, True)
+
+
+@pytest.mark.parametrize(("key", "is_given"), [("paths", False), ("globs", True), ("applyTo", True)])
+def test_a_rule_that_claude_does_not_tie_to_its_files_is_given_with_them(project, memory, key, is_given):
+    query = project.write("db/report.sql", "select 1;\n")
+    rule = f'---\n{key}: "db/*.sql"\n---\nName every column.\n'
+    memory.import_memories(project.write(".claude/rules/sql.md", rule))
+
+    def reply(name, **fields):
+        event = {"hook_event_name": name, "session_id": "one", "cwd": str(project.root), **fields}
+        return project.run("hook", "--client", "claude", stdin=json.dumps(event)).stdout
+
+    assert "Name every column" not in reply("SessionStart")
+    opened = reply("PreToolUse", tool_name="Read", tool_input={"file_path": str(query)})
+    assert ("Name every column" in opened) == is_given
