@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 from collections.abc import Callable
+from itertools import filterfalse
 from typing import Any
 
 from projmem.model.command_line import Invocation, invocations
@@ -78,8 +79,21 @@ def _only_prints(call: Invocation) -> bool:
     return call.program.lower() in _VIEWERS or call.program in _SEARCHERS
 
 
-def _edits_in_place(call: Invocation) -> bool:
-    return call.program == "sed" and any(re.match("-[a-zA-Z]*i|--in-place", flag) for flag in call.flags)
+def _viewed(call: Invocation) -> list[str]:
+    return call.operands if call.program.lower() in _VIEWERS else []
+
+
+def _edited_in_place(call: Invocation) -> list[str]:
+    """The operands, of which one may be the script, so only those that exist are files."""
+    flags = call.flags if call.program in ("sed", "perl") else ()
+    is_in_place = any(re.match("-[a-zA-Z]*i|--in-place", flag) for flag in flags if flag[:2] != "-M")
+    return call.operands if is_in_place else []
+
+
+def _written(call: Invocation) -> list[str]:
+    """The files that it writes whole or adds to. They need not exist yet."""
+    named = {"tee": call.operands, "cp": call.operands[-1:], "mv": call.operands}.get(call.program, [])
+    return [word for word in (*call.outputs, *named) if word and not word.startswith(("/dev/", "$", "~"))]
 
 
 def _command_text(given: Any) -> str:
@@ -107,22 +121,25 @@ class ToolCall:
         holders = [self.arguments, *(each for each in listed if isinstance(each, dict))]
         return [path for holder in holders for key in _PATH_KEYS for path in texts(holder.get(key))]
 
-    def _shell_files(self, is_wanted: Callable[[Invocation], bool]) -> tuple[str, ...]:
-        """The existing files that these programs of the command are given, following each `cd`."""
+    def _shell_paths(self, paths_of: Callable[[Invocation], list[str]]) -> list[str]:
+        """Those of each program in the command, following each `cd`."""
         folder, found = self.folder, []
         for call in invocations(self.command) if self.is_shell else ():
+            found += [os.path.join(folder, word.replace("\\", "/")) for word in paths_of(call)]
             if call.program == "cd" and call.operands:
                 folder = os.path.join(folder, call.operands[0])
-            elif is_wanted(call):
-                found += [os.path.join(folder, word.replace("\\", "/")) for word in call.operands]
-        return tuple(filter(os.path.isfile, found))
+        return found
 
     def _patch(self) -> str:
         return "\n".join(text for key in _PATCH_KEYS for text in texts(self.arguments.get(key)))
 
     def edited(self) -> tuple[str, ...]:
         named = self._named_paths() if _EDITING.search(self.name) else []
-        return self._absolute(named + _PATCHED.findall(self._patch())) + self._shell_files(_edits_in_place)
+        return (
+            *self._absolute(named + _PATCHED.findall(self._patch())),
+            *filter(os.path.isfile, self._shell_paths(_edited_in_place)),
+            *filterfalse(os.path.isdir, self._shell_paths(_written)),
+        )
 
     def written(self) -> tuple[str, ...]:
         """The text that an edit replaces or adds."""
@@ -131,7 +148,7 @@ class ToolCall:
 
     def read(self) -> tuple[str, ...]:
         if self.is_shell:
-            return self._shell_files(lambda call: call.program.lower() in _VIEWERS)
+            return tuple(filter(os.path.isfile, self._shell_paths(_viewed)))
         return self._absolute(self._named_paths()) if _READING.search(self.name) else ()
 
     @property

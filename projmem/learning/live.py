@@ -14,9 +14,9 @@ def changes_folder(event: AgentEvent) -> bool:
 
 
 def _is_telling(event: AgentEvent) -> bool:
-    if event.prompt or event.edited or (event.command and event.outcome != "pending"):
-        return True
-    return changes_folder(event)
+    if event.command:
+        return event.outcome != "pending" or changes_folder(event)
+    return bool(event.prompt or event.edited)
 
 
 def observe_live(workspace: Workspace, event: AgentEvent) -> None:

@@ -20,6 +20,7 @@ _MOST_OPEN_ERRORS = 12
 _MOST_EDITS = 8
 _RECENT_OUTPUTS = 3
 _ERROR_NEEDS = 2
+_CAPTURED_OUTPUT = (".log", ".out", ".err", ".tmp")
 
 
 class Success(NamedTuple):
@@ -91,7 +92,8 @@ class Observer:
     def observe(self, event: AgentEvent) -> list[Sighting | Success]:
         if event.kind == "prompt":
             return [] if event.agent else list(self._rules(event.prompt))  # a subagent's prompt is not typed
-        if event.edited and event.outcome != "failed":
+        # A command that fails may have written its files all the same.
+        if event.edited and event.outcome != ("pending" if event.command else "failed"):
             self._note_edit(event)
         outcome = event.outcome or ("failed" if event.error else "")
         if outcome == "pending" and changes_folder(event):
@@ -113,6 +115,8 @@ class Observer:
         self._failures = [failure for failure in self._failures if failure.mistake]
         paths = filter(None, map(self._excerpts.path, event.edited)) if self._errors else ()
         for path in (path for path in paths if not path.startswith(STORE_FOLDER)):
+            if path.endswith(_CAPTURED_OUTPUT):
+                continue
             symbols = self._symbols_in(path, event.written)
             for error in self._errors:
                 error.files = list(dict.fromkeys([*error.files, path]))[:_MOST_EDITS]

@@ -36,7 +36,7 @@ _HELP = frozenset(("--help", "-h", "help", "--version", "-V", "version"))
 # These look around or tidy up. Their failures teach nothing, and they correct nothing.
 _INCIDENTAL_NAMES = """
 cd ls pwd echo printf cat head tail wc grep rg egrep find sed awk sort uniq cut tr tee jq which type command
-test [ true false sleep export set source mkdir rm cp mv touch diff nl stat file tree for read
+test [ [[ : true false sleep export set source mkdir rm cp mv touch diff nl stat file tree for read
 """
 INCIDENTAL = frozenset(_INCIDENTAL_NAMES.split())
 

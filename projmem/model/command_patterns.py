@@ -7,11 +7,12 @@ from itertools import pairwise
 
 from projmem.model.command_line import Invocation, invocations, is_flag
 
-# Programs that start another by name, as in `uv run pytest`.
-_RUNNERS = (
-    *(("npx",), ("bunx",), ("uvx",), ("pnpm", "exec"), ("bundle", "exec")),
-    *(("uv", "run"), ("poetry", "run"), ("pipenv", "run"), ("python", "-m"), ("python3", "-m")),
-)
+# These take several goals in any order, as in `gradle clean publish`. Each with its flags that take a value.
+_TASK_RUNNERS = {
+    **dict.fromkeys(("make", "gmake", "rake"), ("-C", "-f", "-I")),
+    **dict.fromkeys(("gradle", "gradlew"), ("-x", "--exclude-task", "-p", "--tests")),
+    **dict.fromkeys(("mvn", "mvnw"), ("-pl", "-P", "-f")),
+}
 
 
 def _same_word(wanted: str, word: str) -> bool:
@@ -36,9 +37,13 @@ def has_word(call: Invocation, wanted: str) -> bool:
 
 def _starts_with(call: Invocation, subcommands: Sequence[str]) -> bool:
     """A word after a flag may be that flag's value, as in `git -C folder push`, so it may be passed over."""
+    if valued := _TASK_RUNNERS.get(call.program):
+        goals = {word for before, word in pairwise(call.words) if before not in valued}
+        goals |= {goal.rpartition(":")[2] for goal in goals if goal.startswith(":")}  # :app:publish
+        return goals.issuperset(subcommands)
     waiting, follows_flag = list(subcommands), False
     for word in call.words[1:]:
-        if waiting and not is_flag(word):
+        if waiting and not is_flag(word) and not word.startswith("+"):  # cargo +nightly
             if _same_word(waiting[0], word):
                 waiting.pop(0)
             elif not follows_flag:
@@ -47,8 +52,16 @@ def _starts_with(call: Invocation, subcommands: Sequence[str]) -> bool:
     return not waiting
 
 
+def variables(call: Invocation) -> list[str]:
+    """Its assignments, as `NAME=value`. `make` and its like take them as arguments too."""
+    given = [word for word in call.operands if "=" in word] if call.program in _TASK_RUNNERS else []
+    return [*call.assignments, *given]
+
+
 def _fits(wanted: Invocation, call: Invocation) -> bool:
-    if not (_same_word(wanted.program, call.program) and set(wanted.assignments) <= set(call.assignments)):
+    if not _same_word(wanted.program, call.program):
+        return False
+    if not all(any(_same_word(each, given) for given in variables(call)) for each in wanted.assignments):
         return False
     arguments = wanted.words[1:]
     count = next((at for at, word in enumerate(arguments) if not re.fullmatch(r"\w[\w:-]*", word)), None)
@@ -56,11 +69,15 @@ def _fits(wanted: Invocation, call: Invocation) -> bool:
     return _starts_with(call, subcommands) and all(has_word(call, w) for w in arguments[len(subcommands) :])
 
 
-def _started_by(call: Invocation) -> Invocation | None:
-    for runner in _RUNNERS:
-        if call.words[: len(runner)] == runner and call.words[len(runner) :]:
-            return call._replace(words=call.words[len(runner) :])
-    return None
+def _parsed(pattern: str) -> list[Invocation]:
+    """Without the prompt and the dots that a command has when it is copied from a page."""
+    pattern = pattern.strip()
+    pattern = pattern[2:] if pattern[:2] in ("$ ", "% ", "> ") else pattern
+    bare = pattern.removesuffix("...").removesuffix("…")
+    pattern = f"{bare}*" if bare != pattern and bare[-1:].isalnum() else pattern
+    calls = invocations(pattern)
+    kept = (tuple(word for word in call.words if word not in ("...", "…")) for call in calls)
+    return [call._replace(words=words) for call, words in zip(calls, kept, strict=True) if words]
 
 
 def matching(pattern: str, command: str, *, through_runners: bool = True) -> list[Invocation]:
@@ -69,7 +86,13 @@ def matching(pattern: str, command: str, *, through_runners: bool = True) -> lis
     The program and its subcommands must match in order. Flags and other words may stand anywhere after them,
     and `*` stands for any part of a word.
     """
-    calls = list(invocations(command))
-    calls += filter(None, map(_started_by, invocations(command) if through_runners else ()))
-    found = [[call for call in calls if _fits(wanted, call)] for wanted in invocations(pattern)]
+    wanted = _parsed(pattern)
+    if not all("*" in each.program or each.program in command for each in wanted):
+        return []
+    calls = list(invocations(command, in_arguments=True))
+    if through_runners:
+        from projmem.model.command_runners import layers
+
+        calls = [layer for call in calls for layer in layers(call)]
+    found = [[call for call in calls if _fits(each, call)] for each in wanted]
     return [call for each in found for call in each] if all(found) else []

@@ -1,0 +1,91 @@
+"""The spellings of a command that a pattern, and so a guard, must and must not match."""
+
+import pytest
+
+from projmem.model.command_patterns import matching
+from tests.agents.talk import Talk
+
+
+@pytest.mark.parametrize(
+    ("pattern", "command"),
+    [
+        ("knex migrate:down", "npx --yes knex@3.1 migrate:down"),
+        ("npx knex migrate:down", "npx -y knex@latest migrate:down"),
+        ("knex migrate:down", "pnpm --filter api exec knex migrate:down"),
+        ("knex migrate:down", "yarn knex migrate:down"),
+        ("knex migrate:down", "yarn workspace api knex migrate:down"),
+        ("knex migrate:down", "npm exec -- knex migrate:down"),
+        ("knex migrate:down", "mise exec node@22 -- npx knex migrate:down"),
+        ("twine upload", "uv run --frozen --with build twine upload dist/*"),
+        ("twine upload", "uv --directory lib run python -u -m twine upload"),
+        ("twine upload", "uvx twine==5.1 upload"),
+        ("twine upload", ".venv/bin/python3.12 -m twine upload"),
+        ("twine upload", "conda run -n base twine upload"),
+        ("./release.sh", "bash -x ./release.sh"),
+        ("tofu apply", "bash -euo pipefail -c 'tofu apply'"),
+        ("tofu apply", "sh -o errexit -ce 'tofu apply'"),
+        ("tofu apply", 'log="$(tofu apply -var "a=b c" 2>&1)"'),
+        ("tofu apply", 'echo "it\'s $(echo "$(tofu apply)")"'),
+        ("tofu apply", "/usr/bin/env -u DEBUG tofu apply"),
+        ("tofu apply", "command tofu apply"),
+        ("tofu apply", "eval 'tofu apply'"),
+        ("git push --force", "git push origin $(git branch --show-current) --force"),
+        ("make release", "make STAGE=live clean release"),
+        ("STAGE=live make release", "make release STAGE=live"),
+        ("./gradlew publish", "./gradlew clean :app:publish"),
+        ("cargo publish", "cargo +nightly publish"),
+        ("$ tofu apply", "tofu apply"),
+        ("tofu apply ...", "tofu apply"),
+        ("tofu apply…", "tofu apply plan"),
+    ],
+)
+def test_an_everyday_spelling_matches(pattern, command):
+    assert matching(pattern, command)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "command"),
+    [
+        ("tofu apply", "echo '$(tofu apply)'"),
+        ("tofu apply", 'echo "\\$(tofu apply)"'),
+        ("tofu apply", "echo $'it\\'s $(tofu apply)'"),
+        ("tofu apply", 'echo "$(echo "first; tofu apply")"'),
+        ("tofu apply", 'echo "$(date); tofu apply"'),
+        ("tofu apply", "ls # $(tofu apply)"),
+        ("tofu apply", "cat > notes <<'END'\n$(tofu apply)\nEND"),
+        ("tofu apply", "bash notes.sh -c 'tofu apply'"),
+        ("tofu", "command -v tofu"),
+        ("twine", "uv run --with twine python a.py"),
+        ("twine", "python -c twine"),
+        ("knex", "pnpm add knex"),
+        ("rm", "pnpm rm knex"),
+        ("make release", "make -C release all"),
+        ("gradle test", "gradle build -x test"),
+        ("go test ./...", "go test ./api"),
+        ("...", "make"),
+    ],
+)
+def test_a_mention_does_not_match(pattern, command):
+    assert not matching(pattern, command)
+
+
+@pytest.mark.parametrize(
+    ("command", "action"),
+    [
+        ("cat > gen/api.py <<'END'\nx = 1\nEND", "block"),
+        ("cd gen && echo x >> new.py", "block"),
+        ("echo x | sudo tee -a gen/api.py >/dev/null", "block"),
+        ("{ echo a; echo b; } > gen/api.py", "block"),
+        ("bash -c 'echo a' > gen/api.py", "block"),
+        ("perl -pi -e s/a/b/ gen/api.py", "block"),
+        ("cp copy.py gen/api.py", "block"),
+        ("cp gen/api.py copy.py", "inform"),
+        ("cat < gen/api.py > copy.py 2>&1", "inform"),
+        ("echo 'a > gen/api.py'", "inform"),
+        ("cat > notes <<END\necho > gen/api.py\nEND", "inform"),
+    ],
+)
+def test_a_write_through_the_shell_is_an_edit(project, memory, command, action):
+    project.write("gen/api.py", "")
+    memory.remember("gen/ is generated.", files="gen/**", guard="block")
+    assert Talk(memory).before(command).action == action
