@@ -25,7 +25,19 @@ def _warn_of_unmatched_triggers(workspace: Workspace, memory_id: str, triggers: 
             )
 
 
+def _warn_of_ignored_patterns(workspace: Workspace, memory_id: str, patterns: list[str]) -> None:
+    from projmem.model.command_patterns import MOST_CHARACTERS, MOST_PATTERNS, counted_patterns
+
+    if ignored := len(patterns) - len(counted_patterns(patterns)):
+        workspace.warn(
+            f"{ignored:,} of the commands of {memory_id} will never match: a memory's first {MOST_PATTERNS} "
+            f"count, up to {MOST_CHARACTERS:,} characters in all. Use `*`, or split the memory."
+        )
+
+
 def after_saving(workspace: Workspace, record: Record, *, has_new_triggers: bool) -> None:
+    if record.get("commands"):
+        _warn_of_ignored_patterns(workspace, record["id"], record["commands"])
     if has_new_triggers and record.get("triggers"):
         _warn_of_unmatched_triggers(workspace, record["id"], record["triggers"])
     if record.get("guard"):

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from fnmatch import fnmatchcase
+from functools import lru_cache
 from itertools import pairwise
 
 from projmem.model.command_line import Invocation, invocations, is_flag
 
+# What counts of one memory's patterns. They are tried on every command, so the work must have a limit.
+MOST_PATTERNS, MOST_CHARACTERS = 100, 4000
 # These take several goals in any order, as in `gradle clean publish`. Each with its flags that take a value.
 _TASK_RUNNERS = {
     **dict.fromkeys(("make", "gmake", "rake"), ("-C", "-f", "-I")),
@@ -15,24 +17,49 @@ _TASK_RUNNERS = {
 }
 
 
+def _fits_stars(wanted: str, word: str) -> bool:
+    """Without a regular expression, which would have to be compiled for each pattern in each hook."""
+    first, *middle, last = wanted.split("*")
+    if not (word.startswith(first) and word.endswith(last)):
+        return False
+    at = len(first)
+    for piece in middle:
+        if (at := word.find(piece, at)) < 0:
+            return False
+        at += len(piece)
+    return at + len(last) <= len(word)
+
+
+def _bare(word: str) -> str:
+    return word.removeprefix("./").rstrip("/") or word
+
+
 def _same_word(wanted: str, word: str) -> bool:
-    wanted, word = (each.removeprefix("./").rstrip("/") or each for each in (wanted, word))
-    return wanted == word or ("*" in wanted and fnmatchcase(word[:500], wanted[:200].replace("[", "[[]")))
+    wanted, word = _bare(wanted), _bare(word)
+    return _fits_stars(wanted, word) if "*" in wanted else wanted == word
 
 
 def _letters(word: str) -> set[str]:
     """`-rf` is `-r` and `-f`. A longer word is more likely one flag, as in `-race`."""
-    return set(word[1:]) if re.fullmatch("-[A-Za-z]{1,3}", word) else set()
+    return set(word[1:]) if word[:1] == "-" and len(word) <= 4 and word[1:].isalpha() else set()
+
+
+@lru_cache(maxsize=256)
+def _forms(call: Invocation) -> tuple[set[str], set[str]]:
+    """The letters of its short flags, and each way to name one of its arguments."""
+    arguments = call.words[1:]
+    forms = [*arguments, *(part for word in call.flags for part in word.split("=", 1))]
+    forms += [f"{flag}={value}" for flag, value in pairwise(arguments) if is_flag(flag)]
+    return set().union(*map(_letters, arguments)), set(map(_bare, forms))
 
 
 def has_word(call: Invocation, wanted: str) -> bool:
     """Anywhere among the arguments. `--mode=dev` also counts as `--mode`, and as `dev`."""
-    arguments = call.words[1:]
-    if (letters := _letters(wanted)) and letters <= set().union(*map(_letters, arguments)):
+    letters, forms = _forms(call)
+    if _letters(wanted) and _letters(wanted) <= letters:
         return True
-    forms = [*arguments, *(part for word in call.flags for part in word.split("=", 1))]
-    forms += [f"{flag}={value}" for flag, value in pairwise(arguments) if is_flag(flag)]
-    return any(_same_word(wanted, form) for form in forms)
+    wanted = _bare(wanted)
+    return any(_fits_stars(wanted, form) for form in forms) if "*" in wanted else wanted in forms
 
 
 def _starts_with(call: Invocation, subcommands: Sequence[str]) -> bool:
@@ -80,6 +107,22 @@ def _parsed(pattern: str) -> list[Invocation]:
     return [call._replace(words=words) for call, words in zip(calls, kept, strict=True) if words]
 
 
+@lru_cache(maxsize=16)
+def _with_started(calls: tuple[Invocation, ...]) -> list[Invocation]:
+    from projmem.model.command_runners import layers
+
+    return [layer for call in calls for layer in layers(call)]
+
+
+def _fitting(wanted: Sequence[Invocation], calls: Sequence[Invocation]) -> list[Invocation]:
+    found = []
+    for each in wanted:
+        if not (fitting := [call for call in calls if _fits(each, call)]):
+            return []
+        found += fitting
+    return found
+
+
 def matching(pattern: str, command: str, *, through_runners: bool = True) -> list[Invocation]:
     """The command's invocations that the pattern matches. If it has several programs, all must be there.
 
@@ -89,10 +132,15 @@ def matching(pattern: str, command: str, *, through_runners: bool = True) -> lis
     wanted = _parsed(pattern)
     if not all("*" in each.program or each.program in command for each in wanted):
         return []
-    calls = list(invocations(command, in_arguments=True))
-    if through_runners:
-        from projmem.model.command_runners import layers
+    calls = invocations(command, in_arguments=True)
+    return _fitting(wanted, _with_started(calls) if through_runners else calls)
 
-        calls = [layer for call in calls for layer in layers(call)]
-    found = [[call for call in calls if _fits(each, call)] for each in wanted]
-    return [call for each in found for call in each] if all(found) else []
+
+def counted_patterns(patterns: Sequence[str]) -> list[str]:
+    """Those of one memory that fit within the limits."""
+    kept, room = [], MOST_CHARACTERS
+    for pattern in patterns:
+        if len(pattern) <= room:
+            kept.append(pattern)
+            room -= len(pattern)
+    return kept[:MOST_PATTERNS]

@@ -1,6 +1,10 @@
 """The spellings of a command that a pattern, and so a guard, must and must not match."""
 
+from fnmatch import fnmatchcase
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from projmem.model.command_patterns import matching
 from tests.agents.talk import Talk
@@ -89,3 +93,21 @@ def test_a_write_through_the_shell_is_an_edit(project, memory, command, action):
     project.write("gen/api.py", "")
     memory.remember("gen/ is generated.", files="gen/**", guard="block")
     assert Talk(memory).before(command).action == action
+
+
+@given(st.text("ab*", min_size=1, max_size=6), st.text("ab", min_size=1, max_size=6))
+def test_a_star_is_any_part_of_a_word(wanted, word):
+    assert bool(matching(f"ls .{wanted}", f"ls .{word}")) == fnmatchcase(word, wanted)
+
+
+def test_only_so_many_patterns_of_a_stored_memory_are_tried(project, memory):
+    long = "; ".join(["du *a*"] * 1000)
+    project.put("many", "Ask first.", commands=[long, *(f"ls *-{n}-*" for n in range(3000))])
+    assert len(memory.get("many").commands) == 3001
+    answers = [Talk(memory).before(command).ids for command in ("ls a-99-b", "ls a-100-b", "du a")]
+    assert answers == [["many"], [], []]
+
+
+def test_saving_a_guard_with_too_many_patterns_draws_a_warning(memory, warnings):
+    memory.remember("Ask first.", commands=[f"make goal{n}" for n in range(102)], guard="block")
+    assert len(warnings) == 1 and warnings[0].startswith("2 of the commands")
