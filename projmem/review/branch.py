@@ -16,6 +16,7 @@ from projmem.model.secrets import redact
 from projmem.review import findings
 from projmem.review.affected import Affected, CodeChanges
 from projmem.review.exports import export_problems
+from projmem.review.hidden_edits import hidden_edits
 from projmem.review.outcome import Commits, Sides, merged_store, rename_problems
 from projmem.search.filters import Filters, where_for
 from projmem.store.locations import STORE_FOLDER
@@ -112,6 +113,7 @@ def review(workspace: Workspace, base: str | None, head: str) -> Review:
     memories = sorted(_memory_changes(sides.ancestor, sides.head), key=lambda each: _ORDER.index(each.action))
     merged, problems = merged_store(sides)
     problems += rename_problems(commits, sides.head)
+    problems += hidden_edits(commits, sides, merged)
     problems += findings.store_problems(workspace, merged, sides.base)
     problems += findings.buried_secrets(sides.head, f"{commits.base}..{commits.head}")
     # The collection's own warnings are about invalid files, which are problems here.

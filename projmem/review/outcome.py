@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from projmem.git import changes
 from projmem.git.objects import Blob, blob_ids
+from projmem.git.repo import Repo
 from projmem.history.snapshot import Snapshot, StoreReader
 from projmem.index.index_file import INDEX_FILE
 from projmem.merging.files import Versions, merge_file
@@ -133,15 +134,21 @@ def _hazard(reader: StoreReader, move: changes.FileChange, *, is_merged: bool) -
         yield Problem("warning", "EDIT_OF_ARCHIVED", message, hint, name)
 
 
+def held_merges(repo: Repo, commits: Commits) -> Iterator[tuple[str, Commits]]:
+    """Each of the branch's latest merges, with the ancestor and the two tips that it joined."""
+    for merge in changes.commits(repo, "--merges", f"-{_MOST_MERGES}", f"{commits.base}..{commits.head}"):
+        parents = merge.parents[:2]
+        if ancestor := repo.ask("merge-base", *parents):
+            yield merge.id, Commits(ancestor, *parents)
+
+
 def rename_problems(commits: Commits, head: Snapshot) -> Iterator[Problem]:
     """In the merge to come, and in the merges that the branch holds, unless put right since."""
     reader, repo = head.reader, head.reader.repo
     for move in _crossings(reader, *commits):
         yield from _hazard(reader, move, is_merged=False)
-    for merge in changes.commits(repo, "--merges", f"-{_MOST_MERGES}", f"{commits.base}..{commits.head}"):
-        parents = merge.parents[:2]
-        ancestor = repo.ask("merge-base", *parents)
-        for move in _crossings(reader, ancestor, *parents) if ancestor else ():
+    for merge, joined in held_merges(repo, commits):
+        for move in _crossings(reader, *joined):
             blob = head.files.get(_name(reader, move.path))
-            if blob and move.blob != blob.id == repo.ask("rev-parse", f"{merge.id}:{move.path}"):
+            if blob and move.blob != blob.id == repo.ask("rev-parse", f"{merge}:{move.path}"):
                 yield from _hazard(reader, move, is_merged=True)

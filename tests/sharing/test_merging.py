@@ -184,3 +184,43 @@ def test_review_flags_an_edit_of_what_the_other_side_archived(shared):
     assert codes(shared) == ["EDIT_OF_ARCHIVED"]
     assert merge(shared).returncode == 0
     assert codes(shared) == ["EDIT_OF_ARCHIVED"]
+
+
+HIDINGS = {
+    "superseded": lambda p: opened(p).remember("Size it by the core count", id="sized", supersedes="pool"),
+    "linked": lambda p: p.put("sized", "Size it by the core count", relationships={"supersedes": ["pool"]}),
+    "retired": lambda p: edit(p, "pool", status="superseded"),
+    "wrong": lambda p: edit(p, "pool", status="wrong"),
+    "expired": lambda p: edit(p, "pool", expires_at="2020-01-01T00:00:00Z"),
+}
+
+
+def add_pitfall(project, memory_id="pool"):
+    edit(project, memory_id, pitfalls=["On staging it starves the workers"])
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("hiding", HIDINGS)
+def test_review_flags_an_edit_of_what_the_other_side_hid(shared, hiding, order):
+    diverge(shared, *[lambda: HIDINGS[hiding](shared), lambda: add_pitfall(shared)][::order])
+    assert codes(shared).count("EDIT_OF_HIDDEN") == 1
+    assert merge(shared).returncode == 0
+    assert codes(shared).count("EDIT_OF_HIDDEN") == 1
+    opened(shared).forget("pool")
+    shared.commit()
+    assert "EDIT_OF_HIDDEN" not in codes(shared)
+
+
+def test_a_hidden_edit_is_settled_by_repeating_it_in_the_successor(shared):
+    diverge(shared, lambda: HIDINGS["superseded"](shared), lambda: add_pitfall(shared))
+    assert "repeat it in sized" in opened(shared).review().problems[0].hint
+    merge(shared)
+    add_pitfall(shared, "sized")
+    shared.commit()
+    assert codes(shared) == []
+
+
+@pytest.mark.parametrize("other", [lambda p: add_pitfall(p, "deploy"), add_pitfall, HIDINGS["wrong"]])
+def test_an_edit_that_was_known_when_the_memory_was_hidden_is_no_problem(shared, other):
+    diverge(shared, lambda: other(shared), lambda: (add_pitfall(shared), HIDINGS["wrong"](shared)))
+    assert codes(shared) == []
