@@ -3,7 +3,7 @@
 import re
 
 from projmem.exports.marked import Markers
-from projmem.exports.recipe import Recipe, without_recipe
+from projmem.exports.recipe import Recipe
 from projmem.model.fence import BEGIN, END
 from projmem.model.record import cited_paths
 from projmem.model.secrets import redact
@@ -56,11 +56,3 @@ def render(entries: list[Entry], recipe: Recipe, *, advice: bool = False) -> tup
 
 def listed_ids(body: str) -> list[str]:
     return _LISTED.findall(body)
-
-
-def says_the_same(body: str | None, other: str | None) -> bool:
-    """Ignores the blank lines, bullets and escapes that Markdown formatters change."""
-    if body is None or other is None:
-        return body is other
-    first, second = (re.sub(r"[\s\\*_-]", "", without_recipe(each)) for each in (body, other))
-    return first == second

@@ -12,6 +12,7 @@ from projmem.exports.choosing import chosen, recovered_recipe
 from projmem.exports.finding import from_top, is_plain, read_plain, root_from
 from projmem.exports.recipe import BLOCK_FORMAT, Recipe, read_recipe
 from projmem.exports.rule_files import RULE_FORMATS, by_paths
+from projmem.exports.sameness import says_the_same
 from projmem.model.errors import InvalidInputError, ProjmemError
 from projmem.model.markdown import front_matter
 from projmem.model.results import Problem
@@ -137,4 +138,4 @@ def outdated(
     found = list(_updates(workspace, memories, files))
     updates = [each for each in found if isinstance(each, Update)]
     problems = [each for each in found if isinstance(each, Problem)]
-    return [each for each in updates if not block.says_the_same(each.old, each.new)], problems
+    return [each for each in updates if not says_the_same(each.old, each.new)], problems

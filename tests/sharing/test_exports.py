@@ -233,3 +233,49 @@ def test_the_instructions_work_and_are_not_imported(shared):
     report = shared.json("import", "AGENTS.md", "--no-embed")
     assert report["imported"] == 1
     assert not any(b"Without projmem" in content for content in shared.memory_files().values())
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("Set retries to -1", "Set retries to 1"),
+        ("Delete build/*", "Delete build/"),
+        ("Pass --force", "Pass -force"),
+        ("Call _reset first", "Call reset first"),
+        ("Use max_size", "Use max-size"),
+        ("Run rm -r / tmp", "Run rm -r /tmp"),
+        (r"Match a\.b", "Match a.b"),
+        (r"Look in C:\tmp", "Look in C:tmp"),
+        ("Edit __init__.py", "Edit init.py"),
+        (r"Quote `\*`", "Quote `*`"),
+    ],
+)
+def test_an_edit_of_one_sign_reaches_the_block(shared, before, after):
+    edit(shared, "pool", description=before)
+    export(shared)
+    edit(shared, "pool", description=after)
+    assert outdated(shared)
+    shared.commit()
+    assert f"- {after} (" in committed(shared)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"\n- ": "\n* "},
+        {"\n- ": "\n\n-   ", "-->\n": "-->\n\n"},
+        {"*never*": "_never_", "__bold__": "**bold**"},
+        {"build/*": r"build/\*", "[0]": r"\[0\]", "&lt;": r"\<", "C:\\": "C:\\\\"},
+        {" or ": "\n  or\n  ", " - so": "\n  \\- so", "instructions,\n": "instructions, "},
+        {"## Project memory": "Project memory\n--------------"},
+    ],
+)
+def test_a_formatted_block_is_current(shared, changes):
+    edit(shared, "pool", description=r"We *never* clear build/* or x[0] - so <b> in C:\tmp stays __bold__")
+    export(shared)
+    text = (shared.root / "AGENTS.md").read_text()
+    for old, new in changes.items():
+        assert old in text
+        text = text.replace(old, new)
+    shared.write("AGENTS.md", text)
+    assert outdated(shared) == []
