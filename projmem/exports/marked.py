@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from projmem.model.errors import ProjmemError
@@ -26,6 +27,16 @@ def _newline(text: str) -> str:
     return "\r\n" if "\r\n" in text else "\n"
 
 
+def _outside_code(text: str, marks: list[re.Match[str]]) -> Iterator[re.Match[str]]:
+    masked = mask_code(unix_lines(text)).split("\n")
+    line = position = 0
+    for mark in marks:
+        line += unix_lines(text[position : mark.start()]).count("\n")
+        position = mark.start()
+        if masked[line].startswith(mark[0]):
+            yield mark
+
+
 class Markers(NamedTuple):
     """Every byte outside the markers is kept, and so are the file's encoding and line ends."""
 
@@ -36,8 +47,7 @@ class Markers(NamedTuple):
         pattern = re.compile(rf"^(?:{self.begin}|{self.end})(?=[ \t]*\r?$)", re.MULTILINE)
         marks = list(pattern.finditer(text))
         if marks and ("```" in text or "~~~" in text):  # a marker in a code block is an example
-            masked = mask_code(unix_lines(text)).split("\n")
-            marks = [m for m in marks if masked[unix_lines(text[: m.start()]).count("\n")].startswith(m[0])]
+            marks = list(_outside_code(text, marks))
         if not marks:
             return None
         if [mark[0] for mark in marks] != [self.begin, self.end]:
