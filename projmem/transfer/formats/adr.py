@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from projmem.model.markdown import Section
 from projmem.model.markup import mask_code, remove_outside_code
 from projmem.transfer import notes
+from projmem.transfer.adr_status import in_force, memory_status
 from projmem.transfer.descriptions import titled
 from projmem.transfer.document import MARKDOWN, Document
 from projmem.transfer.parsed import Dropped, Format, Item, Link, NotAMemoryError, ParsedEntry, attempt
@@ -18,15 +19,13 @@ _DECISION_HEADING = re.compile(r"^#{2,3} +decision(?: outcome)?:? *$", re.IGNORE
 _CONTEXT_HEADING = re.compile(r"^#{2,3} +(?:context|status)\b", re.IGNORECASE | re.MULTILINE)
 _METADATA = re.compile(r"^(?:[-*+] +)?\**(status|date)\**:\** *(.*)$", re.IGNORECASE | re.MULTILINE)
 _SUPERSESSION = re.compile(
-    r"^(?:[-*+] +)?(?P<partly>part(?:ial)?ly +)?super[sc]ede(?P<verb>s|d +by)\b(?P<rest>.*)",
+    r"^(?:[-*+] +)?(?P<partly>part(?:ial)?ly +)?(?:super[sc]ede|replace(?=d))(?P<verb>s|d +by)\b"
+    r"(?P<rest>.*)",
     re.IGNORECASE | re.MULTILINE,
 )
 _REFERENCE = re.compile(r"\bADR[- ]?(\d{1,8})\b|^:? *(\d{1,8})\b", re.IGNORECASE)
-_STATUSES = (
-    (r"part(?:ial)?ly|deprecated|obsolete", "stale"),
-    (r"super[sc]eded", "superseded"),
-    (r"rejected|withdrawn", "wrong"),
-)
+_STATUS_HEADING = re.compile(r"^#{2,4} +status:(.*)", re.IGNORECASE | re.MULTILINE)
+_STATUS_ROW = re.compile(r"^\| *+\**status[*: ]*\|([^|\n]*)", re.IGNORECASE | re.MULTILINE)
 
 
 def _claims(document: Document) -> bool:
@@ -74,6 +73,12 @@ def _summary(title: str, decision: list[str]) -> str:
     return str(titled(title, [opening, *decision[1:]])["description"])
 
 
+def _status_elsewhere(body: str, opening: str) -> str:
+    """In a heading or a table's row. There it may be another thing's, so only a known word counts."""
+    found = _STATUS_HEADING.search(mask_code(body)) or _STATUS_ROW.search(mask_code(opening))
+    return found[1].strip() if found and memory_status(found[1]) != "active" else ""
+
+
 def _parse(document: Document) -> ParsedEntry:
     heading, body = notes.without_title(document.body)
     if not body.strip():
@@ -86,10 +91,12 @@ def _parse(document: Document) -> ParsedEntry:
         for found in _METADATA.finditer(mask_code(opening))
     }
     status = (document.header.text("status") or metadata.get("status") or texts.get("status", "")).strip()
-    state = status.strip("*_-` \n").lower()
+    status = status or _status_elsewhere(body, opening)
+    state = in_force(status).strip("_` ").lower()
     title = _TITLE_NUMBER.sub("", heading or document.header.text("title") or document.path.stem)
     decision = statements(texts.get("decision outcome") or texts.get("decision", ""))
-    facts = [] if state in ("", "accepted", "approved") else [f"Status: {status[0].lower()}{status[1:]}"]
+    is_plain = state in ("accepted", "approved") or not status.strip("*_-` \n")
+    facts = [] if is_plain else [f"Status: {status[0].lower()}{status[1:]}"]
     for section in outline:
         if _named(section) != "status":
             text = section.text if section.headings else remove_outside_code(_METADATA, section.text)
@@ -101,19 +108,14 @@ def _parse(document: Document) -> ParsedEntry:
         "description": _summary(title, decision) if decision else title,
         "remembered_facts": facts,
         "type": "decision",
-        "status": next(
-            (ours for theirs, ours in _STATUSES if re.search(rf"(?m)^(?:{theirs})", state)), "active"
-        ),
+        "status": memory_status(status),
         "labels": [*fields["labels"], "kind:architecture"],
         "tags": [*fields["tags"], "adr"],
         "created_at": fields["created_at"] or notes.written_time(document, day),
     }
-    notices = "\n".join(
-        [
-            mask_code(status),
-            *(mask_code(texts.get(name, "")) for name in ("", "status", "links", "more information")),
-        ]
-    )
+    statuses = (in_force(mask_code(text)) for text in (status, texts.get("status", "")))
+    others = (mask_code(texts.get(name, "")) for name in ("", "links", "more information"))
+    notices = "\n".join([*statuses, *others])
     links = [*_supersessions(document, notices), *notes.mentions(document, body)]
     return ParsedEntry(
         fields, key="", names=[_number_name(document, number[1])] if number else [], links=links
