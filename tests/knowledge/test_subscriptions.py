@@ -13,7 +13,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from projmem import AgentEvent, ProjectMemory, ProjmemError
+from projmem import AgentEvent, ProjectMemory, ProjmemError, ProjmemWarning
 from projmem.git.remote import Remote
 from projmem.sources.subscriptions import copies
 from tests.support import Project, ids
@@ -112,11 +112,42 @@ def test_offline_the_last_copy_serves(memory, platform, warnings):
     assert ids(memory.recall("walrus")) == ["lock"] and memory.sources.status()[0].state == "unavailable"
 
 
-def test_a_damaged_copy_is_fetched_again(memory, platform, warnings):
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"{",
+        lambda data: b"[" * 100_000,
+        lambda data: b'{"records": 1, "skipped": 2}',
+        lambda data: data.replace(b"need the lock", b"need one less"),
+        lambda data: data.replace(b'"status"', b'"stXtus"'),
+    ],
+)
+def test_a_damaged_copy_is_left_out_and_fetched_again(project, memory, platform, warnings, damage):
+    memory.remember("Never push the walrus", id="own", commands=["git push"], guard="block")
     subscribe(memory, platform)
-    memory.sources.list()[0].path.write_text("{")
-    assert memory.recall("walrus") == [] and "damaged" in warnings[-1]
-    assert ids(memory.recall("walrus", sync=True)) == ["lock"]
+    path = memory.sources.list()[0].path
+    path.write_bytes(damage(path.read_bytes()))
+    assert ids(memory.recall("walrus")) == ["own"] and "damaged" in warnings[-1]
+    with pytest.warns(ProjmemWarning, match="damaged"):
+        assert answer(project, command="git push", outcome="pending").action == "block"
+    (status,) = memory.sources.status()
+    assert (status.state, status.problems) == ("behind", [copies.DAMAGED])
+    memory.sources.sync()
+    assert memory.get("lock").description == "Walrus deploys need the lock"
+
+
+def test_damage_to_any_byte_of_a_copy_or_its_state_is_noticed(memory, platform):
+    subscribe(memory, platform)
+    copy = memory.sources.list()[0].path
+    for path, read, nothing in (
+        (copy, copies.read_copy, None),
+        (copies.state_file(copy), copies.read_state, copies.FetchState()),
+    ):
+        data = path.read_bytes()
+        assert read(copy) != nothing
+        for at, byte in enumerate(data):
+            path.write_bytes(data[:at] + bytes([byte ^ 1]) + data[at + 1 :])
+            assert read(copy) == nothing
 
 
 @pytest.mark.parametrize(

@@ -55,13 +55,13 @@ class _CopiesFeed:
         return {name: stamp for name in self.sources if (stamp := self._stamp(name)) is not None}
 
     def load(self, name: str) -> Unit | None:
-        from projmem.sources.subscriptions.copies import read_copy
+        from projmem.sources.subscriptions.copies import DAMAGED, read_copy
 
         if (stamp := self._stamp(name)) is None:
             return None
         if copy := read_copy(self.sources[name].path):
             return Unit(stamp, list(standing_records(self.sources[name], copy.records).values()))
-        return Unit(stamp, [], "The copy is damaged. Run `projmem source sync`.")
+        return Unit(stamp, [], DAMAGED)
 
 
 class Subscriptions(Collection):

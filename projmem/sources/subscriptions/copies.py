@@ -1,5 +1,6 @@
 """The private copy of a subscribed store: one JSON file, replaced whole, so a failed fetch loses nothing."""
 
+import hashlib
 import json
 import tempfile
 import time
@@ -12,7 +13,7 @@ from projmem.git.remote import Remote
 from projmem.model import dates
 from projmem.model.errors import InvalidInputError, NoStoreError, ProjmemError
 from projmem.model.limits import require_size
-from projmem.model.record import Record
+from projmem.model.record import SCHEMA_VERSION, Record
 from projmem.model.stored import FILE_BYTES, parse_stored
 from projmem.store.files import write_atomically
 from projmem.store.locations import STORE_FOLDER, short_hash
@@ -20,6 +21,7 @@ from projmem.store.store import id_of, is_memory_name
 
 MOST_FILES = 20_000
 MOST_BYTES = 64 * 1024 * 1024
+DAMAGED = "The copy is damaged. Run `projmem source sync`."
 
 
 class Copy(NamedTuple):
@@ -39,9 +41,23 @@ class FetchState(NamedTuple):
     problem: str = ""
 
 
+def _opening(path: Path, content: bytes) -> bytes:
+    """The checksum covers the name and format too, so another store's copy or another release's fails it."""
+    digest = hashlib.sha256(f"{path.name} {SCHEMA_VERSION} ".encode() + content).hexdigest()
+    return f'{{"sha256": "{digest}", "content":\n'.encode()
+
+
+def _write(path: Path, value: Copy | FetchState, *, sync: bool = True) -> None:
+    content = json.dumps(value._asdict()).encode() + b"}"
+    write_atomically(path, _opening(path, content) + content, sync=sync)
+
+
 def _read(path: Path) -> Any:
-    with suppress(OSError, ValueError):
-        return json.loads(path.read_bytes())
+    """None unless every byte is as it was written. Records are validated only when they are fetched."""
+    with suppress(OSError):
+        opening, newline, content = path.read_bytes().partition(b"\n")
+        if opening + newline == _opening(path, content):
+            return json.loads(content[:-1])
     return None
 
 
@@ -96,7 +112,7 @@ def _fetched(url: str, path: Path, before: FetchState, scratch: Path) -> FetchSt
     if head != before.commit:
         files = _memory_files(remote, head)
         if (listing := short_hash(repr(files))) != before.listing:
-            write_atomically(path, json.dumps(_download(remote, files)._asdict()).encode())
+            _write(path, _download(remote, files))
     return FetchState(head, listing, dates.timestamp(), time.time())
 
 
@@ -109,5 +125,5 @@ def fetch(url: str, path: Path, *, has_copy: bool) -> FetchState:
             state = _fetched(url, path, before, Path(scratch))
     except ProjmemError as error:
         state = before._replace(tried=time.time(), problem=str(error))
-    write_atomically(state_file(path), json.dumps(state._asdict()).encode(), sync=False)
+    _write(state_file(path), state, sync=False)
     return state

@@ -1,5 +1,7 @@
 """Which subscriptions a read covers. Nothing here uses the network."""
 
+import os
+
 from projmem.sources.declared import Source, declared, needs_consent, subscriptions_folder
 from projmem.workspace.collection import Collection
 from projmem.workspace.workspace import Workspace
@@ -20,19 +22,21 @@ def _warn_if_unread(workspace: Workspace, owner: Workspace, source: Source) -> N
     where = "" if owner is workspace else f" Do so in {owner.root}."
     if not source.allowed:
         workspace.warn(f"{needs_consent(source)}{where}")
-    elif not source.path.exists():
+    elif not os.path.exists(source.path):
         workspace.warn(f"The source '{source.name}' is not fetched yet. Run `projmem source sync`.{where}")
 
 
 def merged(workspace: Workspace, *, quiet: bool = False) -> list[Collection]:
     """One collection for all the subscriptions of each store. Unless `quiet`, it warns of unread ones."""
-    if quiet and not any(subscriptions_folder(each).is_dir() for each in (workspace, *workspace.outer())):
+    if quiet and not any(
+        os.path.isdir(subscriptions_folder(each)) for each in (workspace, *workspace.outer())
+    ):
         return []
     found: list[Collection] = []
     for owner, sources in _by_owner(workspace):
         for source in () if quiet else sources:
             _warn_if_unread(workspace, owner, source)
-        if allowed := [source for source in sources if source.allowed and source.path.exists()]:
+        if allowed := [source for source in sources if source.allowed and os.path.exists(source.path)]:
             from projmem.sources.subscriptions.collection import open_subscriptions
 
             found.append(open_subscriptions(owner, allowed))

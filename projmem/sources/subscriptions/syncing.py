@@ -1,5 +1,6 @@
 """Fetching subscriptions, and saying what their copies hold."""
 
+import os
 import shutil
 import time
 from collections.abc import Sequence
@@ -88,8 +89,11 @@ def status(workspace: Workspace, source: Source) -> SourceStatus:
     """As of the latest attempt to fetch, since this does not use the network."""
     state, listed = copies.read_state(source.path), files(source)
     missing = _missing_vectors(workspace, source)
-    is_behind = missing or not source.path.exists()
+    has_copy = copies.read_copy(source.path) is not None
+    is_behind = missing or not has_copy
     problems = [one_line(f"{each.file}: {each.problem}", 500) for each in listed if each.problem]
+    if not has_copy and os.path.exists(source.path):
+        problems.append(copies.DAMAGED)
     return SourceStatus(
         source.name,
         source.kind,
