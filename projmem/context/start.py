@@ -16,13 +16,19 @@ from projmem.workspace.workspace import Workspace
 _MOST_COMMANDS = 5
 
 
+def _named(patterns: list[str]) -> str:
+    from projmem.model.command_patterns import is_exception
+
+    return clip("`, `".join([each for each in patterns if not is_exception(each)] or patterns), 120)
+
+
 def _commands_to_avoid(workspace: Workspace, listed: Collection[str]) -> dict[str, str]:
     """Most clients show a hook's text only with a command's result, which is too late to prevent it."""
     stores, has_commands = workspace.in_view(), has_facet("has", ["commands"])
     most = _MOST_COMMANDS + len(listed)
     entries, _ = by_importance(workspace, stores, Filters(), most, has_commands, importance_shifts(workspace))
     lines = {
-        entry.id: f"`{clip('`, `'.join(entry.memory.commands), 120)}`: {reminder(entry)}"
+        entry.id: f"`{_named(entry.memory.commands)}`: {reminder(entry)}"
         for entry in [entry for entry in entries if entry.id not in listed][:_MOST_COMMANDS]
     }
     return lines | most_failing(workspace)

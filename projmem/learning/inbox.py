@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from projmem.index.state_file import is_read_only
 from projmem.learning.drafts import Draft, draft_of, ripe
+from projmem.learning.kept_patterns import kept_patterns
 from projmem.learning.known import is_known
+from projmem.learning.recording import evidence_of
 from projmem.learning.state import delete_expired, learning_tables, state_path
 from projmem.model import ids
 from projmem.model.errors import NotFoundError, ProjmemError
@@ -54,6 +56,18 @@ def reject(workspace: Workspace, draft: Draft) -> None:
     close(workspace, draft)
 
 
+def _commands(workspace: Workspace, draft: Draft) -> list[str]:
+    with learning_tables(workspace, create=False) as tables:
+        row = tables.draft(draft.id)
+    patterns = kept_patterns(evidence_of(row)) if row and row.evidence else []
+    if not patterns:
+        workspace.warn(
+            f"`{draft.command}` is not always wrong, so only its error will recall the memory of {draft.id}. "
+            "To warn before a command, give its pattern with --command."
+        )
+    return patterns
+
+
 def fields_of(workspace: Workspace, draft: Draft) -> Record:
     """The memory that a draft becomes if nobody rewords it."""
     fields: Record = {
@@ -63,7 +77,7 @@ def fields_of(workspace: Workspace, draft: Draft) -> Record:
     if draft.trigger:
         fields["triggers"] = [draft.trigger]
     if draft.command:
-        fields["commands"] = [draft.command]
+        fields["commands"] = _commands(workspace, draft)
     # An error that was mended all over the code is about none of those files.
     if len(draft.files) <= _MOST_FILES:
         fields["files"] = [path for path in draft.files if (workspace.root / path).is_file()]

@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from projmem.learning.error_lines import output_lines
 from projmem.learning.sighting import Sighting
 from projmem.model.command_line import Invocation, invocations, is_flag
-from projmem.model.command_patterns import has_word, matching
+from projmem.model.command_patterns import has_word, matching, variables
 from projmem.model.patterns import lazy_pattern
 
 _LINES_AT_EACH_END = 12
@@ -177,7 +177,7 @@ def _are_options(words: list[str], call: Invocation) -> bool:
 
 def _difference(wrong: Invocation, right: Invocation, line: str) -> Sighting | None:
     dropped, added = ([w for w in a.words if w not in b.words] for a, b in ((wrong, right), (right, wrong)))
-    variables = [each.partition("=")[0] for each in right.assignments if each not in wrong.assignments]
+    names = [each.partition("=")[0] for each in right.assignments if each not in wrong.assignments]
     if wrong.program != right.program:
         is_swap = wrong.words[1:] == right.words[1:] != ()
         if is_swap and right.program.rstrip("0123456789.") == wrong.program.rstrip("0123456789."):
@@ -186,7 +186,7 @@ def _difference(wrong: Invocation, right: Invocation, line: str) -> Sighting | N
         goals = [[word for word in call.words[1:] if word != "run"] for call in (wrong, right)]
         has_same_goal = goals[0] == goals[1] != []
         return _sighting(head(wrong), line) if runs_the_same or has_same_goal else None
-    if head(wrong)[:2] != head(right)[:2] or not (dropped or added or variables):
+    if head(wrong)[:2] != head(right)[:2] or not (dropped or added or names):
         return None
     if not (_are_options(dropped, wrong) and _are_options(added, right)):
         return None
@@ -194,7 +194,7 @@ def _difference(wrong: Invocation, right: Invocation, line: str) -> Sighting | N
         # Short flags such as -x or -v come and go between runs, and count only if the error names them.
         is_gone = len(flags) == 1 and flags[0].startswith("--") and not has_word(right, flags[0])
         return _sighting([*head(wrong), *flags], line) if is_gone else None
-    fix = [*(word.partition("=")[0] for word in added if is_flag(word) and word != "-C"), *variables]
+    fix = [*(word.partition("=")[0] for word in added if is_flag(word) and word != "-C"), *names]
     return _sighting(head(wrong), line)._replace(unless=tuple(fix)) if fix and not dropped else None
 
 
@@ -212,8 +212,8 @@ def repeats(mistake: Sighting, command: str, folder: str) -> bool:
     if mistake.folder not in ("", folder or "."):
         return False
     for call in matching(mistake.pattern, command, through_runners=False):
-        variables = [each.partition("=")[0] for each in call.assignments]
-        is_mended = any(word in variables or has_word(call, word) for word in mistake.unless)
+        names = [each.partition("=")[0] for each in variables(call)]
+        is_mended = any(word in names or has_word(call, word) for word in mistake.unless)
         # `.venv/bin/python` is another program than the `python` that failed.
         is_same_program = call.words[0] == call.program or call.words[0] in mistake.failed
         if is_same_program and not (is_mended or asks_for_help(call)):

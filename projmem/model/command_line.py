@@ -10,6 +10,7 @@ from projmem.model.patterns import lazy_pattern
 
 _LONGEST_LINE = 20_000
 _DEEPEST = 3
+_MOST_EXPORTED = 20
 _TOKEN = lazy_pattern(
     r"""(?P<skipped> [ \t\r]++ | \\\n | \#[^\n]*+ )
     | (?P<redirection> (?:\d|&)?(?:<<<|<<-?|>>|>\||[<>]&?)(?!\() )
@@ -199,12 +200,17 @@ def invocations(line: str, depth: int = 0, *, in_arguments: bool = False) -> tup
         return invocations(script, depth + 1, in_arguments=in_arguments) if depth < _DEEPEST else ()
 
     found: list[Invocation] = []
+    exported: tuple[str, ...] = ()
     line = _without_heredocs(line[:_LONGEST_LINE])
     for written, substitutions in _simple_commands(line):
         for start, end, is_quoted in substitutions:
             if (in_arguments or not is_quoted) and line[start] != "(":  # `$((` is arithmetic
                 found += nested(f"{line[start:end]}\n")
         if call := _unwrapped(written):
+            if call.program == "export":
+                exported = (*exported, *filter(_ASSIGNMENT.match, call.operands))[-_MOST_EXPORTED:]
+            elif exported:
+                call = call._replace(assignments=exported + call.assignments)
             script = nested(_script_of(call)) if call.program in (*_SHELLS, "eval") else ()
             found += [_inside(call, each) for each in script] or [call]
     return tuple(found)

@@ -136,11 +136,44 @@ def matching(pattern: str, command: str, *, through_runners: bool = True) -> lis
     return _fitting(wanted, _with_started(calls) if through_runners else calls)
 
 
+def is_exception(pattern: str) -> bool:
+    return pattern.startswith("!")
+
+
 def counted_patterns(patterns: Sequence[str]) -> list[str]:
-    """Those of one memory that fit within the limits."""
+    """Those of one memory that fit within the limits. Exceptions come first, so as not to be cut off."""
     kept, room = [], MOST_CHARACTERS
-    for pattern in patterns:
+    for pattern in sorted(patterns, key=is_exception, reverse=True):
         if len(pattern) <= room:
             kept.append(pattern)
             room -= len(pattern)
     return kept[:MOST_PATTERNS]
+
+
+def _is_excepted(call: Invocation, exception: str, calls: tuple[Invocation, ...]) -> bool:
+    """The exception's last program is the call. Any others must be somewhere in the command."""
+    if not (parsed := _parsed(exception[1:])):
+        return False
+    *others, wanted = parsed
+    forms = _with_started((call,))
+    if wanted.words[0] == "*" and wanted.words[1:]:  # any runner
+        wanted, forms = wanted._replace(words=wanted.words[1:]), forms[1:]
+    if "/" in (path := wanted.words[0].replace("\\", "/")):  # here the folder is what makes the difference
+        typed = ((form, form.words[0].replace("\\", "/").removesuffix(".exe")) for form in forms)
+        forms = [form for form, word in typed if "/" in word and _is_same_path(path, word)]
+    return bool(_fitting([wanted], forms) and (not others or _fitting(others, _with_started(calls))))
+
+
+def _is_same_path(wanted: str, path: str) -> bool:
+    return _same_word(wanted, path) or ("*" in wanted and _fits_stars(wanted, path))
+
+
+def matching_patterns(patterns: Sequence[str], command: str) -> list[str]:
+    """Which of one memory's patterns match a call that none of its exceptions does."""
+    patterns = counted_patterns(patterns)
+    found = [pattern for pattern in patterns if not is_exception(pattern) and matching(pattern, command)]
+    if not (found and (exceptions := list(filter(is_exception, patterns)))):
+        return found
+    calls = invocations(command, in_arguments=True)
+    kept = tuple(call for call in calls if not any(_is_excepted(call, each, calls) for each in exceptions))
+    return [pattern for pattern in found if _fitting(_parsed(pattern), _with_started(kept))]

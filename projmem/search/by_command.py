@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from projmem.index import queries
 from projmem.index.where import has_facet
-from projmem.model.command_patterns import counted_patterns, matching
+from projmem.model.command_patterns import matching_patterns
 from projmem.search.filters import Filters, where_for
 from projmem.workspace.collection import Collection
 from projmem.workspace.entry import Entry
@@ -20,7 +20,7 @@ def about_command(
     for store in workspace.in_view() if stores is None else stores:
         lengths = {}
         for number, patterns in queries.lists_in_field(store.catalog, "commands", where).items():
-            if matched := [pattern for pattern in counted_patterns(patterns) if matching(pattern, command)]:
+            if matched := matching_patterns(patterns, command):
                 lengths[number] = max(map(len, matched))
         found += [(lengths[number], entry) for number, entry in store.numbered(list(lengths)).items()]
     found.sort(key=lambda pair: (-pair[0], pair[1].is_from_source, -pair[1].memory.importance, pair[1].id))
