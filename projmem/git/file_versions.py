@@ -1,9 +1,12 @@
-"""The commits that changed one file, and the words that the project's files have now."""
+"""The commits that changed a file, and the words that the project's files have now."""
 
-from collections.abc import Sequence
+import posixpath
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from projmem.git.repo import Repo, literal
+
+_MOST_PATHSPECS = 50
 
 
 class Revised(NamedTuple):
@@ -15,20 +18,32 @@ class Revised(NamedTuple):
     after: str | None
 
 
-def revisions_of(repo: Repo, path: str, most: int) -> list[Revised]:
-    """Newest first, without merges."""
+def _revisions(repo: Repo, paths: Sequence[str], limit: str) -> dict[str, list[Revised]]:
     options = ("-z", "--raw", "--no-abbrev", "--no-renames", "--no-follow", "--root", "--format=%H %ct")
     fields = iter(
-        repo.fields("log", f"-n{most}", "--no-merges", "--full-history", *options, "--", literal(path))
+        repo.fields("log", limit, "--no-merges", "--full-history", *options, "--", *map(literal, paths))
     )
-    found, commit, seconds = [], "", ""
+    found, commit, seconds = dict[str, list[Revised]](), "", ""
     for field in fields:
         if not field.lstrip().startswith(":"):
             commit, seconds = field.split()
-        elif next(fields) == path:
+        else:
             before, after = (blob if blob.strip("0") else None for blob in field.split()[2:4])
-            found.append(Revised(commit, int(seconds), before, after))
+            found.setdefault(next(fields), []).append(Revised(commit, int(seconds), before, after))
     return found
+
+
+def revisions_of(repo: Repo, path: str, most: int) -> list[Revised]:
+    """Newest first, without merges."""
+    return _revisions(repo, [path], f"-n{most}").get(path, [])
+
+
+def revisions_since(repo: Repo, paths: Collection[str], seconds: float) -> dict[str, list[Revised]]:
+    """Like `revisions_of`, for many files in one walk. Other files of their folders may come too."""
+    asked = set(paths)
+    while len(asked) > _MOST_PATHSPECS:  # git tries each one on every changed file
+        asked = {posixpath.dirname(path) or "." for path in asked}
+    return _revisions(repo, sorted(asked), f"--max-age={max(int(seconds), 0)}") if asked else {}
 
 
 def words_in_use(repo: Repo, words: Sequence[str], suffix: str, skipped: str) -> set[str]:

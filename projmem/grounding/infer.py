@@ -8,6 +8,7 @@ from projmem.anchors.freshness import CHECKED_STORES
 from projmem.git import timeline, tracking
 from projmem.git.repo import GitError
 from projmem.grounding.dating import period_of, written_until
+from projmem.grounding.described import follow_described_changes
 from projmem.grounding.error_texts import error_texts
 from projmem.grounding.mentions import Mentions, lesson_text, mentions_in
 from projmem.grounding.resolve import Resolver
@@ -101,6 +102,7 @@ def _code_of(
             resolvers[place].anchors(named) if "anchors" in _open_kinds(records[place]) else [],
         )
         progress("Grounding", len(found), len(resolvers))
+    follow_described_changes(files, [dated for each in resolvers.values() for dated in each.dated])
     paths = {path for named, anchors in found.values() for path in (*named, *(a["path"] for a in anchors))}
     allowed = _shareable(files, paths)
     return {

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 from projmem.anchors.anchor import Anchor
 from projmem.grounding.dating import Period
+from projmem.grounding.described import DatedAnchor, code_in
 from projmem.grounding.mentions import Mentions, Name
 from projmem.grounding.versions import WORK_TREE, Versions
 from projmem.model.paths import is_glob
@@ -49,6 +50,8 @@ class Resolver:
         self._period = period
         self._given = given
         self._touched = touched
+        # The anchors that were made in a commit, which may not be the code that the author had.
+        self.dated: list[DatedAnchor] = []
 
     def _is_about_removal(self, word: str, is_gone_next_day: bool) -> bool:
         """A lesson that reports a removal is not outdated by it."""
@@ -140,7 +143,12 @@ class Resolver:
                 version = WORK_TREE  # the very file that the author saw, with any uncommitted edits
             elif end is not None and version == WORK_TREE:
                 return None  # today's code would call an old lesson fresh
-            return self._anchor_in(version, path, name, is_named=path in named)
+            anchor = self._anchor_in(version, path, name, is_named=path in named)
+            if anchor and end is not None and version != WORK_TREE:
+                file = code.text(version, path) or ""
+                symbol = code_in(anchor, file)  # now, while the file is still parsed
+                self.dated.append(DatedAnchor(anchor, file, symbol, self._mentions.text, end))
+            return anchor
         return None
 
     def anchors(self, files: Collection[str]) -> list[Anchor]:

@@ -3,6 +3,8 @@
 import os
 import time
 
+import pytest
+
 from tests.grounding.conftest import POOL
 from tests.support import Project
 
@@ -40,6 +42,36 @@ def test_a_lesson_saved_just_before_its_commit_finds_the_new_code(project, pool,
     project.write("src/queue.py", "def drain_queue():\n    pass\n")
     commit_on("2024-03-01T12:05:00Z")
     assert state(memory, "drain_queue blocks", created_at="2024-03-01T12:00:00Z") == "fresh"
+
+
+@pytest.mark.parametrize(
+    ("text", "committed", "expected"),
+    [
+        ("drain_pool now calls close_all", "2024-03-01T12:05:00Z", "fresh"),
+        ("drain_pool now calls close_all", "2024-03-05T12:00:00Z", "changed"),
+        ("drain_pool must never call close_all", "2024-03-01T12:05:00Z", "changed"),
+        ("drain_pool must run last", "2024-03-01T12:05:00Z", "changed"),
+    ],
+)
+def test_a_lesson_is_tied_to_a_later_change_only_if_it_describes_it(
+    pool, memory, commit_on, text, committed, expected
+):
+    pool("pool.free.clear()", "pool.close_all()")
+    commit_on(committed)
+    assert state(memory, text, created_at="2024-03-01T12:00:00Z") == expected
+
+
+def test_a_lesson_about_a_branch_is_outdated_by_what_follows_its_merge(project, pool, memory, commit_on):
+    project.git("checkout", "-q", "-b", "feature")
+    pool("pool.free.clear()", "pool.close_all()")
+    commit_on("2024-03-01T11:00:00Z")
+    project.git("checkout", "-q", "-")
+    project.git("merge", "-q", "--no-ff", "--no-commit", "feature")
+    commit_on("2024-03-09")
+    pool("pool.close_all()", "pool.free.clear()")
+    commit_on("2024-04-01")
+    saved = memory.remember("drain_pool calls close_all", created_at="2024-03-01T12:00:00Z")
+    assert memory.verify(saved.id)[0].reason == "`close_all` is gone from `drain_pool`"
 
 
 def test_a_date_without_a_time_covers_the_whole_day(pool, memory, commit_on):
