@@ -2,16 +2,20 @@
 
 python benchmarks/doubt.py NAME REPOSITORY [--list]
 
-NAME is `overstory` or `mulch`, and REPOSITORY is a clone of github.com/jayminwest/NAME. Its lessons are
-imported, which ties each to the code of its date, and are verified at the commit in doubt_labels.json. That
-file says which `changed` memories became wrong and which still hold. The labels are model-labelled, from the
-lesson and the diff. Wrong means that something the lesson says of the present code is no longer so.
-The same store is then scored in a clone with no history. `--list` prints the mistakes.
+NAME is `overstory`, `mulch` or `entire`, and REPOSITORY is a clone of jayminwest/overstory, jayminwest/mulch
+or entireio/cli. The lessons of the first two are imported, which ties each to the code of its date. The third
+has no lessons, so the longer comments on its Go functions at an earlier commit stand in for them.
+
+All are verified at the commit in doubt_labels.json. That file says which `changed` memories became wrong and
+which still hold. The labels are model-labelled, from the lesson and the diff. Wrong means that something the
+lesson says of the present code is no longer so. The same store is then scored in a clone with no history.
+`--list` prints the mistakes.
 """
 
 import argparse
 import hashlib
 import json
+import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -21,6 +25,18 @@ from grounding import git, text_of, timed
 from projmem import Memory, ProjectMemory
 
 LABELS = Path(__file__).with_name("doubt_labels.json")
+_COMMENTED_FUNCTION = re.compile(r"((?:^//.*\n)+)func (?:\(\w+ \*?(\w+)\) )?(\w+)\(", re.MULTILINE)
+_FEWEST_WORDS = 20
+
+
+def remember_comments(root: Path) -> None:
+    memory = ProjectMemory(root)
+    for path in git(root, "ls-files", "*.go", ":!*_test.go", ":!*_test/*").split():
+        for comment, owner, name in _COMMENTED_FUNCTION.findall((root / path).read_text()):
+            words = re.sub(r"(?m)^//(?:nolint.*)?", "", comment).split()
+            if len(words) >= _FEWEST_WORDS:
+                anchor = f"{path}::{owner}.{name}" if owner else f"{path}::{name}"
+                memory.remember(" ".join(words), anchors=anchor, ground=False, embed=False)
 
 
 def key_of(memory: Memory) -> str:
@@ -59,11 +75,16 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         full, shallow = Path(folder, "full"), Path(folder, "shallow")
         git(Path(folder), "clone", "-q", str(arguments.repository.resolve()), str(full))
-        git(full, "checkout", "-q", "-B", "measured", labels["commit"])
-        if git(full, "rev-parse", "HEAD").strip() != labels["commit"]:
-            parser.error(f"{arguments.repository} does not have commit {labels['commit']}.")
-        timed(full, "init")
-        timed(full, "import", ".")
+        written_at = labels.get("comments_at", labels["commit"])
+        git(full, "checkout", "-q", "-B", "measured", written_at)
+        if git(full, "rev-parse", "HEAD").strip() != written_at:
+            parser.error(f"{arguments.repository} does not have commit {written_at}.")
+        timed(full, "init", "--no-hooks")
+        if "comments_at" in labels:
+            remember_comments(full)
+            git(full, "checkout", "-q", "-B", "measured", labels["commit"])
+        else:
+            timed(full, "import", ".")
         git(Path(folder), "clone", "-q", "--depth=1", full.as_uri(), str(shallow))
         shutil.copytree(full / ".project-memory", shallow / ".project-memory")
         score("With history", full, labels, listing=arguments.list)

@@ -21,6 +21,7 @@ PUSH = """def push(branch, remote):
         ("push needs --atomic", '"--atomic", ', "", "`--atomic` is gone from `push`"),
         ("push gives up after 30 s", "30", "90", "`30` is gone from `push`"),
         ("push calls check_clean first", "check_clean", "verify", "`check_clean` is gone from `push`"),
+        ("push checks that the tree is clean", "check_clean", "verify", "`check_clean` is gone from `push`"),
         ("push sends names in lower case", ".lower()", "", "`lower` is gone from `push`"),
         ("push calls check_clean first", "clean(branch)", "clean(None)", "a line with `check_clean` changed"),
         (
@@ -31,6 +32,12 @@ PUSH = """def push(branch, remote):
         ),
         ("push is slow", PUSH.partition("\n")[2], "    return api.send()\n", "most of `push` was rewritten"),
         ("Known bug: push can hang", "summary(branch)", "None", "may have fixed"),
+        (
+            "push calls check_clean first",
+            "    check_clean",
+            "    not check_clean",
+            "a line with `check_clean`",
+        ),
     ],
 )
 def test_doubt_is_high_when_the_change_touches_the_lesson(lesson, old, new, reason):
@@ -45,11 +52,70 @@ def test_doubt_is_high_when_the_change_touches_the_lesson(lesson, old, new, reas
         ("push needs --atomic", "    return", "    notify(remote)\n    return"),
         ("push needs --atomic", '"--atomic", ', '\n        "--atomic",\n        '),
         ("push waits, since the remote may be slow", "    # the remote may be slow\n", "    log()\n"),
+        ("push checks that the tree is clean", "check_clean", "check_is_clean"),
         ("push passes dry_run to check_clean", "clean(branch)", "clean(branch, dry_run)"),
+        ("push calls check_clean first", "clean(branch)", "clean(branch, remote)"),
+        ("push sets --quiet; without --quiet it floods the log", '"push", ', '"push", "--quiet", '),
     ],
 )
 def test_doubt_is_low_when_it_does_not(lesson, old, new):
     assert judge(lesson, "git.py", "push", PUSH, PUSH.replace(old, new)).doubt == "low"
+
+
+SEND = """def send(order):
+    if not order:
+        return None
+    options.setdefault("debug", False)
+    validate(order)
+    charge(order)
+    for attempt in range(3):
+        log(attempt, quiet=True)
+    return receipt(order, signed=True)
+"""
+SWAPPED = "validate(order)\n    charge(order)", "charge(order)\n    validate(order)"
+
+
+@pytest.mark.parametrize(
+    ("lesson", "old", "new", "doubt"),
+    [
+        ("send gives `None` for an empty cart", "return None", "raise Empty", "high"),
+        ("send leaves debug false", "False", "True", "high"),
+        ("send makes receipts with signed true", "signed=True", "signed=FLAG", "high"),
+        ("send makes receipts with a true signature", "quiet=True", "quiet=FLAG", "low"),
+        ("send tries three times", "range(3)", "range(10)", "high"),
+        ("send tries two banks", "range(3)", "range(10)", "low"),
+        ("send must validate before it may charge", *SWAPPED, "high"),
+        ("send can validate and charge", *SWAPPED, "low"),
+    ],
+)
+def test_constants_spelled_numbers_and_the_order_of_calls_count(lesson, old, new, doubt):
+    assert judge(lesson, "shop.py", "send", SEND, SEND.replace(old, new)).doubt == doubt
+
+
+@pytest.mark.parametrize(
+    ("lesson", "doubt"),
+    [
+        ("Only start and prompt are in EVENTS", "high"),
+        ("Keep prompt in EVENTS", "low"),
+        ("EVENTS has start, prompt and stop", "low"),
+    ],
+)
+def test_a_list_that_grows_outdates_a_lesson_that_gave_it_whole(lesson, doubt):
+    old = 'EVENTS = [\n    "start",\n    "prompt",\n]'
+    assert judge(lesson, "a.py", "EVENTS", old, old.replace("]", '    "stop",\n]')).doubt == doubt
+
+
+@pytest.mark.parametrize(
+    ("lesson", "doubt"), [("The CLI prints VERSION", "low"), ("VERSION stays below 2.0", "high")]
+)
+def test_a_new_version_number_matters_only_to_a_lesson_that_has_one(lesson, doubt):
+    assert judge(lesson, "a.py", "VERSION", 'VERSION = "1.4.0"', 'VERSION = "2.1.0"').doubt == doubt
+
+
+@pytest.mark.parametrize(("path", "mark"), [("git.py", "#"), ("git.ts", "//")])
+def test_a_comment_at_the_end_of_a_line_is_not_code(path, mark):
+    old = PUSH.replace("lower()", f"lower()  {mark} for Windows")
+    assert judge("push works on Windows", path, "push", old, PUSH.replace("record", "audit")).doubt == "low"
 
 
 @pytest.fixture
