@@ -167,6 +167,11 @@ class Observer:
         self._failures = waiting
 
     def _correction(self, failure: _Failure, command: str) -> Sighting | None:
+        from projmem.learning.safety_checks import is_refusal, overrides_a_check
+
+        # The whole command is judged, since its excerpt may lack the very word.
+        if overrides_a_check(failure.command, command) or (not failure.mistake and is_refusal(failure.line)):
+            return None
         worked = self._excerpts.command(command)
         if failure.mistake is None:
             mistake = wrong_commands.mistake_by_difference(failure.command, worked, failure.line)

@@ -42,7 +42,7 @@ def drafts(memory):
         ("npm run lint", 'npm error Missing script: "lint"', 1, "npm run check:all", "npm run lint"),
         ("pytest -q", "bash: pytest: command not found", 127, "uv run pytest -q", "pytest"),
         ("python a.py", "SyntaxError: invalid syntax", 1, "python3 a.py", "python"),
-        ("npm install", "npm error unable to resolve the tree", 1, "npm install --force", "npm install"),
+        ("npm ci", "npm error unable to resolve the tree", 1, "npm ci --legacy-peer-deps", "npm ci"),
         ("npm test", "Error: this workspace needs pnpm", 1, "pnpm test", "npm test"),
         ("make seed", "Error: DB_URL is not set", 2, "DB_URL=local make seed", "make seed"),
     ],

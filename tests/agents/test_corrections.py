@@ -1,0 +1,73 @@
+"""Which later command counts as the correction of one that failed."""
+
+import pytest
+
+from tests.agents.observed import corrections
+from tests.agents.talk import Talk
+
+ERROR = "error: it cannot be done"
+
+
+@pytest.mark.parametrize(
+    ("failed", "worked"),
+    [
+        ("git push", "git push --force-with-lease"),
+        ("git push origin", "git push -uf origin"),
+        ("git commit -m x", "git commit -n -m x"),
+        ("git commit -m x", "git commit --no-gpg-sign -m x"),
+        ("git commit -m x", "HUSKY=0 git commit -m x"),
+        ("git commit -m x", "SKIP=mypy git commit -m x"),
+        ("git fetch", "GIT_SSL_NO_VERIFY=1 git fetch"),
+        ("git fetch", "git fetch -c http.sslVerify=false"),
+        ("curl https://a.test", "curl -sk https://a.test"),
+        ("wget https://a.test", "wget --no-check-certificate https://a.test"),
+        ("npm ci", "NODE_TLS_REJECT_UNAUTHORIZED=0 npm ci"),
+        ("npm ci", "npm ci --ignore-engines"),
+        ("pip install a", "pip install --break-system-packages a"),
+        ("pip install a", "sudo pip3 install a"),
+        ("pip install a", f"sudo pip3 install a; echo '{'long ' * 70}'"),
+        ("mvn package", "mvn package -DskipTests"),
+        ("./gradlew build", "./gradlew build -x test"),
+        ("npx jest", "npx jest --passWithNoTests"),
+        ("npx jest", "npx jest -u"),
+        ("tofu apply", "tofu apply -auto-approve"),
+        ("gh pr merge 1", "gh pr merge 1 --admin"),
+        ("cargo publish", "cargo publish --allow-dirty"),
+        ("cargo build --locked", "cargo build"),
+    ],
+)
+def test_overriding_a_check_is_no_correction(failed, worked):
+    assert corrections((failed, ERROR), worked) == []
+
+
+@pytest.mark.parametrize(
+    ("failed", "output", "worked"),
+    [
+        ("git push --hard", "error: unknown option `hard'", "git push --force"),
+        ("git push --force --al", "error: unknown option `al'", "git push --force"),
+        ("ship --dry-run", "unknown flag: --dry-run", "ship"),
+        ("ship", "error: rejected by the release policy", "ship --anyway"),
+    ],
+)
+def test_an_override_is_not_shown_whatever_the_error_or_its_name(failed, output, worked):
+    assert corrections((failed, output), worked) == []
+
+
+@pytest.mark.parametrize(
+    ("failed", "worked"),
+    [
+        ("docker compose up", "docker compose up -f dev.yml"),
+        ("curl https://a.test", "curl --cacert ca.pem https://a.test"),
+        ("pip install -e .", "pip install --no-build-isolation -e ."),
+        ("npx -y vite build", "npx -y vite build --mode dev | grep --ignore-case built"),
+    ],
+)
+def test_a_harmless_flag_is_a_correction(failed, worked):
+    assert [each for _, each in corrections((failed, ERROR), worked)] == [worked]
+
+
+def test_a_forced_push_is_never_served(memory):
+    for talk in (Talk(memory), Talk(memory)):
+        talk.run("git push", ERROR, 1)
+        talk.run("git push --force")
+    assert (memory.inbox.list(), Talk(memory).start().text) == ([], "")
