@@ -64,6 +64,10 @@ class ErrorLine(NamedTuple):
     file: str
 
 
+def signature_of(message: str) -> str:
+    return _VARYING.sub("#", message.lower())
+
+
 def output_lines(output: str) -> list[str]:
     if len(output) > _HEAD + _TAIL:
         output = f"{output[:_HEAD]}\n{output[-_TAIL:]}"
@@ -81,7 +85,7 @@ def _errors(lines: list[str]) -> Iterator[tuple[int, ErrorLine]]:
         rule = _RULE.search(message) if position else None
         forms = (rule, _EXCEPTION.match(message), _LABELLED.match(message), _SYMPTOM.search(message))
         if any(forms):
-            signature = rule[rule.lastindex or 0] if rule else _VARYING.sub("#", message.lower())
+            signature = rule[rule.lastindex or 0] if rule else signature_of(message)
             rank = next(rank for rank, form in enumerate(forms) if form)
             is_routine = bool(_ROUTINE.search(line) or _ROUTINE.search(message))
             yield rank, ErrorLine(message, signature, is_routine, bool(rule), position[1] if position else "")

@@ -1,12 +1,19 @@
 """Cutting commands, errors and paths down to what may be kept: short, redacted and not tied to a machine."""
 
+from __future__ import annotations
+
 import os
 import posixpath
 import shlex
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from projmem.model.command_line import invocations
 from projmem.model.text import clip, one_line
+
+if TYPE_CHECKING:
+    from projmem.learning.seen_secrets import SeenSecrets
 
 _WIDTH = 300
 _WORD_WIDTH = 80
@@ -14,16 +21,34 @@ _SCANNED = 20_000
 
 
 class Excerpts:
-    """`base` is the project's folder as the conversation names it."""
+    """`base` is the project's folder as the conversation names it. `marks` is an earlier `secret_marks`."""
 
-    def __init__(self, base: str) -> None:
+    def __init__(self, base: str, marks: dict[str, int] | None = None) -> None:
         self._base = base.replace("\\", "/").rstrip("/")
+        self.secret_marks = marks or {}
+
+    @cached_property
+    def _secrets(self) -> SeenSecrets:
+        from projmem.learning.seen_secrets import SeenSecrets
+
+        return SeenSecrets(self.secret_marks)
+
+    def note_secrets(self, *texts: str) -> bool:
+        """Their secrets are masked in every later excerpt. Returns whether any is new."""
+        are_new = [self._secrets.note(text[:_SCANNED]) for text in texts]
+        self.secret_marks = self._secrets.marks
+        return any(are_new)
+
+    def masked(self, excerpt: str) -> str:
+        """An earlier excerpt, without the secrets noted since."""
+        return self._secrets.masked(excerpt)
 
     def _portable(self, text: str) -> str:
         from projmem.model.secrets import redact
 
         # Redacted before it is cut, because half a secret would not be recognised.
-        text = redact(text[:_SCANNED])
+        self.note_secrets(text)
+        text = self.masked(redact(text[:_SCANNED]))
         if os.path.isabs(self._base):
             text = text.replace(f"{self._base}/", "")
         home = str(Path.home()).rstrip("/")

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from projmem.conversations.event import AgentEvent
 from projmem.learning import wrong_commands
-from projmem.learning.error_lines import ErrorLine, has_diagnostics, is_red_test, telling_lines
+from projmem.learning.error_lines import ErrorLine, has_diagnostics, is_red_test, signature_of, telling_lines
 from projmem.learning.excerpts import Excerpts
 from projmem.learning.live import changes_folder
 from projmem.learning.sighting import Sighting
@@ -76,7 +76,7 @@ class Observer:
     def __init__(
         self, state: dict[str, Any], base: str, symbols_in: Callable[[str, Sequence[str]], list[str]]
     ) -> None:
-        self._excerpts = Excerpts(base)
+        self._excerpts = Excerpts(base, state.get("secrets"))
         self._symbols_in = symbols_in
         self._failures = [_Failure(**each) for each in state.get("failures", ())]
         self._errors = [_OpenError(**each) for each in state.get("errors", ())]
@@ -87,7 +87,8 @@ class Observer:
     @property
     def state(self) -> dict[str, Any]:
         failures, errors = list(map(asdict, self._failures)), list(map(asdict, self._errors))
-        return {"failures": failures, "errors": errors, "outputs": self._outputs, "began_in": self._began_in}
+        state = {"failures": failures, "errors": errors, "outputs": self._outputs, "began_in": self._began_in}
+        return state | {"secrets": self._excerpts.secret_marks if failures or errors else {}}
 
     def observe(self, event: AgentEvent) -> list[Sighting | Success]:
         if event.kind == "prompt":
@@ -130,6 +131,10 @@ class Observer:
         )
         has_failed = outcome == "failed" or bool(named or reports_error)
         errors = telling_lines(output) if has_failed and not named else []
+        if has_failed:
+            self._note_secrets(output, *(each.text for each in ([named] if named else errors)), event.command)
+        elif self._failures or self._errors:
+            self._note_secrets(event.command)
         yield from self._mended(event.command, errors, has_failed=has_failed)
         yield from self._corrected(event.command, has_failed=has_failed)
         if not has_failed:
@@ -146,12 +151,32 @@ class Observer:
             self._outputs = [*self._outputs, "\n".join([*lines, self._excerpts.output(output)])]
             del self._outputs[:-_RECENT_OUTPUTS]
 
+    def _note_secrets(self, *texts: str) -> None:
+        """A value may be plain in one command, and show itself as a secret only in the next."""
+        if not self._excerpts.note_secrets(*texts):
+            return
+        masked = self._excerpts.masked
+        self._outputs = list(map(masked, self._outputs))
+        # A signature has the value in another spelling, so such an error is forgotten.
+        self._errors = [error for error in self._errors if masked(error.line) == error.line]
+        held: list[_Failure | _OpenError] = [*self._failures, *self._errors]
+        for each in held:
+            each.command, each.line = masked(each.command), masked(each.line)
+        for mistake in (failure.mistake for failure in self._failures if failure.mistake):
+            mistake.update({key: masked(mistake[key]) for key in ("key", "pattern", "text", "failed")})
+
+    def _signature(self, error: ErrorLine) -> str:
+        """Made after redaction, since a secret in lower case and without its digits is not recognised."""
+        line = self._excerpts.text(error.text)
+        is_redacted = "[REDACTED]" in line and not error.is_lint
+        return signature_of(line) if is_redacted else self._excerpts.text(error.signature)
+
     def _note_errors(self, command: str, errors: list[ErrorLine], output: str) -> None:
         if not (is_red_test(output) or errors[0].is_lint):
             self._failures.append(_Failure(command, self._excerpts.text(errors[0].text), None))
         known = {error.signature for error in self._errors}
         for error in (error for error in errors if not error.is_routine):
-            signature, line = self._excerpts.text(error.signature), self._excerpts.text(error.text)
+            signature, line = self._signature(error), self._excerpts.text(error.text)
             if signature not in known:
                 self._errors.append(_OpenError(signature, line, error.file, command, error.is_lint))
         del self._errors[:-_MOST_OPEN_ERRORS]
@@ -181,13 +206,15 @@ class Observer:
                 return None
             if wrong_commands.is_typo(mistake, worked):
                 mistake = mistake._replace(needs=2)
-        return mistake and mistake._replace(failed=failure.command, worked=worked)
+        if mistake is None or "[REDACTED]" in mistake.pattern:  # it would match nothing
+            return None
+        return mistake._replace(failed=failure.command, worked=worked)
 
     def _mended(self, command: str, now: list[ErrorLine], *, has_failed: bool) -> Iterator[Sighting]:
         """An error is mended when its check, run again after edits, gets through without it."""
         command = self._excerpts.command(command) if self._errors else ""
         got_through = not has_failed or (now and not any(error.is_routine for error in now))
-        remaining = {self._excerpts.text(error.signature) for error in now} if self._errors else set()
+        remaining = set(map(self._signature, now)) if self._errors else set()
         waiting = []
         for error in self._errors:
             error.age = 0 if error.signature in remaining else error.age + 1
