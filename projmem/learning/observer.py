@@ -20,7 +20,6 @@ _MOST_OPEN_ERRORS = 12
 _MOST_EDITS = 8
 _RECENT_OUTPUTS = 3
 _ERROR_NEEDS = 2
-_CAPTURED_OUTPUT = (".log", ".out", ".err", ".tmp")
 
 
 class Success(NamedTuple):
@@ -40,6 +39,13 @@ class _Failure:
     mistake: dict[str, Any] | None
     age: int = 0
 
+    def is_in_doubt_after(self, command: str, *, has_failed: bool) -> bool:
+        """Whether it could no longer be told what made a later command work."""
+        from projmem.learning.corrections import may_have_mended
+
+        mistake = Sighting.from_json(self.mistake) if self.mistake else None
+        return may_have_mended(self.command, mistake, command, has_failed=has_failed)
+
 
 @dataclass
 class _OpenError:
@@ -53,6 +59,10 @@ class _OpenError:
     files: list[str] = field(default_factory=list)
     symbols: list[str] = field(default_factory=list)
     age: int = 0
+
+    def is_in(self, path: str) -> bool:
+        """A program may name the file from a subfolder, or by its whole path."""
+        return bool(self.file) and (path.endswith(self.file) or self.file.endswith(f"/{path}"))
 
 
 def _reruns(error: _OpenError, command: str) -> bool:
@@ -113,13 +123,15 @@ class Observer:
 
     def _note_edit(self, event: AgentEvent) -> None:
         # After an edit, a command that works may owe that to the edit, unless the error named the command.
-        self._failures = [failure for failure in self._failures if failure.mistake]
+        if not event.command:  # what a command changes is judged once it has run
+            self._failures = [failure for failure in self._failures if failure.mistake]
         paths = filter(None, map(self._excerpts.path, event.edited)) if self._errors else ()
         for path in (path for path in paths if not path.startswith(STORE_FOLDER)):
-            if path.endswith(_CAPTURED_OUTPUT):
-                continue
             symbols = self._symbols_in(path, event.written)
             for error in self._errors:
+                # Most of what a command writes is a log or a scratch file, and mends nothing.
+                if event.command and not event.written and not error.is_in(path):
+                    continue
                 error.files = list(dict.fromkeys([*error.files, path]))[:_MOST_EDITS]
                 error.symbols = list(dict.fromkeys([*error.symbols, *symbols]))[:_MOST_EDITS]
 
@@ -184,6 +196,8 @@ class Observer:
     def _corrected(self, command: str, *, has_failed: bool) -> Iterator[Sighting]:
         waiting = []
         for failure in self._failures:
+            if failure.is_in_doubt_after(command, has_failed=has_failed):
+                continue
             failure.age += 1
             if not has_failed and (mistake := self._correction(failure, command)):
                 yield mistake
@@ -192,6 +206,7 @@ class Observer:
         self._failures = waiting
 
     def _correction(self, failure: _Failure, command: str) -> Sighting | None:
+        from projmem.learning import corrections
         from projmem.learning.safety_checks import is_refusal, overrides_a_check
 
         # The whole command is judged, since its excerpt may lack the very word.
@@ -199,12 +214,12 @@ class Observer:
             return None
         worked = self._excerpts.command(command)
         if failure.mistake is None:
-            mistake = wrong_commands.mistake_by_difference(failure.command, worked, failure.line)
+            mistake = corrections.mistake_by_difference(failure.command, worked, failure.line)
         else:
             mistake = Sighting.from_json(failure.mistake)
-            if not wrong_commands.corrects(mistake, worked):
+            if not corrections.corrects(mistake, worked):
                 return None
-            if wrong_commands.is_typo(mistake, worked):
+            if corrections.is_typo(mistake, worked):
                 mistake = mistake._replace(needs=2)
         if mistake is None or "[REDACTED]" in mistake.pattern:  # it would match nothing
             return None
@@ -220,7 +235,7 @@ class Observer:
             error.age = 0 if error.signature in remaining else error.age + 1
             is_gone = got_through and error.signature not in remaining and _reruns(error, command)
             if is_gone and error.files:
-                named = [path for path in error.files if error.file and path.endswith(error.file)]
+                named = list(filter(error.is_in, error.files))
                 files = tuple(named or error.files)
                 symbols = tuple(symbol for symbol in error.symbols if symbol.partition("::")[0] in files)
                 found = Sighting(

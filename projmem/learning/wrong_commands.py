@@ -1,11 +1,10 @@
-"""Telling from a failure what was wrong with the command, and which later command corrected it."""
+"""Telling from a failure what was wrong with the command, and whether another makes the same mistake."""
 
 import os
 import re
 import shlex
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, product, takewhile
-from pathlib import PurePosixPath
+from itertools import takewhile
 
 from projmem.learning.error_lines import output_lines
 from projmem.learning.sighting import Sighting
@@ -28,10 +27,10 @@ _MISSING_PROGRAM = lazy_pattern(
     rf"command not found: {_WORD}|{_WORD}: (?:command )?not found$|{_WORD}' is not recognized as"
 )
 _MISSING_MODULE = lazy_pattern(rf"python[\d.]*: No module named {_WORD}")
-_MISSING_FOLDER = lazy_pattern(r"(?i)^cd:.*(?:no such file or directory|can't cd)")
+MISSING_FOLDER = lazy_pattern(r"(?i)^cd:.*(?:no such file or directory|can't cd)")
 _TOO_MANY_ARGUMENTS = lazy_pattern(r"(?i)accepts (?:at most )?\d arg|too many arguments")
 _SUBCOMMAND = lazy_pattern(r"[a-z]+(?:[:_-][a-z]+)?")
-_SCRATCH = lazy_pattern(r"/tmp/|/var/folders/|/private/|\$")
+SCRATCH = lazy_pattern(r"/tmp/|/var/folders/|/private/|\$")
 _HELP = frozenset(("--help", "-h", "help", "--version", "-V", "version"))
 # These look around or tidy up. Their failures teach nothing, and they correct nothing.
 _INCIDENTAL_NAMES = """
@@ -63,7 +62,7 @@ def head(call: Invocation) -> list[str]:
     return [call.program, *list(takewhile(_SUBCOMMAND.fullmatch, arguments))[:_MOST_SUBCOMMANDS]]
 
 
-def _sighting(words: Sequence[str], line: str, needs: int = 1, folder: str = "") -> Sighting:
+def wrong_command(words: Sequence[str], line: str, needs: int = 1, folder: str = "") -> Sighting:
     pattern = " ".join(word if re.fullmatch(r"\*\w+\*", word) else shlex.quote(word) for word in words)
     return Sighting("command", f"{pattern} {folder}".strip(), needs, line, pattern=pattern, folder=folder)
 
@@ -88,17 +87,17 @@ def _named_in(line: str, calls: Sequence[Invocation], folder: str) -> Iterator[S
     refused, program, module = map(named, (_REFUSED_WORD, _MISSING_PROGRAM, _MISSING_MODULE))
     for call in calls:
         if refused and (words := _refused(call, refused)):
-            yield _sighting(words, line)
+            yield wrong_command(words, line)
         elif program == call.words[0]:
-            yield _sighting([program], line)
+            yield wrong_command([program], line)
         elif module and call.words[1:3] == ("-m", module):
-            yield _sighting(head(call), line)
+            yield wrong_command(head(call), line)
         elif "--" in call.words and _TOO_MANY_ARGUMENTS.search(line):
-            yield _sighting([*head(call), "--"], line)
-        elif call.program == "cd" and _MISSING_FOLDER.search(line) and call.operands:
+            yield wrong_command([*head(call), "--"], line)
+        elif call.program == "cd" and MISSING_FOLDER.search(line) and call.operands:
             target = call.operands[0]
             if target in line and not os.path.isabs(target):
-                yield _sighting(["cd", target], line, needs=2, folder=folder or ".")
+                yield wrong_command(["cd", target], line, needs=2, folder=folder or ".")
 
 
 def named_mistake(command: str, output: str, folder: str) -> Sighting | None:
@@ -107,104 +106,13 @@ def named_mistake(command: str, output: str, folder: str) -> Sighting | None:
     This holds whatever the exit status was, since a pipe may have hidden it.
     """
     calls = [
-        call for call in invocations(command) if not (_SCRATCH.match(call.words[0]) or asks_for_help(call))
+        call for call in invocations(command) if not (SCRATCH.match(call.words[0]) or asks_for_help(call))
     ]
     lines = output_lines(output)
     # Programs that print files or search them may be quoting an old error, which has a longer lead-in.
     ends = [*lines[:_LINES_AT_EACH_END], *lines[_LINES_AT_EACH_END:][-_LINES_AT_EACH_END:]]
     own = (line for line in ends if not re.match(r"[#/+>-]\S* |\S*[./]\S*[:-]\d+[:-]|\d+[:\t]", line))
     return next((found for line in own for found in _named_in(line, calls, folder)), None)
-
-
-def _parts(call: Invocation) -> set[str]:
-    words = (word for word in call.words if len(word) < 80 and " " not in word)
-    return {part for word in words for part in re.findall(r"[a-z]{3,}|\d{2,}", word.lower())} - {"run"}
-
-
-def _reaches(call: Invocation, missing: str) -> bool:
-    """Whether the call creates the missing folder, or enters it by another path."""
-    is_about_folder = call.program in ("cd", "mkdir") or head(call)[:2] == ["git", "clone"]
-    return is_about_folder and any(
-        PurePosixPath(each).name == PurePosixPath(missing).name for each in call.operands
-    )
-
-
-def corrects(mistake: Sighting, command: str) -> bool:
-    """Whether a command that worked is another try at what the mistaken one was for."""
-    wrong = next(iter(matching(mistake.pattern, mistake.failed)), None)
-    if wrong is None or repeats(mistake, command, mistake.folder):
-        return False
-    if wrong.program == "cd":
-        if any(_reaches(call, wrong.operands[0]) for call in invocations(command)):
-            return True
-        pairs = product(main_calls(mistake.failed), main_calls(command))
-        return any(head(first) == head(second) and _parts(first) == _parts(second) for first, second in pairs)
-    *parent, last = shlex.split(mistake.pattern)
-    is_about_flag = is_flag(last) or "*" in last
-    for call in invocations(command):
-        if asks_for_help(call) or (call.program in INCIDENTAL and call.program != wrong.program):
-            continue
-        if call.program == wrong.program and not parent:  # it was found by its whole path
-            is_another_try = call.program not in INCIDENTAL
-        elif call.program == wrong.program:
-            is_another_try = head(call)[: len(parent)] == parent[:3]
-        elif is_about_flag:
-            is_another_try = bool(set(call.operands) & set(wrong.operands) - set(parent))
-        else:
-            has_same_words = 2 * len(_parts(call) & _parts(wrong)) >= max(len(_parts(wrong)), 1)
-            is_another_try = has_same_words or call.program.startswith(wrong.program)
-        if is_another_try:
-            return True
-    return False
-
-
-def is_typo(mistake: Sighting, command: str) -> bool:
-    """One slip of the keys says nothing about the project."""
-    from difflib import SequenceMatcher
-
-    wrong = shlex.split(mistake.pattern)[-1]
-    words = {word for call in invocations(command) for word in call.words if len(word) < 40} - {wrong}
-    return any(
-        not word[-1:].isdigit() and SequenceMatcher(None, wrong, word).ratio() > 0.82 for word in words
-    )
-
-
-def _are_options(words: list[str], call: Invocation) -> bool:
-    """Whether each word is a flag of the call, or follows one as its value."""
-    values = {word for before, word in pairwise(call.words) if is_flag(before) and "=" not in before}
-    return all(is_flag(word) or (word in values and word != "..." and " " not in word) for word in words)
-
-
-def _difference(wrong: Invocation, right: Invocation, line: str) -> Sighting | None:
-    dropped, added = ([w for w in a.words if w not in b.words] for a, b in ((wrong, right), (right, wrong)))
-    names = [each.partition("=")[0] for each in right.assignments if each not in wrong.assignments]
-    if wrong.program != right.program:
-        is_swap = wrong.words[1:] == right.words[1:] != ()
-        if is_swap and right.program.rstrip("0123456789.") == wrong.program.rstrip("0123456789."):
-            return _sighting([wrong.program], line)
-        runs_the_same = right.words[-len(wrong.words) :] == wrong.words
-        goals = [[word for word in call.words[1:] if word != "run"] for call in (wrong, right)]
-        has_same_goal = goals[0] == goals[1] != []
-        return _sighting(head(wrong), line) if runs_the_same or has_same_goal else None
-    if head(wrong)[:2] != head(right)[:2] or not (dropped or added or names):
-        return None
-    if not (_are_options(dropped, wrong) and _are_options(added, right)):
-        return None
-    if flags := [word.partition("=")[0] for word in dropped if is_flag(word)]:
-        # Short flags such as -x or -v come and go between runs, and count only if the error names them.
-        is_gone = len(flags) == 1 and flags[0].startswith("--") and not has_word(right, flags[0])
-        return _sighting([*head(wrong), *flags], line) if is_gone else None
-    fix = [*(word.partition("=")[0] for word in added if is_flag(word) and word != "-C"), *names]
-    return _sighting(head(wrong), line)._replace(unless=tuple(fix)) if fix and not dropped else None
-
-
-def mistake_by_difference(failed: str, worked: str, line: str) -> Sighting | None:
-    """The mistake, when the command that worked is the failed one with another program, flag or variable."""
-    if _MISSING_FOLDER.search(line) or "cannot change to" in line:  # the program never got to work
-        return None
-    pairs = product(main_calls(failed), main_calls(worked))
-    found = (_difference(*pair, line) for pair in pairs if not _SCRATCH.match(pair[0].words[0]))
-    return next(filter(None, found), None)
 
 
 def repeats(mistake: Sighting, command: str, folder: str) -> bool:

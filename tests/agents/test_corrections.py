@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.agents.observed import corrections
+from tests.agents.observed import corrections, sightings
 from tests.agents.talk import Talk
 
 ERROR = "error: it cannot be done"
@@ -71,3 +71,63 @@ def test_a_forced_push_is_never_served(memory):
         talk.run("git push", ERROR, 1)
         talk.run("git push --force")
     assert (memory.inbox.list(), Talk(memory).start().text) == ([], "")
+
+
+@pytest.mark.parametrize(
+    "between",
+    [
+        "python -m pip install requests",
+        "sed -i s/a/b/ conf.py",
+        "cat > conf.py <<END\nx = 1\nEND",
+        "git checkout main",
+        "docker compose up -d",
+        "cd api",
+        "export DB=local",
+        ("uv add requests && tox -e py", ERROR),
+    ],
+)
+def test_a_change_gets_no_credit_when_something_else_came_between(between):
+    assert corrections(("tox", ERROR), between, "tox --recreate") == []
+
+
+@pytest.mark.parametrize(
+    "between", ["ls -l > /dev/null", "git status", "tox --help | tee help.txt", "pip list", ("tox -p", ERROR)]
+)
+def test_looking_around_and_trying_again_take_no_credit(between):
+    assert ("tox", "tox --recreate > log") in corrections(("tox", ERROR), between, "tox --recreate > log")
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [("tox", ERROR), "pip install requests && tox --recreate"],
+        [("tox", ERROR), "tox -q"],
+        [("tox --verbose", ERROR), "tox"],
+        [("tox", "tox: command not found"), "pip install tox==4", "python -m tox"],
+        [("tox --all src", "unknown flag: --all"), "git add src"],
+    ],
+)
+def test_a_change_that_cannot_be_the_cause_gets_no_credit(steps):
+    assert corrections(*steps) == []
+
+
+@pytest.mark.parametrize(
+    ("failed", "other", "worked"),
+    [
+        ("make fmt", "make clean", "ruff format ."),
+        ("make fmt", "make -n format", "make format"),
+        ("make fmt", "make docs", "just fmt"),
+        ("npm run e2e", "npm run", "npm run test:e2e"),
+        ("npm run lint", "npm run build", "npm run check"),
+        ("npm run lint", "npm install eslint", "npx eslint ."),
+    ],
+)
+def test_a_missing_task_is_corrected_only_by_one_for_the_same_job(failed, other, worked):
+    error = f"error: unknown task '{failed.split()[-1]}'"
+    assert corrections((failed, error), other, worked) == [(failed, worked)]
+
+
+@pytest.mark.parametrize(("written", "files"), [("src/a.py", [("src/a.py",)]), ("notes.json", [])])
+def test_a_write_through_the_shell_mends_only_an_error_in_that_file(written, files):
+    steps = ("flake8", "src/a.py:1:1: E722 do not use bare 'except'"), f"echo x > {written}", "flake8"
+    assert [each.files for each in sightings(*steps)] == files

@@ -15,7 +15,7 @@ VALUE = "q7Zr" + "V2mKd9LwT4xb"
         [(f"ship up -t {VALUE}", f"unknown flag: -t {VALUE}"), f"ship up --token {VALUE}"],
         [(f"ship up {VALUE} --all", f"unknown flag: --all\nconfig: api_key={VALUE}"), f"ship up {VALUE}"],
         [(f"ship up --token {VALUE}", f"error: {VALUE} is invalid here"), f"ship up --token {VALUE} --eu"],
-        [(f"ship up --token {VALUE}", f"error: {VALUE} is invalid here"), "echo a > a.py", "ship up"],
+        [(f"ship up --token {VALUE}", f"a.py:1: {VALUE} is invalid here"), "echo a > a.py", "ship up"],
     ],
 )
 def test_a_secret_is_masked_in_every_part(steps):
