@@ -8,21 +8,24 @@ from projmem.workspace.workspace import Workspace
 _SHARED_TERMS = 0.75
 
 
+def _says(text: str, wanted: str) -> bool:
+    """A memory that says the opposite is the very reason to offer the draft."""
+    from projmem.learning.rule_keys import disagree, key_of, likeness, topic_of
+
+    said = key_of(text)
+    is_covered = topic_of(wanted) <= topic_of(said) and not disagree(wanted, said)
+    return is_covered or likeness(wanted, said) >= _SHARED_TERMS
+
+
 def _has_rule(workspace: Workspace, rule: str) -> bool:
-    from projmem.learning.rules import topic_terms
-    from projmem.model.contradiction import is_negative
+    from projmem.learning.rule_keys import key_of
     from projmem.model.record import body_texts
     from projmem.search.engine import Query, search
     from projmem.search.filters import Filters
 
-    wanted = topic_terms(rule)
-    for hit in search(workspace, Query(rule, Filters(), 5, "keyword")):
-        for text in (hit.description, *body_texts(hit.memory.to_dict())):
-            is_about_it = len(wanted & topic_terms(text)) >= _SHARED_TERMS * len(wanted)
-            # A memory that says the opposite is the very reason to offer the draft.
-            if is_about_it and not (len(text) < 2 * len(rule) and is_negative(rule) != is_negative(text)):
-                return True
-    return False
+    hits, wanted = search(workspace, Query(rule, Filters(), 5, "keyword")), key_of(rule)
+    texts = (text for hit in hits for text in (hit.description, *body_texts(hit.memory.to_dict())))
+    return any(_says(text, wanted) for text in texts)
 
 
 def is_known(workspace: Workspace, draft: Draft) -> bool:

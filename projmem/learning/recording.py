@@ -15,7 +15,6 @@ from projmem.workspace.workspace import Workspace
 
 _PIECE = lazy_pattern(r"""<name>|`[^`]*`|"[^"]*"|[\w./*-]+|.""")
 _FEWEST_TRIGGER_WORDS = 3
-_SAME_RULE = 0.6
 _MOST_EDITS = 8
 
 
@@ -63,12 +62,10 @@ class Recorder:
         return {row.id: evidence_of(row) for row in self._tables.drafts("command") if row.evidence}
 
     def _same_rule(self, key: str) -> DraftRow | None:
-        def likeness(row: DraftRow) -> float:
-            ours, theirs = set(key.split()), set(row.key.split())
-            return len(ours & theirs) / len(ours | theirs)
+        from projmem.learning.rule_keys import likeness
 
-        best = max(self._tables.drafts("rule"), key=likeness, default=None)
-        return best if best and likeness(best) >= _SAME_RULE else None
+        best = max(self._tables.drafts("rule"), key=lambda row: likeness(key, row.key), default=None)
+        return best if best and likeness(key, best.key) else None
 
     def _add(self, sighting: Sighting, at: float) -> None:
         draft_id = f"draft-{short_hash(f'{sighting.kind} {sighting.key}')[:8]}"

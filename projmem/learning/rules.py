@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from projmem.index.terms import terms
+from projmem.learning.rule_keys import key_of
 from projmem.learning.sighting import Sighting
 from projmem.model.patterns import lazy_pattern
 
@@ -18,13 +18,25 @@ _LEAD_IN = lazy_pattern(
     r"(?i)(?:(?:[-*•]|\d+[.)])\s+|(?:no+|nope|nah|wrong|ok(?:ay)?|yes|also|again|btw|note|important|oh|hey)\b"
     r"\s*[,:;!—–-]+\s*|(?:and|but|so|also|please)\s+)*"
 )
-_CLAUSE = r"(?:^|[,:;—–(]\s*|\s-\s|\b(?:and|but|so|please|also)\s+)"
+_PAUSE = r"(?:^|[,:;—–(]\s*|\s-\s|\b(?:so|please|also)\s+|,\s+(?:and|but)\s+)"
+_CLAUSE = rf"(?:{_PAUSE}|\b(?:and|but)\s+)"
+# A sentence that opens with a subject tells what happens: "Requests time out and never reach it".
+_AFTER_AN_ORDER = (
+    r"^(?!(?:the|an?|it|this|that|they|there|my|our|i|(?!always)\w+[^s\W]s)\b).*?\b(?:and|but)\s+"
+)
+# "never mind", "always the same" and "never called" are no rules.
+_PLAIN_VERB = (
+    r"(?=(?:\w+eed|embed|re(?:p)?ly|(?:ap|sup)ply|bring|ping|focus|alias)\b"
+    r"|(?!(?:mind|been|had|has|seen|got|gets?|the|an?|in|on|at|to|said|saw|want|\w+(?:ed|[^s]s|ly|ing))\b)\w)"
+)
 _IN_THIS_PROJECT = r"\b(?:in|for|on) (?:this|our) (?:repo(?:sitory)?|project|code ?base|team)\b"
-_PRACTICE = r"(?:we )?(?:only |don'?t |do not )?(?:use|prefer|write|run|keep|put|name|mock|squash|pin)\b"
+_ACT = r"(?:use|prefer|write|run|keep|put|name|mock|squash|pin)\b"
+# Alone, most of those verbs give a task: "Run the tests in this repo".
+_PRACTICE = rf"(?:(?:we )?(?:only |don'?t |do not ){_ACT}|we {_ACT}|(?:use|prefer|keep)\b)"
 _PLEASE = r"(?:(?:can|could) you )?(?:please )?"
 _ASKS_TO_REMEMBER = lazy_pattern(
     rf"(?i){_CLAUSE}{_PLEASE}(?:remember|memori[sz]e|don'?t forget that|note for the future)\b"
-    r"(?! (?:when|how|what|why|if|where)\b)"
+    r"(?! (?:when|how|what|why|if|where|whether|which|its|their|the (?:last|user|selected|chosen))\b)"
 )
 _REMEMBER_OPENING = lazy_pattern(rf"(?i)^{_PLEASE}remember(?: also)?(?: that| to| this:|[:,])? +")
 _POINTS_BACK = lazy_pattern(
@@ -35,10 +47,11 @@ _LASTING = lazy_pattern(
     r"(?i)\b(?:from now on|going forward|as a rule)\b"
     r"|\b(?:our|the|house) (?:convention|rule|policy)(?: here)?(?: is\b|:)"
     rf"|{_CLAUSE}(?:in (?:the )?future|next time),? (?!we (?:might|could|may|can|will))"
-    rf"|(?:{_CLAUSE}|\b(?:we|you)(?: should| must)? )(?:always|never(?: ever)?|(?:don'?t|do not) ever) "
-    # What follows must be a plain verb: "never mind", "always the same" and "never called" are no rules.
-    r"(?!(?:mind|been|had|has|seen|got|gets?|the|an?|in|on|at|to|said|saw|want|\w+(?:ed|[^s]s|ly|ing))\b)\w"
-    rf"|{_IN_THIS_PROJECT},? (?:{_PRACTICE}|.{{0,40}}\bmust\b)|^{_PRACTICE}.{{0,80}}{_IN_THIS_PROJECT}"
+    rf"|(?:{_PAUSE}|{_AFTER_AN_ORDER}|\b(?:we|you)(?: should| must)? |\b(?:sure|you|we need) to )"
+    rf"(?:always|never(?: ever)?|(?:don'?t|do not) ever) {_PLAIN_VERB}(?!\w+\W*$)"
+    rf"|^(?:always|never) {_PLAIN_VERB}|^(?!(?:th\w+|it)\b)\w+(?: \w+)?s must (?:always|never)\b"
+    rf"|{_IN_THIS_PROJECT},? (?:{_PRACTICE}|{_ACT}(?! (?:an?|the|some|me)\b)|.{{0,40}}\bmust\b)"
+    rf"|^{_PRACTICE}.{{0,80}}{_IN_THIS_PROJECT}"
     r"|\bwe (?:only )?(?:use|prefer) \S+(?: here)?,? (?:not|never|instead of|rather than|over) "
 )
 _CORRECTION = lazy_pattern(
@@ -47,13 +60,13 @@ _CORRECTION = lazy_pattern(
 )
 _PUSHES_BACK = lazy_pattern(r"(?i)\s*(?:no+|nope|nah|wrong|again)\s*[,:;!—–-]")
 _FOR_THIS_TASK = lazy_pattern(
-    r"(?i)\b(?:now(?! on)|this time|yet|today|for the moment|anything|on purpose|let'?s"
+    r"(?i)\b(?:now(?! on)|this time|yet|today|for the moment|on purpose|let'?s"
     r"|(?:this|that|these|those) (?:one|pr|branch|commit|task|case|change|function|file|test|line)s?)\b"
 )
 _HEDGED = lazy_pattern(
-    r"(?i)\b(?:maybe|perhaps|i (?:think|guess|wonder)|not sure|what if|might)\b|^(?:if|like)\b"
+    r"(?i)\b(?:maybe|perhaps|i (?:think|guess|wonder)|not sure|what if|might)\b|^like\b"
+    r"|^if\b(?! you .{1,100}, (?:always|never) )"
 )
-_FILLER = frozenset(terms("please always never remember use instead rather stop again told already"))
 
 
 def _sentences(prompt: str) -> list[str]:
@@ -62,19 +75,15 @@ def _sentences(prompt: str) -> list[str]:
     return [sentence for line in typed for sentence in _SENTENCE_END.split(line) if sentence]
 
 
-def topic_terms(rule: str) -> frozenset[str]:
-    return frozenset(terms(rule)) - _FILLER
-
-
 def _sighting(sentence: str, needs: int) -> Iterator[Sighting]:
     lead_in = _LEAD_IN.match(sentence)
     text = sentence[lead_in.end() if lead_in else 0 :]
     text = _REMEMBER_OPENING.sub("", text)
-    topic = topic_terms(text)
-    if len(topic) >= (1 if needs == 1 and len(text.split()) > 2 else 2) and len(text) <= _LONGEST_RULE:
+    key = key_of(text)
+    if len(key.split()) >= (1 if needs == 1 and len(text.split()) > 2 else 2) and len(text) <= _LONGEST_RULE:
         is_word = text.split()[0].isalpha() and text.split()[0].islower()
         text = text[0].upper() + text[1:] if is_word else text
-        yield Sighting("rule", " ".join(sorted(topic)), needs, text.rstrip("?"))
+        yield Sighting("rule", key, needs, text.rstrip("?"))
 
 
 def _judge(sentence: str, previous: str) -> Iterator[Sighting]:
@@ -92,7 +101,7 @@ def _judge(sentence: str, previous: str) -> Iterator[Sighting]:
         return
     elif _LASTING.search(opening):
         yield from _sighting(sentence, 1)
-    elif _CORRECTION.search(opening) or _PUSHES_BACK.match(own):
+    elif (_CORRECTION.search(opening) or _PUSHES_BACK.match(own)) and "anything" not in own.lower():
         yield from _sighting(sentence, 2)
 
 
