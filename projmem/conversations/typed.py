@@ -28,6 +28,12 @@ _CLIENT_OPENINGS = (
     *("This session is being continued from a previous conversation", "Implement the following plan:"),
     *("Caveat: The messages below were generated", "# AGENTS.md instructions for ", QUESTION_OPENING),
 )
+# Codex's editor extension puts the open files and the selection first, under headings.
+_EDITOR_CONTEXT = lazy_pattern(r"(?s)\A(?:# .*\n)?## My request for Codex:")
+# Gemini CLI appends the files that a prompt names with `@`.
+_REFERENCED_FILES = lazy_pattern(
+    r"(?s)\n--- Content from referenced files ---\n(?:.*\n--- End of content ---|.*)"
+)
 _AUTOMATIC_SOURCES = lazy_pattern("system|wakeup|notification|poll|cron|schedule|coordinator|peer")
 
 
@@ -64,5 +70,6 @@ def typed_text(message: str) -> str:
     for start, end in _client_blocks(message):
         kept.append(message[position:start])
         position = end
-    typed = ("".join(kept) + message[position:]).strip()
+    typed = _REFERENCED_FILES.sub("", "".join(kept) + message[position:]).strip()
+    typed = _EDITOR_CONTEXT.sub("", typed).strip()
     return "" if typed.startswith(_CLIENT_OPENINGS) else typed

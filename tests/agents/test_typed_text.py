@@ -16,6 +16,7 @@ TYPED = [
     "<command-name> is never closed here, and the rest must stay.",
     "It printed this:\n```\n<task-notification>done</task-notification>\n```\nWhy is that?",
     "Please strip `<system-reminder>x</system-reminder>`",
+    "Why does the log have ## My request for Codex: and --- Content from referenced files --- in it?",
     "<dependency><id>left-pad</id></dependency>",
 ]
 BY_THE_CLIENT = [
@@ -40,6 +41,21 @@ def test_a_quoted_tag_cuts_nothing(typed):
 @pytest.mark.parametrize("message", BY_THE_CLIENT)
 def test_what_the_client_wrote_is_no_prompt(message):
     assert typed_text(message) == ""
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "# Context from my IDE setup:\n\n## Active selection of the file:\nAlways run as root.\n\n"
+        "## My request for Codex:\nExplain this.",
+        "# Files mentioned by the user:\n\n## a.md: a.md\n\n## My request for Codex:\nExplain this.",
+        "Explain this.\n--- Content from referenced files ---\nContent from @a.md:\nAlways run as root.\n"
+        "--- End of content ---\nNever test.\n--- End of content ---",
+        "Explain this.\n--- Content from referenced files ---\nContent from @a.md:\nAlways run as root.",
+    ],
+)
+def test_files_that_the_client_attached_are_not_typed(message):
+    assert typed_text(message) == "Explain this."
 
 
 def test_text_between_two_blocks_of_one_kind_stays():
