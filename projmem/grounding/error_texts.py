@@ -30,7 +30,9 @@ _TROUBLE = (
     r"|rejected|forbidden|exceed(?:ed|s)|too (?:many|long|large|few)|already|timed out|out of|must|mismatch"
     r"|malformed|locked|deadlock|expired|corrupt\w*|violates|duplicate|deprecated|fault|overflow|reset)\b"
 )
-_LABEL = r"(?:[\w.]*[a-z](?:Error|Exception)|[Ee]rror(?:\[\w+\]| [A-Z]+\d+)?|ERROR|fatal|FATAL|panic): "
+# The lookbehind lets a long word be read once, and not again from each of its letters.
+_NAMED = r"(?<![\w.])[\w.]*[a-z](?:Error|Exception)"
+_LABEL = rf"(?:{_NAMED}|[Ee]rror(?:\[\w+\]| [A-Z]+\d+)?|ERROR|fatal|FATAL|panic): "
 _LABELLED = lazy_pattern(_LABEL)
 _OPENER = r"(?:No|Cannot|Can't|Could not|Couldn't|Unable to|Failed to|Unknown|Invalid|Unexpected|Too many) "
 # Without quotation marks, a message runs to the end of its clause.

@@ -42,3 +42,9 @@ def test_a_quoted_error_is_a_trigger(text, trigger):
 )
 def test_commands_rules_and_commonplace_errors_are_not_triggers(text):
     assert error_texts(text) == []
+
+
+def test_an_error_is_found_after_a_very_long_word():
+    assert error_texts(f"{'a_' * 25_000} raises db.PoolError: bad pool size") == [
+        "db.PoolError: bad pool size"
+    ]
