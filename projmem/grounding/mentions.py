@@ -37,6 +37,7 @@ class Name(NamedTuple):
     word: str
     is_call: bool
     is_code: bool
+    ending: str = ""  # a `!` or `?` after it
 
     @property
     def is_compound(self) -> bool:
@@ -90,7 +91,8 @@ def _names(text: str) -> list[Name]:
         *owners, word = re.split(r"\.|::|#", match[0])
         is_call = text.startswith("(", match.end()) and not text.startswith("(s)", match.end())
         is_code = is_call or text[match.start() - 1 : match.start()] == "`"
-        name = Name(owners[-1] if owners else "", word, is_call, is_code)
+        ending = text[match.end()] if text.startswith(("!", "?"), match.end()) else ""
+        name = Name(owners[-1] if owners else "", word, is_call, is_code, ending)
         is_constant = len(word) > 3 and word.isupper()
         if name.is_compound or is_code or is_constant or name.owner[:1].isupper():
             earlier = found.get(name[:2], name)

@@ -109,18 +109,22 @@ class Resolver:
     def _anchor_in(self, version: str, path: str, name: Name, *, is_named: bool) -> Anchor | None:
         from projmem.anchors.symbols import symbols_of
 
-        symbols = symbols_of(path, self._code.text(version, path) or "", name.word)
+        text, word = self._code.text(version, path) or "", name.word
+        # In Ruby `save!` is another method than `save`.
+        if name.ending and path.endswith(".rb") and f"{word}{name.ending}" in text:
+            word += name.ending
+        symbols = symbols_of(path, text, word if word.isidentifier() else "")
         if symbols is None:
             return None
-        found = symbols.matching(f"{name.owner}.{name.word}") if name.owner else []
+        found = symbols.matching(f"{name.owner}.{word}") if name.owner else []
         if not found:
-            found = symbols.matching(name.word)
+            found = symbols.matching(word)
             if name.owner:  # a variable or a module, as in `tmux.killSession`
                 places = (re.split(r"[/.]", f"{path}/{each}".lower())[:-1] for each in found)
                 is_owner = any(part.endswith(name.owner.lower()) for parts in places for part in parts)
                 found = found if is_owner and name.owner[0].islower() else []
             elif not (name.is_compound or is_named):
-                found = [each for each in found if each == name.word]
+                found = [each for each in found if each == word]
         if len(found) != 1:
             return None
         return {"path": path, "symbol": found[0], "fingerprint": symbols.fingerprint(found[0])}

@@ -150,3 +150,19 @@ def test_a_plain_word_in_backticks_is_a_symbol_only_beside_its_files_name(pool, 
     assert inferred("`take` in pool.py may block")["anchors"] == ["src/db/pool.py::Pool.take"]
     far = "The first `take` of a recording is kept for a week, and later ones for a day or so. See pool.py"
     assert "anchors" not in inferred(far)
+
+
+@pytest.mark.parametrize(
+    ("text", "symbol"),
+    [
+        ("Order#save! skips the hooks", "Order.save!"),
+        ("Order#save runs the hooks", "Order.save"),
+        ("Order#paid? is true for a refund", "Order.paid?"),
+        ("Never call Order#total!", "Order.total"),
+    ],
+)
+def test_a_ruby_method_keeps_its_mark(project, inferred, text, symbol):
+    methods = "".join(f"  def {name}\n    1\n  end\n" for name in ("save", "save!", "paid?", "total"))
+    project.write("order.rb", f"class Order\n{methods}end\n")
+    project.commit()
+    assert inferred(text)["anchors"] == [f"order.rb::{symbol}"]
