@@ -48,6 +48,10 @@ _POINTS = lazy_pattern(
 _STATEMENT_WORD = lazy_pattern(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
 # A ticket or a commit says where a lesson came from. Its digits are no quantity.
 _REFERENCE = lazy_pattern(r"\((?:[a-z]+-|#)\w*\d\w*\)|\b(?=\d*[a-f])[\da-f]{7,40}\b")
+# A status code after one of these words names the case that a rule is for, and is no quantity.
+_CASE = lazy_pattern(
+    r"\b(?:on|for) (?:an? )?(?:http |status )?([45]\d\d)(?=[.,:;]?$|[.,:;] | (?:error|response))"
+)
 _ENDING = lazy_pattern(r"(?<=\w{3})(?:ies|ied|ing|ed|es|[esy])$")
 _CLAUSE = lazy_pattern(r".+?(?:[.,:;]\s|\s[—–-]\s|\Z)", re.DOTALL)
 _REASON = lazy_pattern(r"[.:;]\s|\s[—–-]\s|,? (?:because|since|so that|or else|otherwise)\b|, (?:as|so|it)\b")
@@ -185,6 +189,8 @@ def contradiction(first: str, second: str) -> str | None:
     Two points cancel out: "Retry on 429" and "Do not retry on 500" both hold.
     """
     texts = _REFERENCE.sub("", first.lower()), _REFERENCE.sub("", second.lower())
+    if all(cases := [set(_CASE.findall(text)) for text in texts]) and cases[0].isdisjoint(cases[1]):
+        return None
     for ours, theirs in (map(_without_reason, texts), texts):
         if _say_the_same(ours, theirs):
             found = _conflicts(_without_asides(ours, theirs), _without_asides(theirs, ours))

@@ -52,6 +52,8 @@ def test_rewordings_do_not_contradict(pair):
     "pair",
     [
         ("Retry on 429", "Do not retry on 500"),
+        ("Retry on 429.", "Retry on HTTP 503 errors."),
+        ("Retry on 429.", "Retry on 503."),
         ("Use tabs in Makefiles", "Never use tabs in Python"),
         ("Run migrations before the seed script", "Never run migrations after the seed script"),
         ("Worktrees do not install dependencies", "Worktrees do not install dependencies: none has 2 GB"),
@@ -83,6 +85,8 @@ def test_texts_that_differ_in_more_than_one_point_do_not_contradict(pair):
         ),
         ("The pool size is 20", "The pool size is now 50, since the workers doubled", "number"),
         ("Tests run in parallel", "Tests no longer run in parallel", "negation"),
+        ("On 429, wait for 500 ms", "On 429, wait for 400 ms", "number"),
+        ("A missing row gives 404", "A missing row gives 403", "number"),
         ("Uploads: retry 3 times", "Uploads: retry 5 times", "number"),
         ("在测试中使用缓存", "不要在测试中使用缓存", "negation"),
     ],
