@@ -7,6 +7,7 @@ from projmem.git.repo import Repo, literal
 
 _FORMAT = "--format=%x00%H%x00%at%x00%P%x00%B"
 _PLAIN = ("--no-color", "--no-notes", "--no-renames", "--no-relative", "--encoding=UTF-8", "-z")
+_PROBED_COMMITS = 50
 
 
 class Commit(NamedTuple):
@@ -63,7 +64,12 @@ def lacks_trees(repo: Repo) -> bool:
     if not any((repo.common_dir / "objects" / "pack").glob("*.promisor")):
         return False
     filters = repo.ask("config", "--get-regexp", r"^remote\..*\.partialclonefilter$")
-    return not filters or any(not line.split()[-1].startswith("blob:") for line in filters.splitlines())
+    if filters:
+        return any(not line.split()[-1].startswith("blob:") for line in filters.splitlines())
+    # A local clone of a partial clone records no filter, so see what its last commits lack.
+    probe = ("--objects", "--filter=blob:none", "--missing=print", "--quiet", f"-n{_PROBED_COMMITS}")
+    status, missing, _ = repo.call("rev-list", *probe, "HEAD", "--")
+    return bool(status or missing)
 
 
 def gaps(repo: Repo) -> list[str]:
