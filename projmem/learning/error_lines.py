@@ -1,6 +1,6 @@
 """Finding the lines of a command's output that say why it failed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from projmem.model.patterns import lazy_pattern
@@ -14,7 +14,9 @@ _PREFIX = lazy_pattern(
     r"^(?:\[[\w:. -]{1,30}\]\s+|E\s{2,}|[×✗✘✖❌]\s*"
     r"|(?:\(eval\)|zsh|/?(?:\w+/){0,5}(?:ba|da)?sh):(?: ?(?:line )?\d+:)? ?)+"
 )
-_POSITION = lazy_pattern(r"(?:\./)?([\w./\\@-]{1,200}\.\w{1,5})(?::\d+(?::\d+)?:?|\(\d+,\d+\):?)(?: -)?\s+")
+_POSITION = lazy_pattern(
+    r"(?:\./)?((?:[A-Z]:)?[\w./\\@-]{1,200}\.\w{1,6})(?::\d+(?::\d+)?:?|\(\d+,\d+\):?)(?: -)?\s+"
+)
 _RULE = lazy_pattern(
     r"\(([a-z][a-z0-9]{3,30})\)$|\[([a-z@][\w/-]{3,60})\]$"
     r"|^(?:error |warning )?([A-Z]{1,4}\d{3,5})\b|^(lint/[\w/]+)"
@@ -38,16 +40,27 @@ _SUMMARY = lazy_pattern(
     r"|^(?:error|fatal):? (?:found \d|could not compile|aborting|collecting|at setup)"
     r"|^(?:raise|throw|except) "
 )
-# A failed expectation, or a slip that is made and mended in the course of ordinary work.
-_ROUTINE = lazy_pattern(
+# A test's expectation. A linter's message may use the same words.
+_EXPECTATION = lazy_pattern(
     r"(?i)assert|^(?:error:? +)?(?:expect|should|not equal|received)|^-* ?fail(?:ed)?\b|_test\.go:\d+: "
-    r"|\b(?:want|wanted|got)\b[ :=]|syntax ?error|indentationerror|nameerror|referenceerror|unboundlocal"
+    r"|\b(?:want|wanted|got)\b[ :=]"
+)
+# A slip that is made and mended in the course of ordinary work.
+_SLIP = lazy_pattern(
+    r"(?i)syntax ?error|indentationerror|taberror|nameerror|referenceerror|unboundlocal|invalid.syntax"
+    r"|pars(?:e|ing) error|unclosed|unterminated|unexpected (?:token|closing|end of|eof)|unresolved reference"
+    r"|prettier/prettier|\b(?:CS|FS|BC)\d{4,5}\b|\bTS(?!5\d{3}\b)\d{4,5}\b"
     r"|\bundefined\b|is not defined|(?:not|never) (?:used|read)|\bunused\b|\(typecheck\)|\bcannot use\b"
     r"|redeclared|no new variables|(?:not enough|too many) (?:arguments|return)|assignment mismatch"
-    r"|cannot find (?:name|symbol|value)|\bTS[126]\d{3}\b|\bE0\d{3}\b|\bconflict|could not apply"
+    r"|cannot find (?:name|symbol|value)|\bE0\d{3}\b|\bconflict|could not apply"
     r"|\((?:gofmt|goimports|gci)\)|formatter would|^(?:type|attribute|key|index)error|mismatched types"
     r"|missing return|unknown field|nil pointer|nullpointer|index out of|^cd:|^stat "
 )
+# A compiler or a type checker says `error:` at a place in the code. Few of those are more than a slip.
+_COMPILER = lazy_pattern(
+    r"(?i)(?:fatal )?error(?:\[[\w-]+\])?:(?!.*(?:no such file|import-(?:untyped|not-found)|no-untyped-))"
+)
+_SETTINGS_FILE = (".json", ".toml", ".yaml", ".yml", ".xml", ".ini", ".cfg", ".conf")
 _RED_TEST = lazy_pattern(
     r"(?m)AssertionError|^\W*(?:--- )?FAIL(?:ED)?\b|\b[1-9]\d* (?:failed|failing)\b|\(fail\)"
 )
@@ -77,18 +90,27 @@ def output_lines(output: str) -> list[str]:
 
 def _errors(lines: list[str]) -> Iterator[tuple[int, ErrorLine]]:
     """Each with a rank. The more specific a line's form, the lower that is."""
-    for line in lines:
+    rows: Iterable[tuple[str, str]] = ((line, "") for line in lines)
+    if any(line.startswith("--> ") or (line[0].isdigit() and "  error  " in line) for line in lines):
+        from projmem.learning.long_diagnostics import one_line_each
+
+        rows = one_line_each(lines)
+    for line, given_rule in rows:
         position = _POSITION.match(line)
-        message = line[position.end() :] if position else line
+        file, message = (position[1], line[position.end() :]) if position else ("", line)
         if _SUMMARY.search(message):
             continue
-        rule = _RULE.search(message) if position else None
+        named = _RULE.search(message) if position else None
+        rule = given_rule or (named[named.lastindex or 0] if named else "")
         forms = (rule, _EXCEPTION.match(message), _LABELLED.match(message), _SYMPTOM.search(message))
         if any(forms):
-            signature = rule[rule.lastindex or 0] if rule else signature_of(message)
             rank = next(rank for rank, form in enumerate(forms) if form)
-            is_routine = bool(_ROUTINE.search(line) or _ROUTINE.search(message))
-            yield rank, ErrorLine(message, signature, is_routine, bool(rule), position[1] if position else "")
+            in_code = file and not (given_rule or file.endswith(_SETTINGS_FILE))
+            patterns = (_SLIP,) if rule and "_test.go" not in line else (_SLIP, _EXPECTATION)
+            is_routine = bool(in_code and _COMPILER.match(message)) or any(
+                pattern.search(line) or pattern.search(message) for pattern in patterns
+            )
+            yield rank, ErrorLine(message, rule or signature_of(message), is_routine, bool(rule), file)
 
 
 def telling_lines(output: str) -> list[ErrorLine]:
