@@ -146,7 +146,9 @@ def _is_retry(first: Invocation, call: Invocation) -> bool:
     )
 
 
-def may_have_mended(failed: str, mistake: Sighting | None, command: str, *, has_failed: bool) -> bool:
+def may_have_mended(
+    failed: str, mistake: Sighting | None, command: str, excerpt: str, *, has_failed: bool
+) -> bool:
     """Whether the command did something that could make the failed one work as it stands.
 
     If the error named the mistake, only installing what it named can. Otherwise anything but a look can.
@@ -157,6 +159,7 @@ def may_have_mended(failed: str, mistake: Sighting | None, command: str, *, has_
         return not has_failed and any(installs(call, missing) for call in calls)
     if any(map(changes_files, calls)):
         return True
+    calls = invocations(excerpt)  # `failed` is an excerpt too, with the same masks and short paths
     before, firsts = {call.words for call in invocations(failed)}, main_calls(failed)
     new = (call for call in calls if call.words not in before and not only_looks(call))
     others = [call for call in new if not any(_is_retry(first, call) for first in firsts)]

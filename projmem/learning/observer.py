@@ -39,12 +39,12 @@ class _Failure:
     mistake: dict[str, Any] | None
     age: int = 0
 
-    def is_in_doubt_after(self, command: str, *, has_failed: bool) -> bool:
+    def is_in_doubt_after(self, command: str, excerpt: str, *, has_failed: bool) -> bool:
         """Whether it could no longer be told what made a later command work."""
         from projmem.learning.corrections import may_have_mended
 
         mistake = Sighting.from_json(self.mistake) if self.mistake else None
-        return may_have_mended(self.command, mistake, command, has_failed=has_failed)
+        return may_have_mended(self.command, mistake, command, excerpt, has_failed=has_failed)
 
 
 @dataclass
@@ -194,25 +194,24 @@ class Observer:
         del self._errors[:-_MOST_OPEN_ERRORS]
 
     def _corrected(self, command: str, *, has_failed: bool) -> Iterator[Sighting]:
-        waiting = []
+        waiting, excerpt = [], self._excerpts.command(command) if self._failures else ""
         for failure in self._failures:
-            if failure.is_in_doubt_after(command, has_failed=has_failed):
+            if failure.is_in_doubt_after(command, excerpt, has_failed=has_failed):
                 continue
             failure.age += 1
-            if not has_failed and (mistake := self._correction(failure, command)):
+            if not has_failed and (mistake := self._correction(failure, command, excerpt)):
                 yield mistake
             elif failure.age < _TRIES and (has_failed or command != failure.command):
                 waiting.append(failure)
         self._failures = waiting
 
-    def _correction(self, failure: _Failure, command: str) -> Sighting | None:
+    def _correction(self, failure: _Failure, command: str, worked: str) -> Sighting | None:
         from projmem.learning import corrections
         from projmem.learning.safety_checks import is_refusal, overrides_a_check
 
         # The whole command is judged, since its excerpt may lack the very word.
         if overrides_a_check(failure.command, command) or (not failure.mistake and is_refusal(failure.line)):
             return None
-        worked = self._excerpts.command(command)
         if failure.mistake is None:
             mistake = corrections.mistake_by_difference(failure.command, worked, failure.line)
         else:

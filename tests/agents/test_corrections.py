@@ -131,3 +131,8 @@ def test_a_missing_task_is_corrected_only_by_one_for_the_same_job(failed, other,
 def test_a_write_through_the_shell_mends_only_an_error_in_that_file(written, files):
     steps = ("flake8", "src/a.py:1:1: E722 do not use bare 'except'"), f"echo x > {written}", "flake8"
     assert [each.files for each in sightings(*steps)] == files
+
+
+def test_a_retry_is_known_although_its_paths_are_kept_short():
+    steps = ("tox /app/api", ERROR), "tox /app/api --recreate"
+    assert corrections(*steps) == [("tox api", "tox api --recreate")]
