@@ -1,11 +1,13 @@
 """Options that several commands share, and how they become API arguments."""
 
+import os
 from collections.abc import Callable
 from typing import Any
 
 import click
 
 from projmem.cli.app import App, F
+from projmem.model.given_paths import plain_paths
 from projmem.store.locations import SCOPES
 
 Options = dict[str, Any]
@@ -93,9 +95,14 @@ field_options = _all_of(
 )
 
 
+def _paths(app: App, text: str) -> list[str]:
+    return plain_paths(text, lambda path: os.path.lexists(path) or os.path.lexists(app.memory.root / path))
+
+
 def given(app: App, options: Options) -> Any:
     """The filter or field options that were used, as keywords for the API."""
     used = {key: list(value) if isinstance(value, tuple) else value for key, value in options.items()}
+    used["files"] = [path for text in used.get("files", ()) for path in _paths(app, text)]
     for key in ("files", "anchors"):
         used[key] = [app.project_path(path) for path in used.get(key, ())]
     return {

@@ -16,6 +16,7 @@ from projmem.model.stored import parse_stored
 from projmem.transfer.origins import Origins
 from projmem.transfer.parsed import ParsedEntry
 from projmem.workspace.workspace import Workspace
+from projmem.writing.references import given_files
 
 
 class StoredMemory(NamedTuple):
@@ -73,7 +74,7 @@ def _cite_files(workspace: Workspace, fields: Record) -> None:
     """A path that leaves this repository can match nothing in it, so it moves to `applies_to`."""
     subject = fields.get(SUBJECT, {})
     cited = []
-    for path in subject.get("files") or ():
+    for path in (each for given in subject.get("files") or () for each in given_files(workspace, given)):
         try:
             cited.append(workspace.locations.cited(path))
         except InvalidInputError:

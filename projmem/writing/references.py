@@ -1,6 +1,9 @@
 """Checking what a record refers to: labels, files, code and other memories."""
 
+import os
+
 from projmem.model.errors import InvalidInputError, NotFoundError, nearest
+from projmem.model.given_paths import plain_paths
 from projmem.model.record import SUBJECT, Record, links, subject_files
 from projmem.model.secrets import refuse_secrets
 from projmem.workspace.collection import IndexedStore
@@ -69,6 +72,18 @@ def _resolve_anchors(workspace: Workspace, store: IndexedStore, fields: Record, 
     fields["anchors"] = list({repr(anchor): anchor for anchor in anchors}.values())
 
 
+def given_files(workspace: Workspace, given: str) -> list[str]:
+    return plain_paths(given, lambda path: os.path.lexists(workspace.root / path))
+
+
+def _files(workspace: Workspace, given: list[object], stored: list[str]) -> list[object]:
+    files: list[object] = []
+    for each in given:
+        is_new = isinstance(each, str) and each not in stored
+        files += map(workspace.locations.cited, given_files(workspace, str(each))) if is_new else [each]
+    return list({repr(file): file for file in files}.values())
+
+
 def resolve_references(
     workspace: Workspace,
     store: IndexedStore,
@@ -84,11 +99,7 @@ def resolve_references(
         _resolve_anchors(workspace, store, fields, before or {})
     subject = fields.get(SUBJECT)
     if isinstance(subject, dict) and subject.get("files"):
-        stored = subject_files(before or {})
-        cite = workspace.locations.cited
-        subject["files"] = [
-            cite(p) if isinstance(p, str) and p not in stored else p for p in subject["files"]
-        ]
+        subject["files"] = _files(workspace, subject["files"], subject_files(before or {}))
     relationships = fields.get("relationships")
     if not isinstance(relationships, dict):
         return

@@ -88,3 +88,40 @@ async def test_mcp_search_filters_by_type_and_gives_a_commits_body(project, memo
         assert ids(await call(client, "search_memories", text_query="pool", type="fix,decision")) == ["fix"]
         (hit,) = await call(client, "search_memories", text_query="queue", history=True)
         assert "too much memory" in hit["body"]
+
+
+@pytest.mark.parametrize(
+    "place",
+    [":1", ":10-20", ":3:7", ":3:7:", ":1, 5", "#L1", "#L1-L5", "#L1C2-L3C4", "::Pool.take", ":1\r\n"],
+)
+def test_a_file_is_saved_without_its_place(project, memory, place):
+    project.write("src/a.py", "x = 1\n")
+    key = memory.remember("Delta lesson", files=[f"src/a.py{place}", "src/a.py:2"]).id
+    assert memory.get(key).scope == {"files": ["src/a.py"]}
+    memory.update(key, {"files": f"src/a.py{place}\n\n  src/b.py{place}"})
+    assert memory.get(key).scope == {"files": ["src/a.py", "src/b.py"]}
+
+
+def test_a_file_whose_name_looks_like_a_place_keeps_it(project, memory):
+    project.write("notes#L1", "")
+    assert memory.get(memory.remember("Odd", files="notes#L1\nother#L1").id).scope["files"] == [
+        "notes#L1",
+        "other",
+    ]
+
+
+def test_each_path_of_a_flag_counts_from_the_current_folder(project, memory):
+    for name in ("src/a.py", "src/b.py", "top.py"):
+        project.write(name, "x = 1\n")
+    project.json(
+        "add", "Delta", "--id", "delta", "--file", "a.py:1\nb.py\ntop.py#L1", cwd=project.root / "src"
+    )
+    assert memory.get("delta").scope == {"files": ["src/a.py", "src/b.py", "top.py"]}
+    assert "Delta" in project.run("list", "--file", "src/a.py:1").stdout
+
+
+def test_an_imported_file_is_saved_without_its_place(project, memory):
+    memory.import_memories(
+        project.write("note.md", "---\nfiles: [src/a.py#L3]\n---\n# Delta lesson\n\nSo.\n")
+    )
+    assert memory.list()[0].memory.scope == {"files": ["src/a.py"]}
