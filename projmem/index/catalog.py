@@ -13,6 +13,8 @@ from projmem.model.errors import ProjmemError, Warn
 from projmem.model.results import Progress, no_progress
 
 BUSY_SECONDS = 5.0
+# FTS5 keeps the words of a deleted row until its segments are merged.
+_DROP_DELETED_WORDS = "INSERT INTO fts(fts) VALUES ('optimize')"
 
 
 def _require_full_text_search(error: sqlite3.DatabaseError) -> None:
@@ -69,6 +71,8 @@ class Catalog:
         """Leave no trace of removed entries in the file."""
         try:
             if self._database:
+                with self._database.transaction() as db:  # a unit may have lost one entry and gained another
+                    db.execute(_DROP_DELETED_WORDS)
                 self._database.compact()
         except sqlite3.DatabaseError:
             self.rebuild()
@@ -118,8 +122,7 @@ class Catalog:
             if changes or tables.is_unsettled(db):
                 units.settle(db, *map(sum, zip(*changes, strict=True)))
             if any(more_entries < 0 for more_entries, _ in changes):
-                # FTS5 keeps the words of a deleted row until its segments are merged.
-                db.execute("INSERT INTO fts(fts) VALUES ('optimize')")
+                db.execute(_DROP_DELETED_WORDS)
 
     def rows(self, query: str, parameters: Sequence[Any] = ()) -> list[Any]:
         if self._database is None:

@@ -283,3 +283,28 @@ def test_the_top_stores_subscriptions_serve_a_nested_store(project, memory, plat
     nested = ProjectMemory.init(project.root / "api", hooks=False)
     assert ids(nested.recall("walrus")) == ["lock"]
     assert answer(Project(nested.root), command="make deploy", outcome="pending").ids == ["lock"]
+
+
+@pytest.mark.parametrize("change", ["deleted", "replaced", "reworded", "deleted and damaged"])
+def test_text_that_is_gone_upstream_leaves_every_cache(project, hybrid, platform, change):
+    for number in range(20):
+        platform.put(f"other-{number}", f"Otter number {number}")
+    gone = platform.put("gone", "Ask Quokkaperson about the layoffs")
+    platform.commit()
+    subscribe(hybrid, platform)
+    (project.root / "api").mkdir()
+    nested = ProjectMemory.init(project.root / "api", hooks=False)
+    nested.sources.add("same", platform.root.as_uri())
+    for memory, sources in ((hybrid, None), (hybrid, "platform"), (nested, None), (nested, "same")):
+        assert "gone" in ids(memory.recall("layoffs", sources=sources))
+    gone.unlink()
+    if change in ("replaced", "reworded"):
+        platform.put("gone" if change == "reworded" else "new", "Ask nobody")
+    if "damaged" in change:
+        hybrid.sources.list()[0].path.write_text("{")
+    platform.commit()
+    hybrid.sources.sync()
+    files = [file for file in project.root.rglob("*") if file.is_file()]
+    assert [file.name for file in files if b"uokkaperson" in file.read_bytes()] == []
+    assert ids(hybrid.recall("walrus", sources="platform", mode="keyword")) == ["lock"]
+    assert "lock" in ids(nested.recall("walrus"))

@@ -14,7 +14,8 @@ from projmem.model.results import Progress
 from projmem.model.text import counted, one_line
 from projmem.sources.declared import Source, declared, subscriptions_folder, url_to_fetch
 from projmem.sources.subscriptions import copies, reading
-from projmem.sources.subscriptions.collection import Subscriptions, standing_records
+from projmem.sources.subscriptions.collection import standing_records
+from projmem.sources.subscriptions.erasing import erase_earlier
 from projmem.sources.syncing import SourceFile, SourceStatus, Synced, embed_missing
 from projmem.workspace.workspace import Workspace
 
@@ -34,7 +35,7 @@ def unfetched_changes(source: Source) -> Synced:
 
 
 def fetch(workspace: Workspace, source: Source) -> Synced:
-    before = copies.read_copy(source.path)
+    before, is_there = copies.read_copy(source.path), os.path.exists(source.path)
     state = copies.fetch(url_to_fetch(workspace, source), source.path, has_copy=before is not None)
     after = copies.read_copy(source.path) or _NO_COPY
     if state.problem:
@@ -45,7 +46,11 @@ def fetch(workspace: Workspace, source: Source) -> Synced:
             f"Skipped {counted(len(after.skipped), 'file')} of the source '{source.name}'. "
             f"`projmem source status {source.name}` says why."
         )
-    return _changes(source.name, (before or _NO_COPY).records, after.records)
+    earlier = (before or _NO_COPY).records
+    synced = _changes(source.name, earlier, after.records)
+    if synced.removed or synced.updated or (is_there and not before):
+        erase_earlier(workspace, source, earlier)
+    return synced
 
 
 def sync(
@@ -111,16 +116,11 @@ def status(workspace: Workspace, source: Source) -> SourceStatus:
 
 def delete_caches(workspace: Workspace, removed: Source) -> None:
     """Call it once the source is no longer declared."""
-    opened = workspace.project.opened
-    for key in [key for key, collection in opened.items() if isinstance(collection, Subscriptions)]:
-        opened.pop(key).close()
+    earlier = (copies.read_copy(removed.path) or _NO_COPY).records
     if all(source.url != removed.url for source in declared(workspace, subscriptions_only=True).values()):
         removed.path.unlink(missing_ok=True)
         copies.state_file(removed.path).unlink(missing_ok=True)
+    erase_earlier(workspace, removed, earlier)
     folder = subscriptions_folder(workspace)
-    for catalog in folder.glob(f"caches-*/catalog-one-{removed.name}-v*"):
-        catalog.unlink(missing_ok=True)
     if not any(folder.glob("*.json")):
         shutil.rmtree(folder, ignore_errors=True)
-    for collection in reading.merged(workspace, quiet=True):
-        collection.catalog.compact()
