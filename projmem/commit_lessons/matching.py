@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from projmem.commit_lessons import kinds
+from projmem.commit_lessons.reversals import lifts
 from projmem.commit_lessons.topics import topic_terms, topic_words
 from projmem.index.commit_index import CommitIndex, IndexedCommit
 from projmem.model.patterns import lazy_pattern
@@ -66,15 +67,18 @@ def _score(commit: IndexedCommit, asked: Words, rarity: Callable[[str], float], 
     return score if names_subject or covers_prompt or shares_much or shares_name else 0
 
 
+def _opening(prompt: str) -> list[str]:
+    return re.split(r"(?<=[.!?])\s+|\n+", prompt.strip())[:_OPENING_SENTENCES]
+
+
 def _passages(prompt: str) -> list[tuple[Words, float]]:
     """The parts of the prompt to match, each with the share of a subject that it must name.
 
     Words scattered over a long text or a pasted log match many commits by chance, so there only the opening
     sentences count, one at a time.
     """
-    sentences = re.split(r"(?<=[.!?])\s+|\n+", prompt.strip())[:_OPENING_SENTENCES]
     whole = topic_words(prompt)
-    passages = [(whole, _HALF), *((topic_words(sentence), _NEARLY_ALL) for sentence in sentences)]
+    passages = [(whole, _HALF), *((topic_words(sentence), _NEARLY_ALL) for sentence in _opening(prompt))]
     return [(words, least) for words, least in passages if len(words) <= _MOST_WORDS]
 
 
@@ -92,6 +96,10 @@ def about_prompt(index: CommitIndex, prompt: str) -> list[IndexedCommit]:
         return math.log((size + 2) / (counts.get(term, 0) + 1))
 
     scores = {c.id: max(_score(c, words, rarity, least) for words, least in passages) for c in candidates}
+    opening = _opening(prompt[:_PROMPT_WIDTH])
+    for commit in candidates:  # a request to lift a pin may share only the package's name with it
+        if commit.kind != kinds.REVERT and any(lifts(sentence, commit.subject) for sentence in opening):
+            scores[commit.id] = 1
     clear = [commit for commit in candidates if scores[commit.id]]
     return sorted(clear, key=lambda commit: -scores[commit.id])
 

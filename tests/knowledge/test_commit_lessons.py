@@ -129,6 +129,67 @@ def test_of_two_that_disagree_only_the_later_is_given(project, memory):
     assert drawn(memory, PROMPT) == []
 
 
+PIN = "Pin urllib3 below 2\n\nbecause botocore breaks with urllib3 2."
+
+
+@pytest.mark.parametrize(
+    ("later", "stands"),
+    [
+        *(
+            (subject, False)
+            for subject in ("Unpin urllib3", "chore(deps): unpin urllib3", "Unpin dependencies")
+        ),
+        *((subject, False) for subject in ("Remove the urllib3 pin", "Allow urllib3 2", "Upgrade urllib3")),
+        ("Bump urllib3 from 1.26.5 to 2.0.7", False),
+        ("Bump urllib3 from 1.26.5 to 1.26.18", True),
+        ("Explain why we do not unpin urllib3", True),
+        *((subject, True) for subject in ("Unpin requests", "Upgrade types-urllib3 to 2", "Sort the list")),
+    ],
+)
+def test_a_pin_stands_until_a_commit_lifts_it(project, memory, later, stands):
+    pin = commit(project, PIN, "requirements.txt")
+    commit(project, later, "requirements.txt")
+    assert drawn(memory, files=["requirements.txt"]) == [pin] * stands
+    assert drawn(memory, "Upgrade urllib3 to 2") == [pin] * stands
+
+
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        ("Skip the flaky walrus upload check", "Unskip walrus"),
+        ("Disable the walrus cache on Windows", "Re-enable the cache"),
+        ("Remove the legacy walrus exporter", "Restore the exporter"),
+        ("Unpin urllib3", "Pin urllib3 below 2"),
+    ],
+)
+def test_a_later_commit_with_the_opposite_verb_wins(project, memory, earlier, later):
+    lesson = commit(project, f"{earlier}\n\nbecause the nightly build hangs.", "a.py")
+    assert drawn(memory, files=["a.py"]) == [lesson]
+    commit(project, later, "a.py")
+    assert drawn(memory, files=["a.py"]) == []
+
+
+def test_what_overruled_a_lesson_can_be_overruled_in_turn(project, memory):
+    commit(project, PIN, "requirements.txt")
+    unpin = commit(project, "Unpin urllib3\n\nbecause botocore now copes.", "requirements.txt")
+    assert drawn(memory, files=["requirements.txt"]) == [unpin]
+    commit(project, "Pin urllib3 below 2", "requirements.txt")
+    assert drawn(memory, files=["requirements.txt"]) == []
+
+
+def test_a_pin_is_given_only_for_a_request_to_lift_it(project, memory):
+    pin = commit(project, PIN, "requirements.txt")
+    for prompt in (
+        "Upgrade urllib3",
+        "Can you bump urllib3 to v2.1?",
+        "Unpin urllib3",
+        "update to urllib3 2",
+    ):
+        assert drawn(memory, prompt) == [pin]
+    for prompt in ("Upgrade urllib3 to 1.26", "Update the urllib3 mock", "Upgrade black, not urllib3"):
+        assert drawn(memory, prompt) == []
+
+
 def test_a_file_gives_its_two_latest_warnings_and_none_of_a_wide_commit(project, memory):
     warnings = [
         commit(project, f"don't feed the {name}\n\nthis wakes the keeper", "zoo.py")
