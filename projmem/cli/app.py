@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from projmem.git.health import GitUnusableError
 from projmem.model.errors import ProjmemError
 from projmem.model.results import Progress, no_progress, plain
 from projmem.model.text import CONTROLS, printable
@@ -32,6 +33,7 @@ class App:
         self.scope: str | None = None
         self.lists_all_commands = False
         self.warnings: list[str] = []
+        self._held: list[ProjmemError] = []
         self.status = 0
         # If stdout was not UTF-8, escape non-ASCII characters so that the reader still decodes the JSON.
         self._escape_json = (sys.stdout.encoding or "").lower().replace("-", "") != "utf8"
@@ -49,8 +51,21 @@ class App:
     def warn(self, message: str) -> None:
         if message not in self.warnings:
             self.warnings.append(message)
-            if not self.as_json:
-                self.note(f"{click.style('warning:', fg='yellow')} {printable(message)}")
+            # It repeats an error that is being raised, which may yet end the command and be printed then.
+            if isinstance(error := sys.exception(), GitUnusableError) and str(error) == message:
+                self._held.append(error)
+            else:
+                self._print_warning(message)
+
+    def _print_warning(self, message: str) -> None:
+        self.note(f"{click.style('warning:', fg='yellow')} {printable(message)}")
+
+    def release_warnings(self, *reported: str) -> None:
+        """Print those that were held back, unless one of the `reported` messages says the same."""
+        held, self._held = self._held, []
+        for error in held:
+            if not any(error.message in message for message in reported):
+                self._print_warning(str(error))
 
     def note(self, line: str) -> None:
         """Print a line on stderr, so that stdout carries only results."""
@@ -64,6 +79,7 @@ class App:
     def finish(self, result: Any, lines: Iterable[str] | str = (), *, failed: bool = False) -> None:
         """Print `result` with --json, and otherwise `lines`, which the caller must have made printable."""
         self.status = int(failed)
+        self.release_warnings()
         if self.as_json:
             click.echo(self._json({"ok": True, "result": plain(result), "warnings": self.warnings}))
         elif text := lines if isinstance(lines, str) else "\n".join(lines):
@@ -72,6 +88,7 @@ class App:
     def fail(self, error: ProjmemError) -> int:
         from projmem.model.secrets import redact
 
+        self.release_warnings(error.message)
         message, hint = redact(error.message), redact(error.hint)
         if self.as_json:
             click.echo(

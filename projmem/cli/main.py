@@ -119,4 +119,5 @@ def main(arguments: list[str], warm: "Warm | None" = None) -> int:
         hint = "This is a bug in projmem. PROJMEM_DEBUG=1 shows the traceback."
         return app.fail(ProjmemError(f"{type(error).__name__}: {error}", hint, code="INTERNAL_ERROR"))
     finally:
+        app.release_warnings()
         sys.stderr.flush()

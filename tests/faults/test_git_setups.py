@@ -72,6 +72,15 @@ def test_gits_refusal_of_another_users_repository_is_named(project, command):
     assert "no commit" not in done.stderr
 
 
+@pytest.mark.parametrize(
+    ("command", "level"), [("review", "error"), ("doctor", "error"), ("search walrus", "warning")]
+)
+def test_gits_refusal_is_printed_once(project, command, level):
+    done = project.run(*command.split(), env=DISTRUSTED)
+    lines = (done.stdout + done.stderr).splitlines()
+    assert [line.partition(":")[0] for line in lines if "git refuses" in line] == [level]
+
+
 @pytest.mark.parametrize("command", ["review", "doctor", "search walrus"])
 def test_a_missing_git_is_named(project, tmp_path, command):
     done = project.run(*command.split(), env={"PATH": str(tmp_path)})

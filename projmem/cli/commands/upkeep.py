@@ -62,7 +62,9 @@ def check(app: App, strict: bool, scope: Scope | None) -> None:
 def doctor(app: App) -> None:
     """Name each problem with the store, hooks, caches and model, and its remedy. Exits 1 on an error."""
     app.scope = "project"
-    _report(app, app.memory.doctor(), strict=False)
+    problems = app.memory.doctor()
+    app.release_warnings(*(problem.message for problem in problems))
+    _report(app, problems, strict=False)
 
 
 @click.command(
