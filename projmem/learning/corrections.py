@@ -11,6 +11,7 @@ from projmem.learning.wrong_commands import (
     INCIDENTAL,
     MISSING_FOLDER,
     SCRATCH,
+    activations,
     asks_for_help,
     head,
     main_calls,
@@ -20,6 +21,7 @@ from projmem.learning.wrong_commands import (
 from projmem.model.command_line import Invocation, invocations, is_flag
 from projmem.model.command_patterns import has_word, matching
 from projmem.model.command_runners import layers
+from projmem.model.patterns import lazy_pattern
 
 # These change what a program prints, or nothing at all, so they cannot be why it worked.
 _COSMETIC_NAMES = """
@@ -27,6 +29,7 @@ _COSMETIC_NAMES = """
 --stacktrace --info --log-level --loglevel --progress NO_COLOR FORCE_COLOR DEBUG RUST_BACKTRACE RUST_LOG
 """
 _COSMETIC = frozenset(_COSMETIC_NAMES.split())
+_ENVIRONMENT = lazy_pattern(r"(?i)module|import|version|engine|not found|syntax ?error")
 
 
 def _parts(call: Invocation) -> set[str]:
@@ -111,7 +114,12 @@ def _difference(wrong: Invocation, right: Invocation, line: str) -> Sighting | N
         goals = [[word for word in call.words[1:] if word != "run"] for call in (wrong, right)]
         has_same_goal = goals[0] == goals[1] != []
         return wrong_command(head(wrong), line) if runs_the_same or has_same_goal else None
-    if head(wrong)[:2] != head(right)[:2] or not (dropped or added or names):
+    if wrong.words[0] == wrong.program != right.words[0] and wrong.words[1:] == right.words[1:]:
+        return None if SCRATCH.match(right.words[0]) else wrong_command([wrong.program], line)
+    # Options may come before the subcommands, as in `kubectl -n staging get pods`.
+    has_same_head = head(wrong)[:2] == head(right)[:2]
+    only_gains = not dropped and wrong.words == tuple(word for word in right.words if word not in added)
+    if not (has_same_head or only_gains) or not (dropped or added or names):
         return None
     if not (_are_options(dropped, wrong) and _are_options(added, right)):
         return None
@@ -122,7 +130,28 @@ def _difference(wrong: Invocation, right: Invocation, line: str) -> Sighting | N
         return wrong_command([*head(wrong), *flags], line) if is_cause else None
     fix = [*(word.partition("=")[0] for word in added if is_flag(word) and word != "-C"), *names]
     fix = [word for word in fix if word not in _COSMETIC]
-    return wrong_command(head(wrong), line)._replace(unless=tuple(fix)) if fix and not dropped else None
+    if dropped or not fix:
+        return None
+    # An option that picks a place, such as a namespace, may suit one task only.
+    needs = 1 if has_same_head else 2
+    return wrong_command([*head(wrong), *_blamed(wrong, line)], line, needs)._replace(unless=tuple(fix))
+
+
+def _blamed(call: Invocation, line: str) -> list[str]:
+    """The operand that the error names. With another operand, the command may well be right."""
+    named = set(re.findall(r"[\w-]+", line))
+    operands = (word for word in call.operands if word not in head(call))
+    blamed = [word for word in operands if PurePosixPath(word.rstrip("./")).name in named][:1]
+    return blamed if matching(shlex.join([*head(call), *blamed]), shlex.join(call.words)) else []
+
+
+def _by_activation(failed: str, worked: str, line: str) -> Sighting | None:
+    """The same call failed outside an environment, and worked in it."""
+    if activations(failed) or not activations(worked) or not _ENVIRONMENT.search(line):
+        return None
+    again = {call.words for call in main_calls(worked)}
+    same = [call for call in main_calls(failed) if call.words in again and call.words[0] == call.program]
+    return wrong_command([same[0].program], line) if len(same) == 1 else None
 
 
 def mistake_by_difference(failed: str, worked: str, line: str) -> Sighting | None:
@@ -131,7 +160,7 @@ def mistake_by_difference(failed: str, worked: str, line: str) -> Sighting | Non
         return None
     pairs = product(main_calls(failed), main_calls(worked))
     found = (_difference(*pair, line) for pair in pairs if not SCRATCH.match(pair[0].words[0]))
-    return next(filter(None, found), None)
+    return next(filter(None, found), None) or _by_activation(failed, worked, line)
 
 
 def _is_retry(first: Invocation, call: Invocation) -> bool:
@@ -164,5 +193,6 @@ def may_have_mended(
     new = (call for call in calls if call.words not in before and not only_looks(call))
     others = [call for call in new if not any(_is_retry(first, call) for first in firsts)]
     if any(_is_retry(first, call) for first, call in product(firsts, calls)):
-        others = [call for call in others if call.program != "export"]  # that is a part of the retry
+        preparing = activations(excerpt)  # these and an export are a part of the retry
+        others = [call for call in others if call.program != "export" and call not in preparing]
     return any(map(chore, others)) if has_failed else bool(others)

@@ -22,14 +22,14 @@ _RULE = lazy_pattern(
     r"|^(?:error |warning )?([A-Z]{1,4}\d{3,5})\b|^(lint/[\w/]+)"
 )
 _EXCEPTION = lazy_pattern(
-    r"(?:Caused by: |Uncaught )?[\w.]{1,120}(?:Error|Exception)(?: \[\w+\])?: \S"
+    r"(?:Caused by: |Uncaught )?(?:\w{1,40}::){0,4}[\w.]{1,120}(?:Error|Exception)(?: \[\w+\])?: \S"
     r"|[\w.]{1,80}\.errors?\.\w+: \S"
 )
 _LABELLED = lazy_pattern(r"(?i)(?:[\w.-]{1,20}:? )?(?:error|fatal|panic|err!)(?:\[\w+\])?:? +\S")
 _SYMPTOM = lazy_pattern(
-    r"(?i)\b(?:not found|no such|cannot|can't|could not|unable to|denied|refused|does not exist|unknown"
-    r"|invalid|unrecognized|illegal|not supported|is not set|is required|missing|no module named|must"
-    r"|out of memory|out of date|already in use|timed out)\b"
+    r"(?i)\b(?:not found|no such|cannot|can't|could not|couldn't|unable to|denied|refused|does not exist"
+    r"|unknown|invalid|unrecognized|illegal|not supported|is not set|is required|missing|no module named|must"
+    r"|out of memory|out of date|already in use|timed out|build constraints exclude)\b"
 )
 # Lines that are the same whatever the cause.
 _SUMMARY = lazy_pattern(
@@ -54,7 +54,7 @@ _SLIP = lazy_pattern(
     r"|redeclared|no new variables|(?:not enough|too many) (?:arguments|return)|assignment mismatch"
     r"|cannot find (?:name|symbol|value)|\bE0\d{3}\b|\bconflict|could not apply"
     r"|\((?:gofmt|goimports|gci)\)|formatter would|^(?:type|attribute|key|index)error|mismatched types"
-    r"|missing return|unknown field|nil pointer|nullpointer|index out of|^cd:|^stat "
+    r"|missing return|unknown field|nil pointer|nullpointer|index out of|^cd:|^stat |build constraints"
 )
 # A compiler or a type checker says `error:` at a place in the code. Few of those are more than a slip.
 _COMPILER = lazy_pattern(
@@ -130,4 +130,5 @@ def has_diagnostics(output: str) -> bool:
 
 
 def is_red_test(output: str) -> bool:
-    return bool(_RED_TEST.search(output[-_TAIL:]))
+    """Go also prints FAIL when it could not start the tests."""
+    return "[setup failed]" not in output and bool(_RED_TEST.search(output[-_TAIL:]))

@@ -3,6 +3,7 @@
 import shlex
 
 from projmem.learning.sighting import Sighting
+from projmem.learning.wrong_commands import activations
 from projmem.model.command_line import is_flag
 from projmem.model.command_patterns import matching, matching_patterns
 
@@ -17,6 +18,9 @@ def kept_patterns(mistake: Sighting) -> list[str]:
         return []
     pattern, (program, *arguments) = mistake.pattern, shlex.split(mistake.pattern)
     patterns = [pattern, *(_mended_by(pattern, word) for word in mistake.unless)]
+    for call in activations(mistake.worked)[:1] if not activations(mistake.failed) else ():
+        spellings = ("source", ".") if call.program in ("source", ".") else (call.program,)
+        patterns += [f"!{shlex.join([each, *call.words[1:]])} && {program}" for each in spellings]
     if not arguments or matching_patterns(patterns, mistake.worked):
         # What was wrong is how the program was started, so the other ways to start it are not.
         by_runner, by_path = f"!* {program}", f"!*/{program}"

@@ -34,7 +34,7 @@ _LISTING_FLAGS = frozenset(("--list", "--list-all", "--tasks", "--summary", "--d
 _WRITERS = frozenset(("mkdir", "rm", "cp", "mv", "touch", "patch", "apply_patch", "chmod", "ln"))
 _AUTHORS = frozenset(("cat", "echo", "printf", "sed", "awk", "jq", ":"))
 # Incidental, but the next command runs in other conditions.
-_SETTERS = frozenset(("cd", "source", "sleep", "export"))
+_SETTERS = frozenset(("cd", "source", ".", "sleep", "export"))
 _VIEWING = frozenset(("show", "diff", "log", "logs", "view", "grep", "blame", "rev-parse", "ls-files"))
 
 

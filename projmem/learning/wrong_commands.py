@@ -31,17 +31,28 @@ MISSING_FOLDER = lazy_pattern(r"(?i)^cd:.*(?:no such file or directory|can't cd)
 _TOO_MANY_ARGUMENTS = lazy_pattern(r"(?i)accepts (?:at most )?\d arg|too many arguments")
 _SUBCOMMAND = lazy_pattern(r"[a-z]+(?:[:_-][a-z]+)?")
 SCRATCH = lazy_pattern(r"/tmp/|/var/folders/|/private/|\$")
+_ENVIRONMENT_MANAGERS = ("conda", "mamba", "micromamba", "pyenv", "nvm", "fnm", "rvm", "sdk")
 _HELP = frozenset(("--help", "-h", "help", "--version", "-V", "version"))
 # These look around or tidy up. Their failures teach nothing, and they correct nothing.
 _INCIDENTAL_NAMES = """
 cd ls pwd echo printf cat head tail wc grep rg egrep find sed awk sort uniq cut tr tee jq which type command
-test [ [[ : true false sleep export set source mkdir rm cp mv touch diff nl stat file tree for read
+test [ [[ : true false sleep export set source . mkdir rm cp mv touch diff nl stat file tree for read
 """
 INCIDENTAL = frozenset(_INCIDENTAL_NAMES.split())
 
 
 def asks_for_help(call: Invocation) -> bool:
     return not _HELP.isdisjoint(call.words[1:])
+
+
+def activations(command: str) -> list[Invocation]:
+    """Its calls that put other programs on the PATH, such as `source .venv/bin/activate`."""
+    return [
+        call
+        for call in invocations(command)
+        if (call.program in ("source", ".") and "activate" in "".join(call.words[1:2]))
+        or (call.program in _ENVIRONMENT_MANAGERS and call.words[1:2] in (("activate",), ("use",)))
+    ]
 
 
 def main_calls(command: str) -> list[Invocation]:
@@ -118,6 +129,9 @@ def named_mistake(command: str, output: str, folder: str) -> Sighting | None:
 def repeats(mistake: Sighting, command: str, folder: str) -> bool:
     """Whether the command makes this mistake."""
     if mistake.folder not in ("", folder or "."):
+        return False
+    is_about_program = not (mistake.folder or mistake.unless or is_flag(mistake.pattern.rpartition(" ")[2]))
+    if is_about_program and activations(command) and not activations(mistake.failed):
         return False
     for call in matching(mistake.pattern, command, through_runners=False):
         names = [each.partition("=")[0] for each in variables(call)]

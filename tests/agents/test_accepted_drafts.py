@@ -11,6 +11,7 @@ from tests.agents.talk import Talk
     [
         ("tox -q", "sh: tox: command not found", ["uv run tox -q", "python3 -m tox", ".venv/bin/tox"]),
         ("ruby a.rb", "ruby: command not found", ["/opt/ruby/bin/ruby a.rb", "bundle exec ruby b.rb"]),
+        ("tox", "tox: command not found", ["source env/bin/activate && tox", ". env/bin/activate; tox -q"]),
         ("bin/tox -q", "bin/tox: not found", [".venv/bin/tox -q"]),
         ("npm ci", "npm error unable to resolve the tree", ["npm ci --legacy-peer-deps"]),
         ("make seed", "Error: DB is not set", ["DB=a make seed", "export DB=b; make seed", "make DB=c seed"]),
@@ -24,7 +25,7 @@ def test_the_guard_lets_the_correction_through_and_is_not_spent_by_it(memory, fa
     memory.inbox.accept(memory.inbox.list()[0].id, "Start it the other way.", guard="block")
     talk = Talk(memory)
     assert [talk.before(command).text for command in right] == [""] * len(right)
-    assert talk.before(f"{right[0]} && {failed}").action == "block"
+    assert talk.before(failed).action == "block"
 
 
 def test_a_command_that_is_wrong_in_one_subfolder_keeps_only_its_trigger(project, memory, warnings):

@@ -136,3 +136,53 @@ def test_a_write_through_the_shell_mends_only_an_error_in_that_file(written, fil
 def test_a_retry_is_known_although_its_paths_are_kept_short():
     steps = ("tox /app/api", ERROR), "tox /app/api --recreate"
     assert corrections(*steps) == [("tox api", "tox api --recreate")]
+
+
+NO_MODULE = "ModuleNotFoundError: No module named 'flask'"
+
+
+@pytest.mark.parametrize(
+    ("failed", "output", "worked", "pattern", "unrelated"),
+    [
+        ("python app.py", NO_MODULE, "env/bin/python app.py", "python", "uv run python app.py"),
+        ("python app.py", NO_MODULE, ". env/bin/activate && python app.py", "python", "python3 app.py"),
+        ("node a.js", "Error: wrong Node version", "nvm use && node a.js", "node", "nvm use 22; node b.js"),
+        ("yarn types", 'error Command "types" not found.', "yarn tsc -b", "yarn types", "yarn test"),
+        ("npm run types", 'npm error Missing script: "types"', "npx tsc", "npm run types", "npm run lint"),
+        (
+            "oc get pod db",
+            'Error: pod "db" not found',
+            "oc -n qa get pod db",
+            "oc get pod db",
+            "oc get pod a",
+        ),
+        (
+            "go test ./it/...",
+            "package a/it: build constraints exclude all Go files in /app/it\nFAIL a/it [setup failed]",
+            "go test -tags it ./it/...",
+            "go test ./it/...",
+            "go test ./...",
+        ),
+        ("dotnet run", "Couldn't find a project.", "dotnet run --project Web", "dotnet run", "dotnet test"),
+        ("rake db", "Gem::LoadError: rake 12 is active", "bundle exec rake db", "rake db", "rake -T"),
+        ("make seed", "Error: DB is not set", "export DB=a && make seed", "make seed", "DB=b make seed"),
+    ],
+)
+def test_a_common_correction_is_served_for_the_wrong_command_only(
+    memory, failed, output, worked, pattern, unrelated
+):
+    for talk in (Talk(memory), Talk(memory)):
+        talk.run(failed, output, 1)
+        talk.run(worked)
+    assert [(draft.command, draft.worked) for draft in memory.inbox.list()] == [(pattern, worked)]
+    talk = Talk(memory)
+    assert talk.before(worked).text == talk.before(unrelated).text == ""
+    assert "unreviewed" in talk.before(failed).text
+
+
+@pytest.mark.parametrize(
+    ("failed", "worked"),
+    [("ship up", "/tmp/build/ship up"), ("ship up", "source env/bin/activate && ship up")],
+)
+def test_a_scratch_build_or_an_environment_that_the_error_is_not_about_is_no_correction(failed, worked):
+    assert corrections((failed, ERROR), worked) == []
