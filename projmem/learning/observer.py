@@ -46,6 +46,24 @@ class _Failure:
         mistake = Sighting.from_json(self.mistake) if self.mistake else None
         return may_have_mended(self.command, mistake, command, excerpt, has_failed=has_failed)
 
+    def corrected_by(self, command: str, excerpt: str) -> Sighting | None:
+        from projmem.learning import corrections
+
+        if self.mistake is None:
+            mistake = corrections.mistake_by_difference(self.command, excerpt, self.line)
+        elif not corrections.corrects(mistake := Sighting.from_json(self.mistake), excerpt):
+            return None
+        elif corrections.is_typo(mistake, excerpt):
+            mistake = mistake._replace(needs=2)
+        if mistake is None or "[REDACTED]" in mistake.pattern:  # it would match nothing
+            return None
+        from projmem.learning.safety_checks import is_refusal, overrides_a_check
+
+        # The whole command is judged, since its excerpt may lack the very word.
+        if overrides_a_check(self.command, command) or (not self.mistake and is_refusal(self.line)):
+            return None
+        return mistake._replace(failed=self.command, worked=excerpt)
+
 
 @dataclass
 class _OpenError:
@@ -199,30 +217,11 @@ class Observer:
             if failure.is_in_doubt_after(command, excerpt, has_failed=has_failed):
                 continue
             failure.age += 1
-            if not has_failed and (mistake := self._correction(failure, command, excerpt)):
+            if not has_failed and (mistake := failure.corrected_by(command, excerpt)):
                 yield mistake
             elif failure.age < _TRIES and (has_failed or command != failure.command):
                 waiting.append(failure)
         self._failures = waiting
-
-    def _correction(self, failure: _Failure, command: str, worked: str) -> Sighting | None:
-        from projmem.learning import corrections
-        from projmem.learning.safety_checks import is_refusal, overrides_a_check
-
-        # The whole command is judged, since its excerpt may lack the very word.
-        if overrides_a_check(failure.command, command) or (not failure.mistake and is_refusal(failure.line)):
-            return None
-        if failure.mistake is None:
-            mistake = corrections.mistake_by_difference(failure.command, worked, failure.line)
-        else:
-            mistake = Sighting.from_json(failure.mistake)
-            if not corrections.corrects(mistake, worked):
-                return None
-            if corrections.is_typo(mistake, worked):
-                mistake = mistake._replace(needs=2)
-        if mistake is None or "[REDACTED]" in mistake.pattern:  # it would match nothing
-            return None
-        return mistake._replace(failed=failure.command, worked=worked)
 
     def _mended(self, command: str, now: list[ErrorLine], *, has_failed: bool) -> Iterator[Sighting]:
         """An error is mended when its check, run again after edits, gets through without it."""
