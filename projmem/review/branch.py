@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 
 from projmem.git import branches, changes, staging
+from projmem.git.repo import Repo
 from projmem.history.differences import FieldChange, Version, action_between, changes_between, differing
 from projmem.history.past import SnapshotCollection
 from projmem.history.sharing import default_branch_setting
@@ -46,7 +47,10 @@ class MemoryChange:
 
 @dataclass(frozen=True)
 class Review:
-    """Every `file` in it counts from the repository's top, as the store's `folder` does."""
+    """Every `file` in it counts from the repository's top, as the store's `folder` does.
+
+    It covers the stores below that one too.
+    """
 
     base: str
     merge_base: str
@@ -103,10 +107,11 @@ def _touches(change: MemoryChange, fields: tuple[str, ...]) -> bool:
     return change.action in ("added", "restored") or any(each.field in fields for each in change.changes)
 
 
-def review(workspace: Workspace, base: str | None, head: str) -> Review:
+def _review_store(
+    workspace: Workspace, base: str, head: str, commits: Commits, touched: list[changes.FileChange]
+) -> Review:
     reader = StoreReader.of(workspace)
     repo = reader.repo
-    base, commits = _commits(workspace, reader, base, head)
     if head == "HEAD" and staging.has_uncommitted(repo, reader.folder):
         workspace.warn("Uncommitted changes to the memory are not part of this review.")
     sides = Sides(*map(reader.at, commits))
@@ -121,7 +126,6 @@ def review(workspace: Workspace, base: str | None, head: str) -> Review:
         visible = {entry.id: entry.memory.to_dict() for entry in collection.entries(where_for(Filters()))}
         stated = [visible[each.id] for each in memories if each.id in visible and _touches(each, _STATEMENT)]
         problems += findings.overlaps(workspace, collection, stated)
-    touched = changes.changed_files(repo, commits.ancestor, commits.head)
     code = CodeChanges(
         repo,
         reader.root,
@@ -146,5 +150,28 @@ def review(workspace: Workspace, base: str | None, head: str) -> Review:
         memories=memories,
         labels=_label_changes(sides.ancestor, sides.head),
         problems=problems,
+        affected=affected,
+    )
+
+
+def _stores_below(workspace: Workspace, repo: Repo, touched: list[changes.FileChange]) -> list[Workspace]:
+    """Those in whose folders the branch changed anything. A submodule's commits are not this branch's."""
+    folders = {str((repo.top / change.path).parent) for change in touched}
+    roots = (root for root in workspace.project.nesting.roots_over(folders) if workspace.root in root.parents)
+    return [each for each in map(workspace.at, sorted(roots)) if each.repo and each.repo.top == repo.top]
+
+
+def review(workspace: Workspace, base: str | None, head: str) -> Review:
+    reader = StoreReader.of(workspace)
+    base, commits = _commits(workspace, reader, base, head)
+    touched = changes.changed_files(reader.repo, commits.ancestor, commits.head)
+    stores = [workspace, *_stores_below(workspace, reader.repo, touched)]
+    parts = [_review_store(store, base, head, commits, touched) for store in stores]
+    affected = (each for part in parts for each in part.affected)
+    return replace(
+        parts[0],
+        memories=[each for part in parts for each in part.memories],
+        labels=[each for part in parts for each in part.labels],
+        problems=[each for part in parts for each in part.problems],
         affected=sorted(affected, key=lambda each: (_DOUBTS.index(each.doubt), not each.anchored)),
     )
