@@ -21,7 +21,8 @@ class Draft:
     """A possible lesson that nobody has judged yet, with its evidence.
 
     `trigger` is the error's line and `command` the pattern of the wrong command. `failed` and `worked` are
-    commands as they were run. `files` and `symbols` are what was edited to mend the error.
+    commands as they were run. `files` and `symbols` are what was edited to mend the error, with
+    paths from the repository's top.
     """
 
     id: str

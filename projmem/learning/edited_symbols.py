@@ -14,7 +14,8 @@ def edited_symbols(workspace: Workspace, path: str, pieces: Sequence[str]) -> li
     from projmem.anchors.files import WorkFiles
     from projmem.anchors.symbols import symbols_of
 
-    text = source_text(WorkFiles(workspace).read(path) or b"")
+    files = WorkFiles(workspace)
+    text = source_text(files.read(files.from_git(path)) or b"")
     symbols = symbols_of(path, text) if text and pieces else None
     if symbols is None:
         return []

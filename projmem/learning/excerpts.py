@@ -21,7 +21,10 @@ _SCANNED = 20_000
 
 
 class Excerpts:
-    """`base` is the project's folder as the conversation names it. `marks` is an earlier `secret_marks`."""
+    """`base` is the repository's top as the conversation names it. `marks` is an earlier `secret_marks`.
+
+    Paths count from the top, because all the stores of a repository share one inbox.
+    """
 
     def __init__(self, base: str, marks: dict[str, int] | None = None) -> None:
         self._base = base.replace("\\", "/").rstrip("/")
@@ -78,7 +81,7 @@ class Excerpts:
         return self.path(folder) or "outside the project"
 
     def path(self, path: str) -> str | None:
-        """The path from the project's folder, or None if it lies outside."""
+        """The path from the base, or None if it lies outside."""
         whole = posixpath.normpath(path.replace("\\", "/"))
         base = posixpath.normpath(self._base)
         if whole == base:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -16,7 +16,7 @@ _LINES_TO_RECOGNIZE = 200
 
 
 class Transcript(NamedTuple):
-    """`base` is the project's folder as the conversation names it."""
+    """`base` is the repository's top as the conversation names it."""
 
     started: float
     path: Path
@@ -30,18 +30,18 @@ def seconds_of(timestamp: str | None, otherwise: float) -> float:
         return otherwise
 
 
-def _project_folders(workspace: Workspace) -> list[Path]:
-    """The project's folder in each worktree of the repository."""
+def _project_folders(workspace: Workspace) -> dict[Path, Path]:
+    """The project's folder in each worktree of the repository, with that worktree's top."""
     if not (repo := workspace.repo):
-        return [workspace.root]
+        return {workspace.root: workspace.root}
     pointers = (repo.common_dir / "worktrees").glob("*/gitdir")
     tops = [Path(os.fsdecode(pointer.read_bytes()).strip()).parent for pointer in pointers]
     tops += [repo.top, *([repo.common_dir.parent] if repo.common_dir.name == ".git" else [])]
-    folders = {top / repo.relative(workspace.root) for top in tops}
-    return sorted(folders, key=lambda folder: -len(folder.parts))  # a worktree may lie inside another
+    tops.sort(key=lambda top: -len(top.parts))  # a worktree may lie inside another
+    return {top / repo.relative(workspace.root): top for top in tops}
 
 
-def _default_files(folders: Sequence[Path]) -> Iterator[Path]:
+def _default_files(folders: Iterable[Path]) -> Iterator[Path]:
     claude = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude") / "projects"
     for folder in folders:
         # Claude Code names a folder after the path that it was started in, which may be a subfolder.
@@ -58,12 +58,12 @@ def _files_under(paths: Sequence[Path]) -> Iterator[Path]:
         yield from path.rglob("*.jsonl*") if path.is_dir() else [path]
 
 
-def _recognised(path: Path, folders: Sequence[Path], *, any_project: bool) -> Transcript | None:
+def _recognised(path: Path, folders: Mapping[Path, Path], *, any_project: bool) -> Transcript | None:
     reader = TranscriptReader()
     lines = islice(read_lines(path), _LINES_TO_RECOGNIZE)
     if first := next((step for line, _ in lines for step in reader.read(line)), None):
         cwd = first.cwd or ""
-        own = next((str(folder) for folder in folders if Path(cwd).is_relative_to(folder)), None)
+        own = next((str(top) for folder, top in folders.items() if Path(cwd).is_relative_to(folder)), None)
         if own or any_project:
             return Transcript(seconds_of(first.timestamp, path.stat().st_mtime), path, own or cwd)
     return None

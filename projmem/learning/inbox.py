@@ -1,6 +1,8 @@
 """Listing drafts, and accepting or rejecting them."""
 
+import os
 from collections.abc import Sequence
+from pathlib import Path
 
 from projmem.index.state_file import is_read_only
 from projmem.learning.drafts import Draft, draft_of, ripe
@@ -80,5 +82,8 @@ def fields_of(workspace: Workspace, draft: Draft) -> Record:
         fields["commands"] = _commands(workspace, draft)
     # An error that was mended all over the code is about none of those files.
     if len(draft.files) <= _MOST_FILES:
-        fields["files"] = [path for path in draft.files if (workspace.root / path).is_file()]
+        files = (workspace.locations.boundary / path for path in draft.files)
+        fields["files"] = [
+            Path(os.path.relpath(file, workspace.root)).as_posix() for file in files if file.is_file()
+        ]
     return fields

@@ -27,6 +27,6 @@ def observe_live(workspace: Workspace, event: AgentEvent) -> None:
 
     name = f"{LIVE}{short_hash(workspace.session)}:{short_hash(event.agent)}"
     with learning_tables(workspace) as tables:
-        observer = new_observer(workspace, tables.progress(name), str(workspace.root))
+        observer = new_observer(workspace, tables.progress(name), str(workspace.locations.boundary))
         Recorder(tables, workspace.session).record(observer.observe(event), time.time())
         tables.save_progress(name, observer.state)

@@ -144,7 +144,7 @@ class Observer:
         if not event.command:  # what a command changes is judged once it has run
             self._failures = [failure for failure in self._failures if failure.mistake]
         paths = filter(None, map(self._excerpts.path, event.edited)) if self._errors else ()
-        for path in (path for path in paths if not path.startswith(STORE_FOLDER)):
+        for path in (path for path in paths if STORE_FOLDER not in path.split("/")):
             symbols = self._symbols_in(path, event.written)
             for error in self._errors:
                 # Most of what a command writes is a log or a scratch file, and mends nothing.

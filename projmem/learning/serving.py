@@ -46,6 +46,6 @@ def warnings_for(workspace: Workspace, event: AgentEvent) -> dict[str, str]:
     from projmem.learning.recording import evidence_of
     from projmem.learning.wrong_commands import repeats
 
-    folder = Excerpts(str(workspace.root)).folder(event.folder)
+    folder = Excerpts(str(workspace.locations.boundary)).folder(event.folder)
     rows = [row for row in rows if not is_unreliable(row)]
     return _lines(workspace, [row for row in rows if repeats(evidence_of(row), event.command, folder)])
