@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
+from functools import partial
 from itertools import pairwise, product
 from typing import TYPE_CHECKING
 
@@ -63,7 +64,8 @@ def _answer(options: dict[str, str], warm: "Warm | None" = None) -> str:
 
         if is_answered_by_setup(options.get("client", "claude"), message):
             return ""
-    from projmem.api.project_memory import ProjectMemory, open_memory
+    from projmem.api.project_memory import ProjectMemory, open_above_stores, open_memory
+    from projmem.conversations.event import folders_of
     from projmem.workspace.request import EmbeddingPolicy
 
     policy = EmbeddingPolicy(_EMBEDDING_SECONDS, download=False, backlog=_EMBEDDING_BACKLOG)
@@ -71,7 +73,8 @@ def _answer(options: dict[str, str], warm: "Warm | None" = None) -> str:
     chosen_root = options.get("root") or os.environ.get("PROJMEM_ROOT")
     folders = [chosen_root] if chosen_root else message.folders
     # A folder with a store comes before one with only private notes.
-    openers: tuple[Callable[..., ProjectMemory], ...] = (ProjectMemory, open_memory)
+    above = partial(open_above_stores, paths=[*event.read, *event.edited, *folders_of(event)])
+    openers: tuple[Callable[..., ProjectMemory], ...] = (ProjectMemory, open_memory, above)
     for opener, folder in product(openers, folders):
         with suppress(NoStoreError):  # a branch or a project without memory is no fault
             memory = opener(folder, session=session, embedding=policy, on_warning=_warn)

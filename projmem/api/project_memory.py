@@ -2,6 +2,7 @@
 
 import copy
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Self
 
@@ -26,6 +27,7 @@ from projmem.store.locations import (
     root_in_superproject,
     starting_folder,
 )
+from projmem.store.nesting import Nesting
 from projmem.store.sparse import looks_whole, outside_checkout, store_outside_checkout
 from projmem.workspace.request import EmbeddingPolicy, Request
 from projmem.workspace.workspace import Workspace
@@ -131,6 +133,15 @@ def open_memory(root: Root, *, scope: str | None = None, **options: Any) -> Proj
             raise
     options["require_store"] = False
     return ProjectMemory(repo.top, **options)
+
+
+def open_above_stores(root: Root, *, paths: Iterable[str], **options: Any) -> ProjectMemory:
+    """Opens a repository whose top has no store, if one of its folders has a store over one of the paths."""
+    start = starting_folder(root)
+    repo = Repo.discover(start)
+    if not (repo and Nesting(repo.top, repo).roots_over(paths)):
+        raise no_store(start)
+    return ProjectMemory(repo.top, require_store=False, **options)
 
 
 def for_request(memory: ProjectMemory, request: Request) -> ProjectMemory:

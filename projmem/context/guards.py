@@ -59,24 +59,30 @@ def _may_block(workspace: Workspace, entry: Entry) -> bool:
     return sharing_of(home, [entry])[0] in ("merged", "branch")
 
 
+def _key(workspace: Workspace, entry: Entry) -> str:
+    """Two stores of a monorepo may use one id."""
+    home, entry = workspace.home_of(entry)
+    folder = os.path.relpath(home.root, workspace.project.nesting.top) if entry.store == "project" else ""
+    return f"{entry.id} {folder}"
+
+
 def blocked(
     workspace: Workspace, agent: str, about_command: Sequence[Entry], edited: Sequence[str]
 ) -> Response | None:
     """The refusal of a call that is about to run, if a guard has not yet stopped one in this conversation."""
     candidates = {
-        entry.id: entry
+        _key(workspace, entry): entry
         for entry in (*about_command, *_guarding_files(workspace, edited))
         if entry.memory.guard == "block" and entry.status == "active" and _may_block(workspace, entry)
     }
-    guards = list(candidates.values())
-    if not guards:
+    if not candidates:
         return None
     with conversation_notes(workspace, agent) as notes:
         spent = notes.values("blocked")
-        guards = [entry for entry in guards if entry.id not in spent]
+        guards = [entry for key, entry in candidates.items() if key not in spent]
         if not (guards and notes.are_kept):  # with no record of this stop, the call could never go through
             return None
-        notes.add("blocked", [entry.id for entry in guards])
+        notes.add("blocked", [key for key in candidates if key not in spent])
         guards = guards[:_MOST_REASONS]
         ids = [entry.id for entry in guards]
         for kind in ("shown", "shown_for_command", "shown_for_file"):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from projmem.context.block import Section
 from projmem.context.layers import TOPIC_TOKENS
-from projmem.conversations.event import AgentEvent
+from projmem.conversations.event import AgentEvent, folders_of
 from projmem.index.conversation_notes import Kind
 from projmem.model.fence import without_context
 from projmem.model.paths import tidy_path
@@ -62,7 +62,7 @@ def _stores_for(workspace: Workspace, event: AgentEvent) -> list[Collection]:
     """A command that runs in a nested store's folder meets that store too."""
     from projmem.sources.subscriptions.reading import merged
 
-    return [*workspace.in_view(files=filter(None, [event.folder])), *merged(workspace, quiet=True)]
+    return [*workspace.in_view(files=folders_of(event)), *merged(workspace, quiet=True)]
 
 
 def for_error(workspace: Workspace, event: AgentEvent) -> Match:

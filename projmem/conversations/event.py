@@ -1,13 +1,16 @@
 """A point in a conversation, which projmem learns from and may answer."""
 
+import os
 from dataclasses import dataclass
 from typing import Literal
 
 from projmem.conversations.tool_calls import ToolCall, was_not_run
 from projmem.conversations.transcript import Item, Prompt, Reply, ToolResult
+from projmem.model.command_line import invocations
 
 # pending: the call is about to run. unknown: it ran, but the client or a pipe hides its exit status.
 Outcome = Literal["", "pending", "worked", "failed", "unknown"]
+_MOST_FOLDERS = 20
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,15 @@ class AgentEvent:
     reply: str = ""
     # The client's name, so that rules which it loads by itself are not given to it again.
     client: str = ""
+
+
+def folders_of(event: AgentEvent) -> list[str]:
+    """Where its command starts, and each folder that the command changes to."""
+    folders = [event.folder]
+    for call in invocations(event.command):
+        if call.program in ("cd", "pushd") and call.operands and len(folders) < _MOST_FOLDERS:
+            folders.append(os.path.join(folders[-1], call.operands[0]))
+    return list(filter(None, folders))
 
 
 def _outcome(result: ToolResult) -> Outcome:

@@ -12,6 +12,7 @@ from projmem.model.command_line import Invocation, invocations
 from projmem.model.patterns import lazy_pattern
 
 _PATH_KEYS = ("file_path", "filePath", "notebook_path", "absolute_path", "target_file", "path", "files")
+_FOLDER_KEYS = ("workdir", "dir_path", "directory")
 _EDITING = lazy_pattern("edit|write|replace|patch|create|insert|delete", re.IGNORECASE)
 _READING = lazy_pattern("read|view", re.IGNORECASE)
 _SHELL = lazy_pattern("bash|shell|terminal|exec", re.IGNORECASE)
@@ -108,8 +109,11 @@ class ToolCall:
         self.name = name
         given = decoded(arguments)
         self.arguments: dict[str, Any] = given if isinstance(given, dict) else {"input": given}
-        self.folder = os.path.join(folder, "".join(texts(self.arguments.get("workdir"))))
         self.is_shell = bool(_SHELL.search(name))
+        keys = _FOLDER_KEYS if self.is_shell else _FOLDER_KEYS[:1]
+        self.folder = os.path.join(
+            folder, *[text for key in keys for text in texts(self.arguments.get(key))][:1]
+        )
         self.command = _command_text(self.arguments.get("command") or self.arguments.get("cmd"))
 
     def _absolute(self, paths: list[str]) -> tuple[str, ...]:

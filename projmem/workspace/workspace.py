@@ -147,8 +147,15 @@ class Workspace:
         if found == ids.reference(reference):
             return self
         # A whole id in another store comes before a prefix in this one.
-        if exact := next((other for other in others if other._has(reference)), None):
-            return exact
+        if exact := [other for other in others if other._has(reference)]:
+            if exact[1:] and not self.root.is_relative_to(exact[0].root):
+                places = ", ".join(os.path.relpath(other.root, self.root) for other in exact)
+                raise ProjmemError(
+                    f"The stores in {places} each have a memory '{reference}'.",
+                    "Choose one with --root.",
+                    code="AMBIGUOUS_ID",
+                )
+            return exact[0]
         matches: dict[str, Workspace] = {}
         for other in () if found else others:
             with suppress(NotFoundError):

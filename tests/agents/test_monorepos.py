@@ -5,8 +5,9 @@ import shutil
 
 import pytest
 
-from projmem import AgentEvent, NoStoreError, NotFoundError, ProjectMemory
+from projmem import AgentEvent, NoStoreError, NotFoundError, ProjectMemory, ProjmemError
 from tests.agents.clients import call, connect, given_ids
+from tests.agents.talk import Talk
 from tests.support import Project, WordEmbedder, ids
 
 CODE = "def handle(request):\n    return request.user\n"
@@ -203,3 +204,77 @@ async def test_a_running_server_follows_the_outer_store(project, api):
         assert {hit["description"] for hit in hits} == {"The pool holds 30.", "The pool is shared."}
         assert sorted(given_ids((await call(client, "get_context"))["text"])) == ["later", "top"]
     assert json.loads((project.store / "active/top.json").read_text())["description"] == "The pool holds 30."
+
+
+def hooked(project, session, name, **tool_input):
+    event = {"hook_event_name": "PreToolUse", "session_id": session, "cwd": str(project.root)}
+    event |= {"tool_name": name, "tool_input": tool_input}
+    return project.run("hook", stdin=json.dumps(event)).stdout
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        {"command": "cd services && cd api && make contract"},
+        {"command": "make contract", "dir_path": "services/api"},
+        {"command": "make contract", "directory": "services/api"},
+    ],
+)
+def test_a_command_meets_the_store_of_a_folder_that_it_enters(project, api, call):
+    api.put("seed", "Seed first", commands=["make contract"])
+    assert "Seed first" not in hooked(project, "a", "Bash", command="cd services && make contract")
+    assert "Seed first" in hooked(project, "b", "Bash", **call)
+
+
+def test_a_store_below_answers_for_its_files_when_the_top_has_none(project, api):
+    api.put("api", "Of the API", scope={"files": ["src/app.py"]})
+    shutil.rmtree(project.root / ".project-memory")
+    assert hooked(project, "a", "Read", file_path="src/app.py") == ""
+    assert "Of the API" in hooked(project, "a", "Read", file_path="services/api/src/app.py")
+    assert not (project.root / ".project-memory").exists()
+
+
+def test_two_stores_may_use_one_id(project, api):
+    for store in (api, nested(project, "services/web")):
+        store.put("made", f"{store.root.name} is generated", scope={"files": ["src/app.py"]}, guard="block")
+    project.commit()
+    edits = [str(project.root / f"services/{name}/src/app.py") for name in ("api", "web", "api")]
+    actions = [shown(project, edited=[file], outcome="pending").action for file in edits]
+    assert actions == ["block", "block", "inform"]
+    with pytest.raises(ProjmemError, match="services/api, services/web each have"):
+        opened(project).forget("made")
+    assert opened(api).get("made").description == "api is generated"
+
+
+def test_a_review_covers_the_stores_below(project, api):
+    web = nested(project, "services/web")
+    opened(api).remember("handle gives request.user", id="user", anchors="src/app.py::handle", embed=False)
+    project.commit()
+    project.git("checkout", "-q", "-b", "work")
+    api.write("src/app.py", CODE.replace("user", "owner"))
+    web.put("new", "A lesson of the site")
+    web.write(".project-memory/active/broken.json", "{")
+    project.git("add", "-A")
+    project.git("commit", "-q", "--no-verify", "-m", "Work")
+    found = opened(project).review("HEAD~1")
+    assert {each.id for each in found.memories} == {"new", "broken"}
+    assert [(each.id, each.file) for each in found.affected] == [("user", "services/api/src/app.py")]
+    assert "services/web/.project-memory/active/broken.json" in {each.file for each in found.problems}
+    assert found.fails() and not opened(api).review("HEAD~1").fails()
+
+
+@pytest.mark.parametrize(
+    ("accepted_in", "file"), [(".", "services/api/src/app.py"), ("services/api", "src/app.py")]
+)
+def test_a_draft_keeps_its_file_wherever_it_is_accepted(project, api, accepted_in, file):
+    project.write("src/app.py", CODE)
+    for _ in range(2):
+        talk = Talk(opened(api))
+        talk.run("make lint", "src/app.py:2:5: Error return value of `f.Close` is not checked (errcheck)", 1)
+        talk.edit("src/app.py", "return request.user")
+        talk.run("make lint", "0 issues.")
+    memory = opened(Project(project.root / accepted_in))
+    (draft,) = memory.inbox.list()
+    assert draft.symbols == ["services/api/src/app.py::handle"]
+    (saved,) = memory.inbox.accept(draft.id, "Check what Close returns.", embed=False)
+    assert memory.get(saved.id).to_dict()["scope"]["files"] == [file]
