@@ -12,6 +12,8 @@ from projmem.model.record import cited_paths
 from projmem.workspace.entry import Entry
 
 PREFIX = "projmem-"
+# The globs of the file that keeps an export's recipe while it has no memory. No client finds such a path.
+NO_PATHS = ("no-memory-names-a-file",)
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _MOST_ALTERNATIVES = 64
 

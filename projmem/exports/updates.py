@@ -11,7 +11,7 @@ from projmem.exports.block import MARKERS
 from projmem.exports.choosing import chosen, recovered_recipe
 from projmem.exports.finding import from_top, is_plain, read_plain, root_from
 from projmem.exports.recipe import BLOCK_FORMAT, Recipe, read_recipe
-from projmem.exports.rule_files import RULE_FORMATS, by_paths
+from projmem.exports.rule_files import NO_PATHS, RULE_FORMATS, by_paths
 from projmem.exports.sameness import says_the_same
 from projmem.model.errors import InvalidInputError, ProjmemError
 from projmem.model.markdown import front_matter
@@ -72,11 +72,14 @@ def write(top: Path, update: Update) -> None:
 def rule_updates(
     workspace: Workspace, recipe: Recipe, entries: list[Entry], files: Mapping[str, bytes]
 ) -> list[Update]:
-    """One for every rule file that should exist, and for each earlier one that should not."""
+    """One for every rule file that should exist, and for each earlier one that should not.
+
+    One file always remains, because only the files record that there is an export.
+    """
     rules = RULE_FORMATS[recipe.format]
     earlier = _own_rule_files(workspace, recipe.format, files)
     updates = []
-    for globs, group in by_paths(entries, rules).items():
+    for globs, group in (by_paths(entries, rules) or {NO_PATHS: []}).items():
         file = from_top(workspace, rules.file_name(globs))
         body = block.render(group, recipe._replace(root=root_from(workspace, file)), advice=True)[0]
         updates.append(Update(file, earlier.pop(file, None), body, rules.header(globs)))

@@ -279,3 +279,35 @@ def test_a_formatted_block_is_current(shared, changes):
         text = text.replace(old, new)
     shared.write("AGENTS.md", text)
     assert outdated(shared) == []
+
+
+@pytest.mark.parametrize("format", ["claude-rules", "cursor", "copilot"])
+def test_rule_exports_outlive_their_last_memory_until_the_files_are_deleted(shared, format):
+    def texts():
+        return [path.read_text() for path in folder.glob("*")]
+
+    edit(shared, "pool", scope={"files": ["db.py"]})
+    folder = export(shared, format=format, tags=["db"]).path
+    shared.commit()
+    edit(shared, "pool", status="wrong")
+    shared.commit()
+    assert not any("twenty" in text or "db.py" in text for text in texts())
+    assert (outdated(shared), shared.status()) == ([], "")
+    with opened(shared) as memory:
+        assert memory.import_memories(shared.root, embed=False).imported == 0
+    shared.put("replica", "The replica lags", tags=["db"], scope={"files": ["replica.py"]})
+    shared.put("fonts", "Fonts are vendored", scope={"files": ["fonts.css"]})
+    shared.commit()
+    assert ["replica lags" in text for text in texts()] == [True]
+    next(folder.iterdir()).unlink()
+    edit(shared, "replica", importance=9)
+    shared.commit()
+    assert texts() == []
+
+
+def test_a_rule_export_can_begin_before_any_memory_names_a_file(shared):
+    report = export(shared, format="cursor")
+    shared.commit()
+    edit(shared, "pool", scope={"files": ["db.py"]})
+    shared.commit()
+    assert (report.exported, ["twenty" in path.read_text() for path in report.path.iterdir()]) == (0, [True])
