@@ -166,3 +166,53 @@ def test_a_ruby_method_keeps_its_mark(project, inferred, text, symbol):
     project.write("order.rb", f"class Order\n{methods}end\n")
     project.commit()
     assert inferred(text)["anchors"] == [f"order.rb::{symbol}"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "不要直接修改src/db/pool.py中的连接池",
+        "不要修改pool.py",
+        "把Redis的配置写在./src/db/pool.py里",
+        "設定はsrc/db/pool.pyにあります",
+        "まず**db/pool.py**を読む",
+        "other.pyとpool.pyは生成しない",
+        "src/db/pool.py를 직접 수정하지 마세요",
+        "ห้ามแก้pool.pyโดยตรง",
+        "参见https://example.com/a，再改pool.py。",
+    ],
+)
+def test_a_file_is_found_among_unspaced_words(pool, inferred, text):
+    assert inferred(text) == {"files": ["src/db/pool.py"]}
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["调用open_pool之前先看src/db/pool.py", "src/db/pool.pyのopen_poolは遅い", "pool.py的`open_pool`很慢"],
+)
+def test_a_symbol_is_found_beside_an_unspaced_path(pool, inferred, text):
+    assert inferred(text)["anchors"] == ["src/db/pool.py::open_pool"]
+
+
+@pytest.mark.parametrize(
+    ("text", "path"),
+    [
+        ("Read docs/設計書.md first", "docs/設計書.md"),
+        ("詳細はdocs/設計書.mdを参照", "docs/設計書.md"),
+        ("詳細は設計書.mdを参照", "docs/設計書.md"),
+        ("先看API设计.md再动手", "API设计.md"),
+        ("Do not edit 旧pool.py", "旧pool.py"),
+        ("不要修改`旧pool.py`", "旧pool.py"),
+        ("文档/pool.py是示例", "文档/pool.py"),
+        ("修改Makefile之后要重新构建", "Makefile"),
+        ("先にbin/deployを実行する", "bin/deploy"),
+        ("所有*pool.py都是生成的", None),
+        ("参见https://example.com/src/db/pool.py", None),
+        ("他们的lib/pool.py不一样", None),
+    ],
+)
+def test_unspaced_words_are_not_cut_out_of_a_name(project, pool, inferred, text, path):
+    for name in ("docs/設計書.md", "API设计.md", "旧pool.py", "Makefile", "bin/deploy", path or "Makefile"):
+        project.write(name, "\n")
+    project.commit()
+    assert inferred(text) == ({"files": [path]} if path else {})
