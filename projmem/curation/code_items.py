@@ -7,6 +7,7 @@ from contextlib import suppress
 from projmem.anchors.doubt import HIGH
 from projmem.anchors.freshness import OUTDATED, AnchorState, Checker, Freshness
 from projmem.curation.items import APPLY, DECISION, NOTHING, Choice, TidyItem, choice, confirming, new_item
+from projmem.curation.remaining import guards_only_gone_code
 from projmem.curation.repair import Repair
 from projmem.curation.verify import reciting
 from projmem.git.repo import GitError, Repo
@@ -50,13 +51,15 @@ def _holds(entry: Entry, freshness: Freshness) -> Choice:
     return choice("If it still holds", command, entry.store)
 
 
-def _choices(entry: Entry, freshness: Freshness) -> list[Choice]:
+def _choices(entry: Entry, freshness: Freshness, *, is_idle_guard: bool) -> list[Choice]:
     holds = _holds(entry, freshness)
     if freshness.doubt != HIGH:
         return [holds]
     forget = choice("If it no longer holds", f"forget {entry.id}", entry.store)
     if command := reciting(entry, freshness):
         return [choice("If that is the same code", command, entry.store), forget]
+    if is_idle_guard:
+        return [forget]
     return [forget, holds] if _has_nothing_left(entry, freshness) else [holds, forget]
 
 
@@ -91,15 +94,18 @@ def _headings(repo: Repo | None, causes: Sequence[AnchorState]) -> dict[str, str
     return headings
 
 
-def _item(entry: Entry, freshness: Freshness, cause: AnchorState, heading: str | None) -> TidyItem:
+def _item(
+    checker: Checker, entry: Entry, freshness: Freshness, cause: AnchorState, heading: str | None
+) -> TidyItem:
+    is_idle_guard = guards_only_gone_code(checker.files, entry.memory.to_dict(), freshness)
     is_high = cause.doubt == HIGH
     unexplained = f"{cause.cited} {'is gone' if cause.state == 'missing' else 'changed'}"
     return new_item(
         entry.id,
         entry.description,
         freshness.state,
-        _detail(freshness),
-        _choices(entry, freshness),
+        _detail(freshness) + (". To keep its guard, give it the files to guard now" if is_idle_guard else ""),
+        _choices(entry, freshness, is_idle_guard=is_idle_guard),
         needs=DECISION if is_high else NOTHING,
         cause=(heading or unexplained) if is_high else "Changes that do not touch what the lesson says",
         doubt=cause.doubt,
@@ -127,12 +133,14 @@ def outdated_items(
     causes = {entry: each.cause for entry, each in doubted.items() if each.cause}
     headings = _headings(checker.files.repo, [cause for cause in causes.values() if cause.doubt == HIGH])
     for entry, cause in causes.items():
-        yield _item(entry, doubted[entry], cause, headings.get(cause.commit or ""))
+        yield _item(checker, entry, doubted[entry], cause, headings.get(cause.commit or ""))
 
 
-def imported_items(found: Mapping[Entry, Freshness]) -> Iterator[TidyItem]:
+def imported_items(checker: Checker, found: Mapping[Entry, Freshness]) -> Iterator[TidyItem]:
+    """A guard that cannot be confirmed waits until its item about the gone code is settled."""
     for entry, freshness in found.items():
-        if change := freshness.source_change:
+        change = freshness.source_change
+        if change and not guards_only_gone_code(checker.files, entry.memory.to_dict(), freshness):
             holds = _holds(entry, freshness)
             follow = choice("To follow the file", f"forget {entry.id}", entry.store)
             # Importing again overwrites the text of other memories too, so it is never the first choice.

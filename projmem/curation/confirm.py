@@ -6,6 +6,7 @@ from datetime import date
 from projmem.anchors.anchor import Anchor
 from projmem.anchors.create import create_anchor
 from projmem.anchors.freshness import AnchorState, Checker
+from projmem.curation.remaining import guards_only_gone_code
 from projmem.curation.verify import Verdict, entry_of, reciting, verdict, with_moves
 from projmem.model.errors import ProjmemError
 from projmem.model.inferred import inferred_items, with_inferred
@@ -43,10 +44,12 @@ def _confirmed(workspace: Workspace, entry: Entry) -> Record:
         if state.state == "missing":
             flag = "--anchor" if position < len(entry.memory.anchors) else "--file"
             command = reciting(entry, freshness) or f"update {entry.id} --replace {flag} PATH"
+            drop = f"drop what is gone and confirm the rest with `projmem tidy --confirm {entry.id}`, "
+            if guards_only_gone_code(checker.files, entry.memory.to_dict(), freshness):
+                drop = ""
             raise ProjmemError(
                 f"{entry.id} cannot be confirmed: {state}.",
-                f"Cite what is there now with `projmem {command}`, "
-                f"drop what is gone and confirm the rest with `projmem tidy --confirm {entry.id}`, "
+                f"Cite what is there now with `projmem {command}`, {drop}"
                 f"or archive it with `projmem forget {entry.id}`.",
                 code="ANCHOR_MISSING",
             )

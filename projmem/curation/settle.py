@@ -1,17 +1,17 @@
 """Carrying out a decision about an item of the tidy queue."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from projmem.anchors.anchor import Anchor, cite
-from projmem.anchors.freshness import Checker
+from projmem.anchors.anchor import cite
+from projmem.anchors.freshness import Checker, Freshness
 from projmem.curation.confirm import confirm
-from projmem.curation.repair import without_files
-from projmem.curation.verify import entry_of, with_moves
+from projmem.curation.remaining import guards_nothing, remaining
+from projmem.curation.verify import entry_of
 from projmem.index.where import LACKS_SUCCESSOR, with_ids
 from projmem.model.errors import InvalidInputError, require_choice
-from projmem.model.inferred import authored, inferred_items, is_inferred, with_inferred
+from projmem.model.inferred import authored
 from projmem.model.payload import Payload, normalize
-from projmem.model.record import SUBJECT, Record, canonical, cited_paths
+from projmem.model.record import SUBJECT, Record
 from projmem.model.results import no_progress
 from projmem.workspace.workspace import MemoryFile, Workspace
 from projmem.writing import remove
@@ -41,36 +41,27 @@ class Settled:
     successor: str | None = None
 
 
-def _citing_what_exists(workspace: Workspace, file: MemoryFile) -> tuple[Record, list[str]]:
-    """The record with moved code followed and gone code left out, and what was left out."""
-    entry = entry_of(workspace, file.id, file.store.name)
-    freshness = Checker(workspace, thorough=True).check([entry])[0]
-    record, count = with_moves(entry.memory.to_dict(), freshness), len(entry.memory.anchors)
-    pairs = zip(record.get("anchors", ()), freshness.anchors, strict=False)
-    gone: list[Anchor] = [anchor for anchor, state in pairs if state.state == "missing"]
-    if any(is_inferred(record, "anchors", anchor) for anchor in gone):
-        kept = [anchor for anchor in inferred_items(record, "anchors") if anchor not in gone]
-        record = with_inferred(record, {"anchors": kept})
-    record = record | {"anchors": [anchor for anchor in record.get("anchors", ()) if anchor not in gone]}
-    record = without_files(record, {s.path for s in freshness.anchors[count:] if s.state == "missing"})
-    dropped = [state.cited for state in freshness.anchors if state.state == "missing"]
-    return canonical(record), list(dict.fromkeys(dropped))
+def _checked(checker: Checker, file: MemoryFile) -> tuple[Record, Freshness]:
+    entry = entry_of(checker.files.workspace, file.id, file.store.name)
+    return entry.memory.to_dict(), checker.check([entry])[0]
 
 
 def _require_guard_kept(before: Record, after: Record) -> None:
-    if before.get("guard") and not cited_paths(after):
+    if guards_nothing(after) and not guards_nothing(before):
         raise InvalidInputError(
-            f"{before['id']} guards only code that is gone, and confirming it would drop that guard.",
+            f"{before['id']} guards only code that is gone, so this would leave a guard that stops nothing.",
             f"Give it the files to guard now, or archive it with `projmem forget {before['id']}`.",
             code="ANCHOR_MISSING",
         )
 
 
 def _confirm(workspace: Workspace, file: MemoryFile) -> list[str]:
-    scope = file.store.name
-    record, dropped = _citing_what_exists(workspace, file)
+    scope, checker = file.store.name, Checker(workspace, thorough=True)
+    before, freshness = _checked(checker, file)
+    dropped = list(dict.fromkeys(state.cited for state in freshness.anchors if state.state == "missing"))
     if dropped:
-        _require_guard_kept(file.read(), record)
+        record = remaining(checker.files, before, freshness)
+        _require_guard_kept(before, record)
         file.store.save(record, archived=file.archived)
     if file.store.entries(LACKS_SUCCESSOR & with_ids([file.id])):
         update(workspace, file.id, {"status": "active"}, scope=scope)
@@ -90,13 +81,25 @@ def _reword(workspace: Workspace, file: MemoryFile, memory: Payload) -> list[str
     return dropped
 
 
+def _inheritance(checker: Checker, record: Record, freshness: Freshness) -> Record:
+    cited, states = [], list(freshness.anchors)
+    for place, (anchor, now) in enumerate(zip(record.get("anchors", ()), freshness.anchors, strict=False)):
+        lines = now.lines if "lines" in anchor else None
+        if "lines" in anchor and not lines:  # not found, or in a file that is not checked
+            states[place] = replace(now, state="missing")
+        elif now.state != "missing" and not now.inferred:
+            # Cited afresh, so that it takes the present code.
+            cited.append(cite(now.moved_to or now.path, now.renamed_to or now.symbol, lines))
+    old = remaining(checker.files, record, replace(freshness, anchors=states), keep_files=True)
+    old = authored(old, ["files", "anchors"])
+    return {key: old[key] for key in _INHERITED if key in old} | {"anchors": cited}
+
+
 def _new_successor(workspace: Workspace, file: MemoryFile, memory: Payload) -> str:
-    old, fields = authored(_citing_what_exists(workspace, file)[0], ["files", "anchors"]), normalize(memory)
-    inherited = {key: old[key] for key in _INHERITED if key in old}
-    # Cited by name, so that they take the present code. Lines may have shifted, so those are left out.
-    inherited["anchors"] = [
-        cite(a["path"], a.get("symbol")) for a in old.get("anchors", ()) if "lines" not in a
-    ]
+    checker, fields = Checker(workspace, thorough=True), normalize(memory)
+    before, freshness = _checked(checker, file)
+    inherited = _inheritance(checker, before, freshness)
+    _require_guard_kept(before, inherited | fields)
     links = fields.get("relationships") or {}
     fields["relationships"] = links | {"supersedes": [*links.get("supersedes", ()), file.id]}
     (saved,) = remember_all(workspace, [inherited | fields], file.store.name)
@@ -130,7 +133,9 @@ def settle(
         elif answer == "both_hold":
             update(workspace, file.id, {"related": [other_id]}, scope=scope)
         elif other_id:
-            update(workspace, other_id, {"supersedes": [file.id]}, scope=scope)
+            _, successor = update(workspace, other_id, {"supersedes": [file.id]}, scope=scope)
+            if file.read().get("guard") and not successor.get("guard"):
+                workspace.warn(f"The guard of {file.id} ends here, because {other_id} has none.")
             return Settled(file.id, answer, [], other_id)
         else:
             return Settled(file.id, answer, [], _new_successor(workspace, file, memory or {}))

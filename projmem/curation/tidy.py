@@ -70,7 +70,7 @@ def _code(
         found |= check_all(checker, _chosen(store.entries(where_for(Filters())), saved), progress)
     yield from (repair_item(repair, settled=repair.entry.id in saved) for repair in repairs)
     yield from outdated_items(checker, found, repairs, progress)
-    yield from imported_items(found)
+    yield from imported_items(checker, found)
 
 
 def _with_authors(workspace: Workspace, items: list[TidyItem]) -> list[TidyItem]:

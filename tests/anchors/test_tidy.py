@@ -10,7 +10,7 @@ from projmem import ProjectMemory
 from projmem.curation import expiry
 from projmem.curation.tidy import by_cause
 from projmem.learning.usage import count
-from projmem.model.errors import InvalidInputError
+from projmem.model.errors import InvalidInputError, ProjmemError
 from projmem.store.store import Store
 from tests.support import ids
 
@@ -338,3 +338,63 @@ def test_each_choice_for_a_pair_runs_as_printed_and_settles_it(project, memory, 
     (item,) = memory.tidy(scope=scope)
     run_command(project, item.choices[position])
     assert (memory.tidy(scope=scope), sorted(ids(memory.list()))) == ([], left)
+
+
+@pytest.fixture
+def workers(project, memory):
+    project.write("conf.yml", "name: shop\nworkers: 4\nport: 80\n")
+    project.commit()
+    memory.remember("Keep workers at 4", id="old", anchors="conf.yml:2-2")
+    project.commit()
+
+
+def test_a_successor_cites_the_lines_where_they_are_now(project, memory, workers):
+    project.write("conf.yml", "# Settings\nname: shop\nworkers: 16\nport: 80\n")
+    new = memory.get(memory.settle("old", "supersede", memory="Keep workers at 16").successor)
+    assert [(each["path"], each["lines"]) for each in new.anchors] == [("conf.yml", [3, 3])]
+    assert (ids(memory.list(files="conf.yml")), memory.tidy()) == ([new.id], [])
+
+
+def test_a_successor_keeps_the_file_whose_lines_are_gone(project, memory, workers):
+    project.write("conf.yml", "[auto]\n")
+    new = memory.settle("old", "supersede", memory="Scaling is automatic").successor
+    assert (ids(memory.list(files="conf.yml")), memory.tidy()) == ([new], [])
+
+
+@pytest.mark.parametrize(("answer", "more"), [("confirm", {}), ("supersede", {"memory": "Ask before edits"})])
+def test_a_guard_keeps_the_file_whose_symbol_is_gone(memory, auth, answer, more):
+    memory.remember("Never edit this by hand", id="old", anchors="src/auth.py::logout", guard="block")
+    auth("def logout(session)", "def leave(user)")
+    kept = memory.get(memory.settle("old", answer, **more).successor or "old")
+    assert (kept.guard, kept.scope["files"], memory.tidy()) == ("block", ["src/auth.py"], [])
+
+
+def test_a_guard_of_gone_files_is_not_passed_on_or_offered_for_confirming(project, memory, auth):
+    memory.remember("Never edit this by hand", id="old", files="src/auth.py", guard="block")
+    project.git("rm", "-q", "src/auth.py")
+    (item,) = memory.tidy()
+    assert [choice.command for choice in item.choices] == ["projmem forget old"]
+    with pytest.raises(ProjmemError) as refusal:
+        memory.confirm("old")
+    assert "tidy --confirm" not in refusal.value.hint
+    before = project.memory_files()
+    with pytest.raises(InvalidInputError, match="guard"):
+        memory.settle("old", "supersede", memory="Never edit generated files")
+    assert project.memory_files() == before
+    new = memory.settle("old", "supersede", memory={"description": "Never edit these", "files": ["gen/**"]})
+    assert memory.get(new.successor).guard == "block"
+
+
+def test_a_guard_that_still_has_a_command_can_be_confirmed(project, memory, auth):
+    memory.remember("Never reset", id="old", files="src/auth.py", commands="make reset", guard="block")
+    project.git("rm", "-q", "src/auth.py")
+    (item,) = memory.tidy()
+    run_command(project, item.choices[1])
+    assert (memory.get("old").guard, memory.tidy()) == ("block", [])
+
+
+def test_ending_a_guard_in_favour_of_another_memory_is_said(memory, auth, warnings):
+    memory.remember("Never edit this by hand", id="old", files="src/auth.py", guard="block")
+    memory.remember("The login is generated", id="new")
+    memory.settle("old", "supersede", other="new")
+    assert any("guard of old ends" in said for said in warnings)
