@@ -1,11 +1,14 @@
 """Keeping exported blocks and rule files in step with the memories of a commit."""
 
 import os
+import posixpath
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from functools import cache, partial
 
 from projmem.exports import finding, updates
 from projmem.exports.choosing import memories_in
+from projmem.exports.rule_files import PREFIX
 from projmem.exports.updates import Update
 from projmem.git import exported
 from projmem.git.repo import Repo
@@ -36,9 +39,38 @@ def _refresh(repo: Repo, update: Update, *, write: bool) -> Problem | None:
     return None
 
 
+def _export_of(file: str) -> str:
+    """The rule files of one folder are one export."""
+    folder, name = posixpath.split(file)
+    return posixpath.join(folder, PREFIX) if name.startswith(PREFIX) else file
+
+
+def _untracked(workspace: Workspace, staged: Iterable[str]) -> tuple[list[Update], list[Problem]]:
+    """An export that is in no commit, as one that git ignores, follows the memories in the work tree."""
+    tracked = set(map(_export_of, staged))
+    files = {k: v for k, v in finding.in_work_tree(workspace).items() if _export_of(k) not in tracked}
+    return updates.outdated(workspace, lambda: workspace.store("project"), files)
+
+
+def _rewrite(repo: Repo, update: Update) -> None:
+    if update.fits(finding.read_plain(repo.top, update.file)):
+        updates.write(repo.top, update)
+
+
+def _each(needed: list[Update], refresh: Callable[[Update], Problem | None]) -> Iterator[Problem]:
+    for update in needed:
+        try:
+            if problem := refresh(update):
+                yield problem
+        except (ProjmemError, OSError) as error:
+            cause = from_os_error(error) if isinstance(error, OSError) else error
+            yield update.problem(f"{cause.message} {_BY_HAND}")
+
+
 def refresh_exports(workspace: Workspace, snapshot: Snapshot, *, write: bool) -> list[Problem]:
     """Returns only warnings, so an export never blocks a commit."""
     repo = snapshot.reader.repo
+    staged = finding.in_git(workspace, repo, None)
     with ExitStack() as stack:
 
         @cache
@@ -47,11 +79,9 @@ def refresh_exports(workspace: Workspace, snapshot: Snapshot, *, write: bool) ->
                 return workspace.store("project")  # its catalog is cached
             return stack.enter_context(memories_in(workspace, snapshot))
 
-        needed, problems = updates.outdated(workspace, memories, finding.in_git(workspace, repo, None))
-    for update in needed:
-        try:
-            problems += filter(None, [_refresh(repo, update, write=write)])
-        except (ProjmemError, OSError) as error:
-            cause = from_os_error(error) if isinstance(error, OSError) else error
-            problems.append(update.problem(f"{cause.message} {_BY_HAND}"))
+        needed, problems = updates.outdated(workspace, memories, staged)
+    problems += _each(needed, partial(_refresh, repo, write=write))
+    if write:
+        needed, unreadable = _untracked(workspace, staged)
+        problems += [*unreadable, *_each(needed, partial(_rewrite, repo))]
     return problems

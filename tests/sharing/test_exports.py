@@ -311,3 +311,29 @@ def test_a_rule_export_can_begin_before_any_memory_names_a_file(shared):
     edit(shared, "pool", scope={"files": ["db.py"]})
     shared.commit()
     assert (report.exported, ["twenty" in path.read_text() for path in report.path.iterdir()]) == (0, [True])
+
+
+@pytest.mark.parametrize("is_ignored", [True, False])
+@pytest.mark.parametrize("format", ["claude-rules", "agents-md"])
+def test_a_commit_repairs_an_export_that_git_does_not_track_and_leaves_it_out(shared, format, is_ignored):
+    shared.write(".gitignore", ".claude/\nAGENTS.md\n" if is_ignored else "")
+    edit(shared, "pool", scope={"files": ["db.py"]})
+    shared.commit()
+    export(shared, format=format)
+    edit(shared, "pool", status="wrong")
+    edit(shared, "deploy", scope={"files": ["deploy.sh"]})
+    assert "next commit" in outdated(shared)[0].hint
+    shared.git("commit", "-qam", "change")
+    [path] = [*shared.root.glob(".claude/rules/*"), *shared.root.glob("AGENTS.md")]
+    assert ["twenty" in path.read_text(), "signed" in path.read_text(), outdated(shared)] == [False, True, []]
+    assert shared.git("ls-files", ".claude", "AGENTS.md").stdout == ""
+
+
+def test_an_unstaged_memory_gets_no_rule_file_beside_tracked_ones(shared):
+    edit(shared, "pool", scope={"files": ["db.py"]})
+    folder = export(shared, format="cursor").path
+    shared.commit()
+    shared.put("fonts", "Fonts are vendored", scope={"files": ["fonts.css"]})
+    edit(shared, "deploy", importance=9)
+    shared.git("commit", "-qam", "change")
+    assert ["twenty" in path.read_text() for path in folder.iterdir()] == [True]
