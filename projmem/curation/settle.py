@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from projmem.anchors.anchor import cite
 from projmem.anchors.freshness import Checker, Freshness
 from projmem.curation.confirm import confirm
+from projmem.curation.leftovers import leftovers
 from projmem.curation.remaining import guards_nothing, remaining
 from projmem.curation.verify import entry_of
 from projmem.index.where import LACKS_SUCCESSOR, with_ids
@@ -69,10 +70,24 @@ def _confirm(workspace: Workspace, file: MemoryFile) -> list[str]:
     return dropped
 
 
+def _require_no_leftovers(workspace: Workspace, file: MemoryFile, memory: Payload) -> None:
+    """Confirming would pass off the fields that were not reworded as checked."""
+    checker, entry = Checker(workspace, thorough=True), entry_of(workspace, file.id, file.store.name)
+    freshness = checker.explained(entry, checker.check([entry])[0])
+    if found := leftovers(checker, entry.memory.to_dict(), freshness, normalize(memory)):
+        named = ", ".join(f"`{word}` in {key}" for key, word in found.items())
+        raise InvalidInputError(
+            f"{file.id} would still name what has gone from its code: {named}. Nothing was changed.",
+            f"Answer again with {' and '.join(found)} in 'memory' too: corrected, unchanged if it is right, "
+            "or null to drop it.",
+        )
+
+
 def _reword(workspace: Workspace, file: MemoryFile, memory: Payload) -> list[str]:
     """The text is written first, so a run that is stopped leaves the memory on the queue, not confirmed."""
     from projmem.grounding.infer import grounded
 
+    _require_no_leftovers(workspace, file, memory)
     update(workspace, file.id, memory, scope=file.store.name, replace=True)
     dropped = _confirm(workspace, file)
     record = file.read()

@@ -398,3 +398,47 @@ def test_ending_a_guard_in_favour_of_another_memory_is_said(memory, auth, warnin
     memory.remember("The login is generated", id="new")
     memory.settle("old", "supersede", other="new")
     assert any("guard of old ends" in said for said in warnings)
+
+
+UPLOAD = "def upload(data):\n    check(data, 5)\n    send(data, read_timeout=5, verify=True, tries=7)\n"
+
+
+@pytest.mark.parametrize("anchor", ["up.py::upload", "up.py:3-3", "up.py"])
+@pytest.mark.parametrize(
+    ("field", "text", "old", "new"),
+    [
+        ("solution_pattern", "Allow for 7 attempts", "tries=7", "tries=9"),
+        ("remembered_facts", "It passes read_timeout=5", "read_timeout=5", "read_timeout=60"),
+        ("pitfalls", "Mind that verify=True", "True", "False"),
+    ],
+)
+def test_rewording_must_cover_each_field_that_names_what_went(project, memory, anchor, field, text, old, new):
+    project.write("up.py", UPLOAD)
+    project.commit()
+    memory.remember({"description": "Uploads are strict", field: [text]}, id="up", anchors=anchor)
+    project.commit()
+    project.write("up.py", UPLOAD.replace(old, new))
+    before = project.memory_files()
+    with pytest.raises(InvalidInputError, match=field):
+        memory.settle("up", "reword", memory="Uploads are lenient")
+    assert project.memory_files() == before
+    memory.settle("up", "reword", memory={"description": "Uploads are lenient", field: None})
+    assert (memory.verify()[0].freshness, memory.tidy()) == ("fresh", [])
+
+
+def test_rewording_minds_a_gone_symbol_and_accepts_a_field_that_is_given_again(memory, auth):
+    pitfalls = ["logout() used to hide errors"]
+    memory.remember("Leaving is audited", id="old", pitfalls=pitfalls, anchors="src/auth.py::logout")
+    auth("def logout(session)", "def leave(user)")
+    with pytest.raises(InvalidInputError, match="`logout` in pitfalls"):
+        memory.settle("old", "reword", memory="Leaving is logged")
+    memory.settle("old", "reword", memory={"description": "Leaving is logged", "pitfalls": pitfalls})
+    assert (memory.get("old").pitfalls, memory.tidy()) == (pitfalls, [])
+
+
+def test_rewording_keeps_the_fields_that_the_change_does_not_touch(memory, auth):
+    facts = ["RETRIES counts the first try too"]
+    memory.remember("RETRIES is 3", id="old", facts=facts, anchors="src/auth.py::RETRIES")
+    auth("= 3", "= 9")
+    memory.settle("old", "reword", memory="RETRIES is 9")
+    assert (memory.get("old").remembered_facts, memory.tidy()) == (facts, [])
