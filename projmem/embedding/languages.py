@@ -30,6 +30,10 @@ der die das dem den des ein eine einen einem einer eines und oder nicht kein kei
 mit von vom zu zum zur für auf aus bei beim nach vor über im ich wir sie es sich wie warum wo wer wann wenn
 dass auch noch nur muss müssen kann soll immer nie gibt mir mein meine diese dieser dieses heute bitte
 zwischen durch ohne unter aber alle dir uns habe haben seit hier
+keinen keinem keiner nichts niemals sollst sollte sollten solltest sollen musst darf darfst dürfen kannst
+können könnte könntest werde wurden worden wäre würde gewesen dich mich euch ihr ihre dein deine unser unsere
+diesen diesem jede jeder jeden jedes etwas weil damit dafür dabei dann denn doch schon sehr sondern sonst
+statt bevor nachdem während gegen welche welcher welches
 le la les un une du de au aux et ou ne pas est sont avec dans sur pour sans avant après que qui quoi quel
 quelle ce cet cette ces je il elle nous vous faut doit faire pourquoi où toujours jamais à qu
 peut bien ici très mais mon moi merci danke gracias obrigado grazie
@@ -43,6 +47,12 @@ _OTHER_FUNCTION_WORDS = """
 и в во не что он на я с со как а то все она так его но да ты к у же вы за бы по только мне было вот от меня
 еще нет о из когда даже ли если уже или ни быть был до вас там потом они тут где есть надо нужно для мы их чем
 без будет кто этот это эти того какой какая какие почему зачем при после перед через можно всегда
+нельзя должен должна должны следует никогда чтобы
+لا لم لن ما ماذا لماذا كيف متى أين هل في من إلى الى على عن مع عند قبل بعد أن ان إن إذا اذا أو او ثم لكن و ولا
+هذا هذه ذلك تلك هو هي أنا أنت نحن لي لك له لها فيه فيها الذي التي كل أي اي كان يكون تكون يتم قد ليس غير عدم
+يجب ينبغي يمكن يمكنك عليك دائما دائماً دائمًا أبدا أبداً أبدًا ابدا فقط أيضا داخل بدون دون حتى
+را از به در که این آن است باید نباید برای با לא אל את של על עם זה יש אין צריך אסור
+का की के को में से पर है हैं और नहीं न मत यह लिए चाहिए
 і як що це або чи від але 如何 怎么 什么 为什 可以 我们 这个 一个 ます です する して ない さい くだ ませ せん
 すか どう には では 어떻 떻게 니다 합니 세요 하는 나요
 """

@@ -4,6 +4,7 @@ import pytest
 
 from projmem.conversations.event import AgentEvent
 from projmem.embedding.languages import language_of
+from projmem.search.everyday import topic_of
 from tests.support import ids
 
 MIGRATIONS = "Как запускать миграции: всегда перед скриптом начальных данных"
@@ -97,3 +98,45 @@ def test_the_multilingual_model_finds_english_from_other_languages(real_model, m
     for off_topic, _ in NOTES.values():
         assert memory.recall(off_topic) == offered(memory, off_topic) == []
     assert warnings == []
+
+
+@pytest.mark.parametrize(
+    ("lesson", "on_topic", "off_topic"),
+    [
+        (
+            "本番環境ではデバッグモードを有効にしてはいけません",
+            "本番環境でデバッグモードを使いたいです",
+            ["ボタンを有効にしてはいけません", "デバッグモード"],
+        ),
+        (
+            "날짜는 항상 시간대와 함께 저장하도록 하세요",
+            "시간대 없이 날짜를 저장해도 되나요",
+            ["항상 짧게 대답하도록 하세요", "파일을 저장하도록 하세요"],
+        ),
+        (
+            "支付测试里不要直接调用外部服务",
+            "测试里可以调用外部服务吗",
+            ["不要直接删除", "不要直接调用我的名字"],
+        ),
+        (
+            "لا تقم بحفظ التاريخ بدون المنطقة الزمنية",
+            "هل نحتاج المنطقة الزمنية في التاريخ",
+            ["لا تقم بالنشر بدون إذن", "لا تقم بذلك"],
+        ),
+        (
+            "Du solltest ein Datum niemals ohne Zeitzone verwenden",
+            "Darf ich ein Datum ohne Zeitzone verwenden?",
+            ["Du solltest niemals Emojis verwenden", "Solltest du das verwenden?"],
+        ),
+        ("ห้ามใช้ฐานข้อมูลจริงในการทดสอบ", "ทดสอบฐานข้อมูล", ["ห้ามใช้สีในการตอบ"]),
+    ],
+)
+def test_shared_grammar_or_one_long_word_does_not_draw_a_lesson(memory, lesson, on_topic, off_topic):
+    saved = memory.remember(lesson)
+    assert offered(memory, on_topic) == [saved.id]
+    assert [prompt for prompt in off_topic if offered(memory, prompt)] == []
+
+
+@pytest.mark.parametrize("prompt", ["Use the man page, as in v1.2", "Why does the café’s worker die?"])
+def test_an_english_prompt_keeps_all_its_words(prompt):
+    assert topic_of(prompt) == prompt
