@@ -16,6 +16,7 @@ from projmem.transfer.document import JSON, MARKDOWN, Destination, Document
 from projmem.transfer.formats import FORMATS
 from projmem.transfer.parsed import Dropped, Format, Item, ParsedEntry
 from projmem.transfer.report import IgnoredFile
+from projmem.transfer.source_text import header_fingerprints
 
 KNOWN = f"The known formats are: {', '.join(FORMATS)}. --format names one."
 _PLAIN = FORMATS["markdown"]
@@ -72,6 +73,8 @@ class Contents:
                 entry.left_out = unread
                 if entry.key == "" and document.fingerprints.whole:
                     entry.fingerprints = [document.fingerprints.whole]
+                elif entry.fingerprints:
+                    entry.fingerprints += header_fingerprints(document.header)
         self.items += [Read(document.path, found.name, item) for item in items]
         self.formats.add(found.name)
 

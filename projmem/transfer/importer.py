@@ -88,6 +88,7 @@ class Importer:
             journal.close()
         self._warn_of_left_out_fields(entries)
         outcomes = list(map(self._outcome, items))
+        self._warn_of_dropped_text(outcomes)
         counts = Counter(outcome.action for outcome in outcomes)
         return ImportReport(
             imported=counts["imported"] + counts["updated"],
@@ -114,6 +115,13 @@ class Importer:
             others = f" and {len(affected) - 1:,} more" if affected[1:] else ""
             text = f"These {name} fields were not carried over: {named} (in {affected[0].place}{others})."
             self._workspace.warn(_safe(text, 800))
+
+    def _warn_of_dropped_text(self, outcomes: list[ImportedEntry]) -> None:
+        """Each text is given whole, since this may be its last copy."""
+        verb = "would no longer say" if self._options.dry_run else "no longer says"
+        for outcome in outcomes:
+            if outcome.dropped:
+                self._workspace.warn(f"{outcome.id} {verb}: {' | '.join(map(one_line, outcome.dropped))}")
 
     def _scope(self, parsed: ParsedEntry) -> str:
         if self._options.scope != "project":
@@ -240,14 +248,16 @@ class Importer:
             return ImportedEntry(place, "failed", reason=_safe(item.failure))
         action: Action = "skipped"
         reason = ""
+        is_edited = item.stored and item.stored.content != item.content and not item.is_unchanged
         if self._is_imported(item):
             action = "updated" if item.stored and not self._is_resumed(item) else "imported"
         elif item.repeat_of:
             reason = f"It repeats {_safe(item.repeat_of.parsed.place)}."
-        elif item.stored and item.stored.content != item.content and not self._options.update_existing:
+        elif is_edited and not self._options.update_existing:
             reason = "The store has another version of it; --update-existing replaces that."
         else:
             reason = "The store already has it."
         description = _safe(item.record["description"], 120)
         left_out = tuple(_safe(key, 80) for key in item.parsed.left_out[:_MOST_FIELDS_NAMED])
-        return ImportedEntry(place, action, item.id, item.scope, description, reason, left_out)
+        dropped = tuple(map(redact, self._writes[item].dropped)) if item in self._writes else ()
+        return ImportedEntry(place, action, item.id, item.scope, description, reason, left_out, dropped)

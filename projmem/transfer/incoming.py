@@ -15,6 +15,7 @@ from projmem.model.secrets import find_secrets, redact, refuse_secrets
 from projmem.model.stored import parse_stored
 from projmem.transfer.origins import Origins
 from projmem.transfer.parsed import ParsedEntry
+from projmem.transfer.source_text import has_same_text
 from projmem.workspace.workspace import Workspace
 from projmem.writing.references import given_files
 
@@ -30,6 +31,9 @@ class StoredMemory(NamedTuple):
     description: str
     # As a JSON list.
     facts: str
+    # Its `imported_from`, which is read only if that file is being imported.
+    file: str = ""
+    fingerprints: tuple[str, ...] = ()
 
 
 @dataclass(eq=False)
@@ -53,6 +57,21 @@ class Incoming:
         return (
             self.repeat_of.id if self.repeat_of else self.stored.id if self.stored else str(self.record["id"])
         )
+
+    @property
+    def file(self) -> str:
+        """The project's Markdown file that the entry is from, if it is from one."""
+        return "" if self.parsed.verbatim else str(self.record.get("imported_from", {}).get("path", ""))
+
+    @property
+    def recorded(self) -> tuple[str, ...]:
+        """The fingerprints that the stored memory has of this entry's file."""
+        return self.stored.fingerprints if self.stored and self.stored.file == self.file else ()
+
+    @property
+    def is_unchanged(self) -> bool:
+        """Whether the text is what was imported, whatever the stored memory says by now."""
+        return not self.is_renamed and has_same_text(self.parsed.fingerprints, self.recorded)
 
 
 def _own_record(fields: Record, *, allow_secrets: bool) -> Record:

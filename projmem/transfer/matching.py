@@ -1,19 +1,36 @@
 """Which entries the store already has: by id, by content or by origin, hidden memories included."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 
 from projmem.index import queries
 from projmem.store.locations import short_hash
 from projmem.store.store import file_name, id_of
 from projmem.transfer.incoming import Incoming, StoredMemory
 from projmem.transfer.near_matches import find_near_matches
-from projmem.transfer.origins import tokens
+from projmem.transfer.origins import file_and_key, tokens
+from projmem.transfer.source_text import of_text
 from projmem.workspace.collection import IndexedStore
 
 
 def stored_memories(store: IndexedStore) -> list[StoredMemory]:
     return [StoredMemory(row[0], bool(row[1]), *row[2:]) for row in queries.origin_rows(store.catalog)]
+
+
+def _file_in(source: str) -> str:
+    return file_and_key(source).partition("#")[0]
+
+
+def _with_fingerprints(
+    store: IndexedStore, entries: list[Incoming], stored: list[StoredMemory]
+) -> Iterator[StoredMemory]:
+    files = {_file_in(entry.record["source"]) for entry in entries if entry.file}
+    for old in stored:
+        is_wanted = _file_in(old.source) in files
+        if is_wanted and (origin := store.files.read(old.id, archived=old.archived).get("imported_from")):
+            yield old._replace(file=origin["path"], fingerprints=tuple(origin["fingerprints"]))
+        else:
+            yield old
 
 
 def _state(entry: Incoming) -> tuple[str, str, bool]:
@@ -44,6 +61,11 @@ _RULES: tuple[_Rule, ...] = (
     ),
     (True, _state, lambda old: [(old.content, old.status, old.archived)]),
     (False, lambda new: new.content, lambda old: [old.content]),
+    (
+        False,
+        lambda new: (new.file, of_text(new.parsed.fingerprints)),
+        lambda old: [(old.file, of_text(old.fingerprints))] if old.file else [],
+    ),
     (False, lambda new: new.token, lambda old: tokens(old.source, old.id)),
     (False, lambda new: new.parsed.former_source, lambda old: filter(None, [old.source])),
 )
@@ -89,6 +111,7 @@ def match(
     """Give each entry of one scope the entry that it repeats, the memory that it duplicates, or a free id."""
     _find_repeats(entries)
     distinct = [entry for entry in entries if not entry.repeat_of and not entry.failure]
+    stored = list(_with_fingerprints(store, distinct, stored))
     _find_stored(distinct, stored)
     find_near_matches(distinct, stored)
     _free_ids(store, distinct, unfinished)

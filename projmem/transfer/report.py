@@ -11,7 +11,8 @@ Action = Literal["imported", "updated", "skipped", "failed"]
 class ImportedEntry:
     """`origin` names the file and the place in it. `id` is the memory written, or the one it duplicates.
 
-    `left_out` names the entry's fields that the memory does not hold.
+    `left_out` names the entry's fields that the memory does not hold. `dropped` has the texts that an
+    update took out of the memory.
     """
 
     origin: str
@@ -21,6 +22,7 @@ class ImportedEntry:
     description: str = ""
     reason: str = ""
     left_out: tuple[str, ...] = ()
+    dropped: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,11 @@ from typing import NamedTuple
 from projmem.model.inferred import authored
 from projmem.model.jsontext import to_bytes
 from projmem.model.limits import MEMORY_BYTES, require_size
-from projmem.model.patch import patched
-from projmem.model.record import BODY_FIELDS, Record, canonical, serialize
+from projmem.model.record import Record, canonical, serialize
 from projmem.store.files import write_atomically
 from projmem.store.locations import short_hash
 from projmem.transfer.incoming import Incoming
-from projmem.transfer.origins import file_and_key
+from projmem.transfer.replacing import dropped_texts, updated
 from projmem.workspace.collection import IndexedStore
 from projmem.writing.supersede import touched
 
@@ -43,28 +42,13 @@ class Write(NamedTuple):
     entry: Incoming
     record: Record
     archived: bool
-
-
-def _merged(entry: Incoming, before: Record) -> Record:
-    """The entry's text replaces the memory's. What was added here since, such as anchors and links, stays."""
-    new = canonical(entry.record)
-    unchanged = {"id", "schema_version", *(() if entry.is_renamed else {"source"} & before.keys())}
-    if file_and_key(new["source"]) != file_and_key(before.get("source", "")) and not entry.is_renamed:
-        unchanged.add("imported_from")  # the same text in another file
-    unchanged |= {key for key in ("created_at", "status") if not entry.parsed.fields.get(key)}
-    if new["status"] == "superseded":
-        unchanged.discard("status")
-    kept = {key: value for key, value in before.items() if key not in (*BODY_FIELDS, "tags", "type")}
-    added: Record = {key: new.pop(key) for key in ("labels", "relationships") if key in new}
-    merged = patched(patched(kept, {k: v for k, v in new.items() if k not in unchanged}, replace=True), added)
-    if "superseded_by" in merged.get("relationships", {}) and merged["status"] in ("active", "stale"):
-        merged["status"] = before["status"]
-    return merged
+    dropped: tuple[str, ...] = ()
 
 
 def planned(store: IndexedStore, entry: Incoming) -> Write | None:
     """What to write for a new entry, or for one that replaces a memory. None if that would change nothing."""
     record, archived, stored = entry.record, entry.parsed.archived, entry.stored
+    dropped: tuple[str, ...] = ()
     if stored:
         before = store.files.read(stored.id, archived=stored.archived)
         # What was inferred from the old text is inferred again from the new one.
@@ -72,7 +56,8 @@ def planned(store: IndexedStore, entry: Incoming) -> Write | None:
         if entry.parsed.verbatim:
             record = record | {"id": stored.id}
         else:
-            record, archived = _merged(entry, before), archived or stored.archived
+            record, archived = updated(entry, before), archived or stored.archived
+            dropped = dropped_texts(before, record)
         undated = {} if entry.parsed.verbatim else {"updated_at": None}
         if canonical(record | undated) == canonical(before | undated) and archived == stored.archived:
             return None
@@ -81,7 +66,7 @@ def planned(store: IndexedStore, entry: Incoming) -> Write | None:
         require_size("The memory", len(to_bytes(record)), MEMORY_BYTES)
     elif stored or "relationships" in record:
         serialize(record)  # links and merging can take it over the limit
-    return Write(entry, record, archived)
+    return Write(entry, record, archived, dropped)
 
 
 def save(store: IndexedStore, write: Write, *, among: int) -> None:
