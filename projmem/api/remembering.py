@@ -70,7 +70,7 @@ def payload_of(given: str | Payload | None, fields: Fields) -> Payload:
 
 class Remembering(Area):
     def _after_saving(self, record: Record, *, has_new_triggers: bool) -> None:
-        if has_new_triggers or record.get("guard"):
+        if has_new_triggers or record.get("guard") or record.get("commands"):
             from projmem.learning.saved import after_saving
 
             after_saving(self._workspace, record, has_new_triggers=has_new_triggers)
@@ -94,7 +94,7 @@ class Remembering(Area):
 
         workspace, payload = self._workspace, payload_of(memory, fields)
         saved = remember(workspace, payload, scope, embed=embed, allow_secrets=allow_secrets, ground=ground)
-        if payload.get("guard") or payload.get("triggers"):
+        if any(map(payload.get, ("guard", "triggers", "commands"))):
             record = workspace.store(scope).files.read(saved.id)
             self._after_saving(record, has_new_triggers=bool(payload.get("triggers")))
         return saved
@@ -121,7 +121,7 @@ class Remembering(Area):
         )
         store = self._workspace.store(scope)
         for each, payload in zip(saved, payloads, strict=True):
-            if payload.get("guard"):
+            if payload.get("guard") or payload.get("commands"):
                 self._after_saving(store.files.read(each.id), has_new_triggers=False)
         if embed:
             embed_now(self._workspace, store, [each.id for each in saved], progress)

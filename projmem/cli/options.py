@@ -74,9 +74,7 @@ field_options = _all_of(
     _many("--label", "labels", metavar="LABEL", help="A registered label."),
     _many("--tag", "tags", metavar="TAG", help="A free tag."),
     _many("--trigger", "triggers", metavar="TEXT", help="A symptom, as it would be seen."),
-    _many(
-        "--command", "commands", metavar="PATTERN", help="A command that it is about, to warn before it runs."
-    ),
+    _many("--command", "commands", metavar="PATTERN", help="A command to warn of; `!PATTERN` excepts one."),
     click.option(
         "--block", "guard", flag_value="block", default=None, help="Stop such a command or edit once."
     ),

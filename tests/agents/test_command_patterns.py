@@ -111,3 +111,8 @@ def test_only_so_many_patterns_of_a_stored_memory_are_tried(project, memory):
 def test_saving_a_guard_with_too_many_patterns_draws_a_warning(memory, warnings):
     memory.remember("Ask first.", commands=[f"make goal{n}" for n in range(102)], guard="block")
     assert len(warnings) == 1 and warnings[0].startswith("2 of the commands")
+
+
+def test_adding_more_patterns_than_count_draws_a_warning(memory, warnings):
+    memory.remember("Ask first.", commands=[f"ls -{n}" for n in range(103)])
+    assert "3 of the commands" in warnings[0]
