@@ -50,11 +50,11 @@ def score(title: str, root: Path, labels: dict[str, list[str]], *, listing: bool
     verdicts = {key_of(memory.get(each.id)): each for each in memory.verify()}
     print(f"{title}: verify takes {seconds[0]:.1f} CPU seconds at first, then {seconds[1]:.1f}")
     for label in ("wrong", "holds"):
-        found = [verdicts[key] for key in labels[label]]
+        labelled = [verdicts[key] for key in labels[label]]
+        # A wrong lesson that reads as fresh is a miss. One that holds is rightly not among the changed.
+        found = [each for each in labelled if each.doubt or label == "wrong"]
         high = [each for each in found if each.doubt == "high"]
-        fresh = sum(each.doubt is None for each in found)
-        share = f"{len(high)} of {len(found)} ({len(high) / len(found):.0%})"
-        print(f"  {label}: {share} in high doubt, {fresh} in none")
+        print(f"  {label}: {len(high)} of {len(found)} ({len(high) / len(found):.0%}) in high doubt")
         for each in found if listing else ():
             if (each.doubt == "high") != (label == "wrong"):
                 print(f"    {each.id}: {each.reason}")
