@@ -13,7 +13,7 @@ from projmem.model.succession import successor_ids
 from projmem.model.text import counted, one_line
 from projmem.store.locations import SCOPES
 from projmem.store.registry import register
-from projmem.transfer import machine_written, saving
+from projmem.transfer import hidden, machine_written, saving
 from projmem.transfer.discovery import Contents, read_path
 from projmem.transfer.document import Destination
 from projmem.transfer.incoming import Incoming, prepare
@@ -89,6 +89,9 @@ class Importer:
         self._warn_of_left_out_fields(entries)
         outcomes = list(map(self._outcome, items))
         self._warn_of_dropped_text(outcomes)
+        for entry in entries:
+            if notice := hidden.notice(entry):
+                workspace.warn(f"{_safe(entry.parsed.place)}: {notice}")
         counts = Counter(outcome.action for outcome in outcomes)
         return ImportReport(
             imported=counts["imported"] + counts["updated"],
@@ -194,6 +197,8 @@ class Importer:
         for entry in entries:
             if entry.repeat_of or entry.failure or (entry.stored and not options.update_existing):
                 continue
+            if hidden.stays_archived(entry) and not entry.is_unchanged:
+                continue
             try:
                 if write := saving.planned(workspace.store(entry.scope), entry):
                     self._writes[entry] = write
@@ -253,6 +258,8 @@ class Importer:
             action = "updated" if item.stored and not self._is_resumed(item) else "imported"
         elif item.repeat_of:
             reason = f"It repeats {_safe(item.repeat_of.parsed.place)}."
+        elif notice := hidden.notice(item):
+            reason = notice
         elif is_edited and not self._options.update_existing:
             reason = "The store has another version of it; --update-existing replaces that."
         else:

@@ -31,9 +31,10 @@ class StoredMemory(NamedTuple):
     description: str
     # As a JSON list.
     facts: str
-    # Its `imported_from`, which is read only if that file is being imported.
+    # These are read only for a memory of a Markdown file that is being imported.
     file: str = ""
     fingerprints: tuple[str, ...] = ()
+    expired: bool = False
 
 
 @dataclass(eq=False)

@@ -68,7 +68,7 @@ class Linker:
         self._stored = {
             token: _Target(scope, old.id)
             for scope, memories in stored.items()
-            for old in memories
+            for old in reversed(memories)
             for token in tokens(old.source, old.id)
         }
 

@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 
 from projmem.index import queries
+from projmem.model import dates
 from projmem.store.locations import short_hash
 from projmem.store.store import file_name, id_of
+from projmem.transfer.hidden import hidden_as, is_new_rule
 from projmem.transfer.incoming import Incoming, StoredMemory
 from projmem.transfer.near_matches import find_near_matches
 from projmem.transfer.origins import file_and_key, tokens
@@ -21,16 +23,18 @@ def _file_in(source: str) -> str:
     return file_and_key(source).partition("#")[0]
 
 
-def _with_fingerprints(
+def _with_details(
     store: IndexedStore, entries: list[Incoming], stored: list[StoredMemory]
 ) -> Iterator[StoredMemory]:
     files = {_file_in(entry.record["source"]) for entry in entries if entry.file}
     for old in stored:
-        is_wanted = _file_in(old.source) in files
-        if is_wanted and (origin := store.files.read(old.id, archived=old.archived).get("imported_from")):
-            yield old._replace(file=origin["path"], fingerprints=tuple(origin["fingerprints"]))
-        else:
-            yield old
+        record = store.files.read(old.id, archived=old.archived) if _file_in(old.source) in files else {}
+        origin, expiry = record.get("imported_from", {}), record.get("expires_at")
+        yield old._replace(
+            file=origin.get("path", ""),
+            fingerprints=tuple(origin.get("fingerprints", ())),
+            expired=bool(expiry and dates.epoch(expiry) <= dates.now().timestamp()),
+        )
 
 
 def _state(entry: Incoming) -> tuple[str, str, bool]:
@@ -111,7 +115,10 @@ def match(
     """Give each entry of one scope the entry that it repeats, the memory that it duplicates, or a free id."""
     _find_repeats(entries)
     distinct = [entry for entry in entries if not entry.repeat_of and not entry.failure]
-    stored = list(_with_fingerprints(store, distinct, stored))
+    # Hidden ones come last, since a memory in use may have taken over the origin of one.
+    stored = sorted(_with_details(store, distinct, stored), key=lambda old: bool(hidden_as(old)))
     _find_stored(distinct, stored)
+    for entry in filter(is_new_rule, distinct):
+        entry.stored = None
     find_near_matches(distinct, stored)
     _free_ids(store, distinct, unfinished)

@@ -94,3 +94,46 @@ def test_a_memory_with_no_fingerprint_is_replaced(project, memory, build):
     without_fingerprints(project, build)
     assert "Not as root" in imported(project, memory, RULES).entries[0].dropped
     assert said(memory, build) == ("Build: Run make first.", [], [])
+
+
+NEW_RULE = RULES.replace("Run make first.", "Only the release workflow compiles, after two approvals.")
+
+
+@pytest.mark.parametrize("how", ["forgotten", "superseded", "wrong", "expired"])
+def test_a_new_rule_under_the_heading_of_a_hidden_one_is_a_new_memory(project, memory, how):
+    old = imported(project, memory, RULES).entries[0].id
+    if how == "forgotten":
+        memory.forget(old)
+    elif how == "superseded":
+        memory.remember("Use ninja", supersedes=[old])
+    else:
+        memory.update(old, **({"status": how} if how == "wrong" else {"expires_at": "2020-01-01"}))
+    before = project.memory_files()
+    new = imported(project, memory, NEW_RULE).entries[0]
+    assert new.action == "imported"
+    assert new.id in [entry.id for entry in memory.list()]
+    assert imported(project, memory, NEW_RULE).imported == 0
+    edited = imported(project, memory, NEW_RULE.replace("two", "three")).entries[0]
+    assert (edited.action, edited.id) == ("updated", new.id)
+    assert before.items() <= project.memory_files().items()
+
+
+def test_a_forgotten_rule_stays_forgotten_however_it_was_reworded(project, memory):
+    old = imported(project, memory, RULES).entries[0].id
+    memory.update(old, description="Nothing in common")
+    memory.forget(old)
+    assert imported(project, memory, RULES).imported == 0
+
+
+@pytest.mark.parametrize("has_fingerprint", [True, False])
+def test_another_version_of_a_forgotten_rule_is_reported_and_overwrites_nothing(
+    project, memory, has_fingerprint
+):
+    old = imported(project, memory, RULES).entries[0].id
+    memory.forget(old)
+    if not has_fingerprint:
+        without_fingerprints(project, old)
+    before = project.memory_files()
+    project.write("AGENTS.md", RULES.replace("first", "first, always") if has_fingerprint else NEW_RULE)
+    assert f"projmem restore {old}" in project.run("import", "AGENTS.md", "--update-existing").stderr
+    assert project.memory_files() == before
