@@ -19,6 +19,10 @@ _USUAL = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 _PATTERNS = ("*.md", "*.mdc", "*.markdown", "*.txt", "*.cursorrules", "*.windsurfrules", "*.clinerules")
 
 
+def may_hold_export(file: str) -> bool:
+    return file.endswith(tuple(pattern.removeprefix("*") for pattern in _PATTERNS))
+
+
 def top_of(workspace: Workspace) -> Path:
     return workspace.repo.top if workspace.repo else workspace.root
 

@@ -47,6 +47,9 @@ class Update(NamedTuple):
             return MARKERS.read(content) == self.old
         return False
 
+    def applied_if_it_fits(self, content: bytes | None) -> bytes | None:
+        return self.applied(content) if self.fits(content) else content
+
     def problem(self, hint: str) -> Problem:
         old, new = (set(block.listed_ids(body or "")) for body in (self.old, self.new))
         if ids := sorted(old - new or new - old):

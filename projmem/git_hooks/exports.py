@@ -21,10 +21,6 @@ from projmem.workspace.workspace import Workspace
 _BY_HAND = "Run `projmem export --refresh` and stage it."
 
 
-def _if_it_fits(update: Update, content: bytes | None) -> bytes | None:
-    return update.applied(content) if update.fits(content) else content
-
-
 def _refresh(repo: Repo, update: Update, *, write: bool) -> Problem | None:
     """The staged file and the work tree's are edited separately, so unstaged edits stay as they are."""
     if not write or not finding.is_plain(repo.top, update.file):
@@ -35,7 +31,7 @@ def _refresh(repo: Repo, update: Update, *, write: bool) -> Problem | None:
     # The pre-commit framework stashes unstaged edits, and loses them if a hook stages the same file.
     if os.environ.get("PRE_COMMIT"):
         return update.problem("It has been rewritten; stage it." if fits else _BY_HAND)
-    exported.edit_staged(repo, update.file, partial(_if_it_fits, update))
+    exported.edit_staged(repo, update.file, update.applied_if_it_fits)
     return None
 
 

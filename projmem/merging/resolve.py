@@ -1,14 +1,16 @@
-"""Resolving the conflicts that a merge, rebase or pull left in the store."""
+"""Resolving the conflicts that a merge, rebase or pull left in the store and its exports."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from projmem.exports.finding import may_hold_export
 from projmem.git import staging
 from projmem.git.objects import read_blobs
 from projmem.history.lookup import matching_id
 from projmem.history.snapshot import StoreReader, staged_snapshot, within
 from projmem.index.index_file import INDEX_FILE
+from projmem.merging.exports import export_conflicts, settle_exports
 from projmem.merging.files import Merged, Versions, merge_file, without_markers
 from projmem.merging.records import SIDES, Conflict
 from projmem.model.errors import InvalidInputError, NotFoundError, ProjmemError, nearest, require_choice
@@ -54,7 +56,12 @@ def _in_conflict(workspace: Workspace, unmerged: Mapping[str, Versions]) -> dict
 
 
 def _unmerged(reader: StoreReader) -> dict[str, Versions]:
-    stages = within(reader.folder, staging.unmerged_files(reader.repo, reader.folder))
+    """By path from the repository's top, since an export can be anywhere."""
+    stages = {
+        path: blobs
+        for path, blobs in staging.unmerged_files(reader.repo, ".").items()
+        if path.startswith(f"{reader.folder}/") or may_hold_export(path)
+    }
     data = read_blobs(reader.repo, (blob.id for blobs in stages.values() for blob in blobs if blob))
     contents = {
         name: [data.get(blob.id) if blob else None for blob in blobs] for name, blobs in stages.items()
@@ -115,9 +122,14 @@ def resolve(
         require_choice("side", chosen, SIDES)
     reader, store = StoreReader.of(workspace), workspace.store("project")
     with store.writing():
-        unmerged = _unmerged(reader)
-        files = _in_conflict(workspace, unmerged)
-        names = _named(reference, list(files)) if reference else list(files)
+        everywhere = _unmerged(reader)
+        in_store = {path: each for path, each in everywhere.items() if path.startswith(f"{reader.folder}/")}
+        unmerged = within(reader.folder, in_store)
+        files, exports = _in_conflict(workspace, unmerged), export_conflicts(workspace, reader, everywhere)
+        names = list(files)
+        if reference:
+            is_export = any(reference in (file, str(reader.repo.top / file)) for file in exports)
+            names = [] if is_export else _named(reference, names)
         merges = {name: merge_file(name, files[name], choices, side or "ours") for name in names}
         fields = {conflict.field for merged in merges.values() for conflict in merged.conflicts}
         for field in choices.keys() - fields:
@@ -140,6 +152,15 @@ def resolve(
             _put(store, name, merges[name].data)
             if name in unmerged:
                 staging.stage(reader.repo, f"{reader.folder}/{name}")
-        if unmerged and not dry_run and unmerged.keys() <= {*resolved, INDEX_FILE}:
+        is_merged = not dry_run and unmerged.keys() <= {*resolved, INDEX_FILE}
+        if is_merged and unmerged:
             _rewrite_index(workspace, reader, was_unmerged=INDEX_FILE in unmerged)
-    return list(results.values())
+        if is_merged and (unmerged or exports):
+            settle_exports(workspace, reader, exports)
+    waiting = "" if is_merged or dry_run else "It is written again once the memories are resolved."
+    of_exports = [
+        Resolution(file, reader.repo.top / file, is_merged and not each.reason, [], each.reason or waiting)
+        for file, each in exports.items()
+        if is_merged or not (reference and names)
+    ]
+    return [*results.values(), *of_exports]

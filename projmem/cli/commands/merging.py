@@ -106,7 +106,7 @@ def _ask(app: App, pending: "Resolution") -> "list[Resolution]":
 def resolve(
     app: App, reference: str | None, ours: bool, theirs: bool, take: tuple[str, ...], dry_run: bool
 ) -> None:
-    """Settle merge conflicts in memories and labels.json, and stage the results.
+    """Settle merge conflicts in memories, labels.json and exported text, and stage the results.
 
     Edits that do not compete are kept from both sides. Competing values are shown side by side, and
     a terminal is asked for each. Exit 1 while a conflict remains.
@@ -119,5 +119,8 @@ def resolve(
     side: Side | None = "ours" if ours else "theirs" if theirs else None
     results = app.memory.resolve(reference, side=side, choices=choices, dry_run=dry_run)
     if sys.stdin.isatty() and sys.stderr.isatty() and not (app.as_json or dry_run or choices):
-        results = [asked for each in results for asked in (_ask(app, each) if each.conflicts else [each])]
+        latest = {each.path: each for each in results}
+        for pending in (each for each in results if each.conflicts):
+            latest |= {each.path: each for each in _ask(app, pending)}  # the last also settles the exports
+        results = list(latest.values())
     app.finish(results, _lines(results), failed=not all(each.resolved for each in results))
