@@ -15,8 +15,9 @@ from projmem.model.options import (
 from projmem.model.results import Progress, no_progress
 from projmem.search.filters import Words
 from projmem.sources import opening, registry, syncing
-from projmem.sources.declared import Source, needs_consent
+from projmem.sources.declared import Source
 from projmem.sources.subscriptions import syncing as subscriptions
+from projmem.sources.subscriptions.reading import consent_error
 from projmem.sources.syncing import SourceFile, SourceStatus, Synced
 
 _LONGEST_INTERVAL = 86_400
@@ -49,11 +50,11 @@ class Sources(Area):
 
     @operation
     def list(self) -> builtins.list[Source]:
-        """Every source, by name."""
+        """Every source, by name. In a monorepo, the subscriptions of the stores above are among them."""
         found = opening.chosen(self._workspace, None)
         for source in found:
             if not source.allowed:
-                self._workspace.warn(str(needs_consent(source)))
+                self._workspace.warn(str(consent_error(self._workspace, source)))
         return found
 
     @operation
@@ -63,7 +64,7 @@ class Sources(Area):
 
     def _status(self, source: Source) -> SourceStatus:
         if not source.allowed:
-            return syncing.unconsented_status(source)
+            return syncing.unconsented_status(self._workspace, source)
         if source.url:
             return subscriptions.status(self._workspace, source)
         return syncing.status(self._workspace, opening.opened(self._workspace, source))

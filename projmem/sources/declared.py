@@ -236,9 +236,15 @@ def needs_consent(source: Source) -> ProjmemError:
     )
 
 
-def named(sources: dict[str, Source], name: str) -> Source:
+def named(workspace: Workspace, sources: dict[str, Source], name: str) -> Source:
     wanted = name.strip().lower().removeprefix(STORE_PREFIX)
     if wanted not in sources:
+        for outer in workspace.outer():
+            if wanted in declared(outer):
+                raise NotFoundError(
+                    f"The source '{wanted}' belongs to a store above this one.",
+                    f"Run the command in {outer.root}.",
+                )
         raise NotFoundError(
             f"There is no source named '{one_line(name, 80)}'.",
             nearest(wanted, sources) or "Add one with `projmem source add NAME PATH`.",

@@ -21,12 +21,16 @@ if TYPE_CHECKING:
 
 
 def chosen(workspace: Workspace, names: Sequence[str] | None) -> list[Source]:
-    """The named sources (`a,b` is two names), or all of them."""
-    sources = declared(workspace)
+    """The named sources (`a,b` is two names), or all of them, with the subscriptions of the stores above.
+
+    Of two with one name, the name means the nearer.
+    """
+    reached = list(dict.fromkeys([*declared(workspace).values(), *reading.inherited(workspace)]))
     if names is None:
-        return list(sources.values())
+        return sorted(reached, key=lambda source: source.name)
+    sources = {source.name: source for source in reversed(reached)}
     words = [word for text in listed(names) for word in str(text).split(",") if word.strip()]
-    return list(dict.fromkeys(named(sources, word) for word in words))
+    return list(dict.fromkeys(named(workspace, sources, word) for word in words))
 
 
 def opened(workspace: Workspace, source: Source) -> "SourceCollection":
@@ -45,9 +49,9 @@ def permitted(workspace: Workspace, names: Sequence[str] | None) -> list[Source]
     sources = chosen(workspace, names)
     for source in sources:
         if not source.allowed and names is not None:
-            raise needs_consent(source)
+            raise reading.consent_error(workspace, source)
         if not source.allowed:
-            workspace.warn(str(needs_consent(source)))
+            workspace.warn(str(reading.consent_error(workspace, source)))
     return [source for source in sources if source.allowed]
 
 

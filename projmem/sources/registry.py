@@ -173,7 +173,7 @@ def add(workspace: Workspace, name: str, location: str, kind: str | None, *, pri
 def remove(workspace: Workspace, name: str) -> Source:
     """Forgets the source and deletes its caches. Its own files are not touched."""
     with locked(_lock_file(workspace)):
-        source = named(declared(workspace), name)
+        source = named(workspace, declared(workspace), name)
         if source.origin == "user":
             raise ProjmemError(
                 f"'{source.name}' is a source of all your projects.", f"Remove it from {user_file()}."

@@ -9,7 +9,8 @@ from projmem.index import queries
 from projmem.model import dates
 from projmem.model.results import Progress, no_progress
 from projmem.sources.collection import CACHE_KEY, SourceCollection
-from projmem.sources.declared import Source, needs_consent
+from projmem.sources.declared import Source
+from projmem.sources.subscriptions.reading import consent_error
 from projmem.workspace.collection import Collection
 from projmem.workspace.workspace import Workspace
 
@@ -133,8 +134,8 @@ def _missing_vectors(workspace: Workspace, collection: SourceCollection) -> int 
     return None
 
 
-def unconsented_status(source: Source) -> SourceStatus:
-    problems = [str(needs_consent(source))]
+def unconsented_status(workspace: Workspace, source: Source) -> SourceStatus:
+    problems = [str(consent_error(workspace, source))]
     return SourceStatus(
         source.name, source.kind, source.path, "needs-consent", 0, 0, 0, None, None, problems, source.url
     )

@@ -285,6 +285,36 @@ def test_the_top_stores_subscriptions_serve_a_nested_store(project, memory, plat
     assert answer(Project(nested.root), command="make deploy", outcome="pending").ids == ["lock"]
 
 
+def test_a_nested_store_names_and_syncs_the_top_stores_subscription(project, memory, platform):
+    memory.sources.add("platform", platform.root.as_uri())
+    (project.root / "api").mkdir()
+    nested = ProjectMemory.init(project.root / "api", hooks=False)
+    assert [each.added for each in nested.sources.sync()] == [["active/lock.json"]]
+    assert ids(nested.recall("walrus", sources="platform")) == ["lock"]
+    assert [(each.name, each.state) for each in nested.sources.status()] == [("platform", "current")]
+    platform.put("lock", "Otters need no lock")
+    platform.commit()
+    assert ids(nested.recall("otters", sources="platform", sync=True)) == ["lock"]
+    private = (project.root / ".git" / "projmem").rglob("*")
+    assert not any(b"Walrus" in file.read_bytes() for file in private if file.is_file())
+
+
+def test_a_nested_store_says_where_to_manage_the_top_stores_sources(project, memory, platform):
+    declare(project, platform.root.as_uri())
+    project.write("docs/a.md", "Notes")
+    memory.sources.add("docs", "docs")
+    (project.root / "api").mkdir()
+    nested = ProjectMemory.init(project.root / "api", hooks=False)
+    for call, name in (
+        (nested.sources.sync, "platform"),
+        (nested.sources.remove, "platform"),
+        (nested.sources.sync, "docs"),
+    ):
+        with pytest.raises(ProjmemError) as refused:
+            call(name)
+        assert refused.value.hint.endswith(f" in {project.root}.")
+
+
 @pytest.mark.parametrize("change", ["deleted", "replaced", "reworded", "deleted and damaged"])
 def test_text_that_is_gone_upstream_leaves_every_cache(project, hybrid, platform, change):
     for number in range(20):

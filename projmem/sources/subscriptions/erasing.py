@@ -16,9 +16,9 @@ def erase_earlier(workspace: Workspace, source: Source, earlier: dict[str, Recor
     The catalogs that a search here reads are brought up to date. The others, of single subscriptions and of
     a monorepo's other stores, are deleted, as nothing may read them again.
     """
-    opened = workspace.project.opened
-    for key in [key for key, collection in opened.items() if isinstance(collection, Subscriptions)]:
-        opened.pop(key).close()
+    for opened in (each.project.opened for each in (workspace, *workspace.outer())):
+        for key in [key for key, collection in opened.items() if isinstance(collection, Subscriptions)]:
+            opened.pop(key).close()
     records = standing_records(source, earlier).values()
     keys = {passage_key(passage) for record in records for passage in passages(record)}
     current = set()

@@ -2,6 +2,7 @@
 
 import os
 
+from projmem.model.errors import ProjmemError
 from projmem.sources.declared import Source, declared, needs_consent, subscriptions_folder
 from projmem.workspace.collection import Collection
 from projmem.workspace.workspace import Workspace
@@ -18,12 +19,25 @@ def _by_owner(workspace: Workspace) -> list[tuple[Workspace, list[Source]]]:
     return groups
 
 
-def _warn_if_unread(workspace: Workspace, owner: Workspace, source: Source) -> None:
-    where = "" if owner is workspace else f" Do so in {owner.root}."
+def inherited(workspace: Workspace) -> list[Source]:
+    """The subscriptions of the stores above, the nearest store's first."""
+    return [each for outer in workspace.outer() for each in declared(outer, subscriptions_only=True).values()]
+
+
+def consent_error(workspace: Workspace, source: Source) -> ProjmemError:
+    """Says where to agree, since `source add` in a nested store would declare the source a second time."""
+    error = needs_consent(source)
+    for outer in reversed(workspace.outer()):
+        if source in declared(outer, subscriptions_only=True).values():
+            return ProjmemError(error.message, f"{error.hint} Do so in {outer.root}.", code=error.code)
+    return error
+
+
+def _warn_if_unread(workspace: Workspace, source: Source) -> None:
     if not source.allowed:
-        workspace.warn(f"{needs_consent(source)}{where}")
+        workspace.warn(str(consent_error(workspace, source)))
     elif not os.path.exists(source.path):
-        workspace.warn(f"The source '{source.name}' is not fetched yet. Run `projmem source sync`.{where}")
+        workspace.warn(f"The source '{source.name}' is not fetched yet. Run `projmem source sync`.")
 
 
 def merged(workspace: Workspace, *, quiet: bool = False) -> list[Collection]:
@@ -35,7 +49,7 @@ def merged(workspace: Workspace, *, quiet: bool = False) -> list[Collection]:
     found: list[Collection] = []
     for owner, sources in _by_owner(workspace):
         for source in () if quiet else sources:
-            _warn_if_unread(workspace, owner, source)
+            _warn_if_unread(workspace, source)
         if allowed := [source for source in sources if source.allowed and os.path.exists(source.path)]:
             from projmem.sources.subscriptions.collection import open_subscriptions
 
@@ -47,6 +61,6 @@ def single(workspace: Workspace, source: Source) -> Collection:
     """One allowed subscription as a collection of its own."""
     from projmem.sources.subscriptions.collection import open_subscriptions
 
-    _warn_if_unread(workspace, workspace, source)
+    _warn_if_unread(workspace, source)
     owners = (owner for owner, sources in _by_owner(workspace) if source in sources)
     return open_subscriptions(next(owners, workspace), [source], source.name)
