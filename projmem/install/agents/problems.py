@@ -15,6 +15,7 @@ from projmem.install.agents.entries import our_handlers
 from projmem.install.agents.finding import connected_clients
 from projmem.install.agents.settings_file import SettingsFile
 from projmem.install.agents.setup import pending_changes, read_file
+from projmem.install.agents.switches import switch_problems
 from projmem.model.errors import ProjmemError
 from projmem.model.results import Problem
 from projmem.model.secrets import redact
@@ -62,12 +63,7 @@ def _hook_problems(workspace: Workspace, name: str) -> Iterator[Problem]:
     client = CLIENTS[name]
     file, own = client.hooks_file, own_commands(client.hooks_name or name)
     if client.hooks:
-        settings = _settings(workspace, file)
-        if settings.get("disableAllHooks") is True:
-            yield Problem(
-                "warning", "AGENT_HOOK_BROKEN", "All hooks are off.", "Remove disableAllHooks.", file
-            )
-        events = _table(settings, "hooks").values()
+        events = _table(_settings(workspace, file), "hooks").values()
         commands = list({_command_here(each): None for items in events for each in our_handlers(items)})
     else:  # the plugin runs inside its client, so only what it calls can be tried
         commands = [for_any_shell(name)]
@@ -126,7 +122,7 @@ def agent_problems(workspace: Workspace) -> Iterator[Problem]:
     with ThreadPoolExecutor(4) as pool:
         trials = []
         for name in connected_clients(workspace):
-            found += _file_problems(workspace, name)
+            found += [*_file_problems(workspace, name), *switch_problems(workspace, name)]
             trials += [
                 pool.submit(list, each(workspace, name)) for each in (_hook_problems, _server_problems)
             ]
