@@ -1,11 +1,13 @@
 """The memories that are about a file, and those linked to them."""
 
+import os
 from collections.abc import Sequence
 
 from projmem.anchors.freshness import CHECKED_STORES, Checker
 from projmem.git.worktree import is_shallow
 from projmem.index.where import Where, has_facet, joined, one_of
 from projmem.model.errors import InvalidInputError
+from projmem.model.given_paths import plain_paths
 from projmem.model.paths import with_parents
 from projmem.model.payload import listed
 from projmem.search.filters import Filters, where_for
@@ -64,7 +66,10 @@ def about_files(workspace: Workspace, collection: Collection, files: Sequence[st
 
 
 def selection(workspace: Workspace, collection: Collection, filters: Filters) -> Where:
-    files = listed(filters.get("files"))
+    def exists(path: str) -> bool:
+        return os.path.lexists(workspace.root / path)
+
+    files = [path for given in listed(filters.get("files")) for path in plain_paths(given, exists)]
     return where_for(filters) & about_files(workspace, collection, files) if files else where_for(filters)
 
 

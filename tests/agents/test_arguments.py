@@ -125,3 +125,10 @@ def test_an_imported_file_is_saved_without_its_place(project, memory):
         project.write("note.md", "---\nfiles: [src/a.py#L3]\n---\n# Delta lesson\n\nSo.\n")
     )
     assert memory.list()[0].memory.scope == {"files": ["src/a.py"]}
+
+
+@pytest.mark.parametrize("given", ["src/a.py:12", "src/a.py#L3-L9", "other.py\nsrc/a.py"])
+def test_a_filter_finds_a_file_given_with_its_line(project, memory, given):
+    project.write("src/a.py", "x = 1\n")
+    project.put("about", "About a", scope={"files": ["src/a.py"]})
+    assert [entry.id for entry in memory.list(files=given)] == ["about"]
