@@ -27,6 +27,8 @@ def isolated(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(home / "gitconfig"))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("PROJMEM_HOME", str(home / "projmem"))
+    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME"):  # doctor reads the user's settings
+        monkeypatch.setenv(name, str(home / name.lower()))
     monkeypatch.setenv("PROJMEM_EMBEDDING_PROVIDER", "none")
     monkeypatch.setenv("PROJMEM_DEBUG", "1")
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")

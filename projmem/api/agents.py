@@ -31,11 +31,10 @@ class Agents(Area):
         the memories' own `source` field.
         """
         from projmem.context.layers import ContextQuery, build
-        from projmem.sources.declared import declared
-        from projmem.sources.opening import collections
+        from projmem.sources.opening import chosen, collections
 
         request = ContextQuery(query.strip(), topic.strip(), source, filters)
-        if source and source in declared(self._workspace):
+        if source and any(each.name == source for each in chosen(self._workspace, None)):
             chunks = collections(self._workspace, [source], sync=False)
             request = request._replace(source="", collections=chunks)
         return build(self._workspace, request, layer, budget)

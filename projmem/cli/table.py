@@ -31,7 +31,7 @@ GROUPS: dict[str, dict[str, tuple[str, str, str]]] = {
     },
     "Share": {
         "review": ("review", "review", "Describe and check what a branch does to the memory"),
-        "resolve": ("merging", "resolve", "Settle merge conflicts in memories"),
+        "resolve": ("merging", "resolve", "Settle merge conflicts in memories and exports"),
         "log": ("history", "log", "Show who changed a memory, and how"),
         "promote": ("history", "promote", "Move a private memory to the project"),
         "export": ("transfer", "export", "Write memories to a file"),

@@ -12,7 +12,7 @@ from projmem.search.candidate import Candidate
 from projmem.search.engine import Query, rank
 from projmem.search.filters import Filters
 from projmem.sources import opening
-from projmem.sources.declared import STORE_PREFIX, declared
+from projmem.sources.declared import STORE_PREFIX
 from projmem.store.locations import SCOPES
 from projmem.tunnels.corpus import Corpus, Item
 from projmem.tunnels.links import Link, links
@@ -128,7 +128,7 @@ def auto(workspace: Workspace, limit: int) -> list[Tunnel]:
 
 def _store_name(workspace: Workspace, text: str) -> str:
     """A scope's name wins over a source's; `source:NAME` says the other."""
-    name, known = text.strip().lower(), declared(workspace)
+    name, known = text.strip().lower(), [source.name for source in opening.chosen(workspace, None)]
     if name in SCOPES:
         return name
     if name.removeprefix(STORE_PREFIX) not in known:

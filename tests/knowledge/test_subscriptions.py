@@ -291,6 +291,7 @@ def test_a_nested_store_names_and_syncs_the_top_stores_subscription(project, mem
     nested = ProjectMemory.init(project.root / "api", hooks=False)
     assert [each.added for each in nested.sources.sync()] == [["active/lock.json"]]
     assert ids(nested.recall("walrus", sources="platform")) == ["lock"]
+    assert nested.get_context("walrus", source="platform").ids == ["lock"]
     assert [(each.name, each.state) for each in nested.sources.status()] == [("platform", "current")]
     platform.put("lock", "Otters need no lock")
     platform.commit()
