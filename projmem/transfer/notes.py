@@ -15,6 +15,7 @@ from projmem.model.record import SUBJECT, Record
 from projmem.transfer.descriptions import titled
 from projmem.transfer.document import Document
 from projmem.transfer.fields import Fields
+from projmem.transfer.negations import negate, negations
 from projmem.transfer.parsed import Dropped, Link, NotAMemoryError, ParsedEntry, attempt
 from projmem.transfer.passages import Headings, Passage, passages, statements, to_join
 from projmem.transfer.spellings import stored_time
@@ -111,8 +112,10 @@ def _whole(document: Document, shared: Record) -> ParsedEntry:
     heading, rest = without_title(document.body)
     title = document.header.text("title", "name")
     summary = document.header.text("description", "summary")
-    if not (statements(document.body) or title or summary):
+    blocks = statements(document.body)
+    if not (blocks or title or summary):
         raise NotAMemoryError("It holds no text of its own.")
+    words = negations(blocks, [] if heading else [title])
     if title and heading and title.casefold() != heading.casefold():
         heading, rest = title, document.body
     title = title or heading
@@ -120,9 +123,12 @@ def _whole(document: Document, shared: Record) -> ParsedEntry:
         fields = {"description": summary, "context": title, "remembered_facts": statements(rest)}
     else:
         fields = titled(title, statements(rest))
+    unnegated = negate(fields, blocks, words, None if summary else title)
     fields = _with(_with(fields, header_fields(document)), shared)
     names = [_note_name(document.path.stem), *([_note_name(title)] if title else [])]
-    return ParsedEntry(fields, key="", names=names, links=mentions(document, document.body))
+    return ParsedEntry(
+        fields, key="", names=names, links=mentions(document, document.body), unnegated=unnegated
+    )
 
 
 def _fits_one_memory(document: Document) -> bool:
@@ -189,19 +195,23 @@ def _entries(
 ) -> Iterator[ParsedEntry | Dropped]:
     """`about` is added to each title, to tell it from the same title in another file."""
     has_one_title = _has_one_title(found)
-    for headings, facts, fingerprints in found:
+    for headings, facts, fingerprints, words in found:
         path = [*(name[:_LONGEST_PARENT_HEADING] for name in headings[:-1]), *headings[-1:]]
         if path and (_FILE_TITLE.fullmatch(path[0]) or (has_one_title and len(path) > 1)):
             del path[0]
         title = " > ".join(path)
         is_ambiguous = title and about and about.casefold() not in map(str.casefold, path)
+        full_title = f"{title.rstrip(':')} ({about})" if is_ambiguous else title
+        fields = titled(full_title, facts)
+        unnegated = negate(fields, facts, words, full_title)
         yield ParsedEntry(
-            _with(titled(f"{title.rstrip(':')} ({about})" if is_ambiguous else title, facts), shared),
+            _with(fields, shared),
             key=title or "top",
             links=mentions(document, "\n\n".join(facts)),
             private_scope=private_scope,
             place=f"{document.shown}, {title or 'first section'}",
             fingerprints=fingerprints,
+            unnegated=unnegated,
         )
     if not found:
         yield Dropped(document.shown, "It holds no text of its own.", failed=False)

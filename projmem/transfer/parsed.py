@@ -42,6 +42,8 @@ class ParsedEntry:
     former_source: str = ""
     # Fingerprints of the Markdown that it was made from.
     fingerprints: list[str] = field(default_factory=list)
+    # Each text that was given a negation, and that text as an earlier release stored it.
+    unnegated: dict[str, str] = field(default_factory=dict)
 
 
 class Dropped(NamedTuple):

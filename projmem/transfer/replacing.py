@@ -1,6 +1,7 @@
 """What a memory becomes when its entry is imported again, and which of its text that drops."""
 
 import re
+from collections.abc import Iterable
 
 from projmem.model.patch import patched
 from projmem.model.record import BODY_FIELDS, Record, body_texts, canonical
@@ -55,8 +56,9 @@ def _words(text: str) -> str:
     return " ".join(re.findall(r"\w+", text))
 
 
-def dropped_texts(before: Record, after: Record) -> tuple[str, ...]:
+def dropped_texts(before: Record, after: Record, unnegated: Iterable[str]) -> tuple[str, ...]:
     """The store cannot tell text that was added to it from text that the source once had, so this is both."""
     old, new = ([record["description"], *body_texts(record)] for record in (before, after))
+    new += unnegated
     same, words = set(new), f" {_words(' '.join(new))} "
     return tuple(text for text in old if text not in same and f" {_words(text)} " not in words)

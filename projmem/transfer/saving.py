@@ -57,7 +57,7 @@ def planned(store: IndexedStore, entry: Incoming) -> Write | None:
             record = record | {"id": stored.id}
         else:
             record, archived = updated(entry, before), archived or stored.archived
-            dropped = dropped_texts(before, record)
+            dropped = dropped_texts(before, record, entry.parsed.unnegated.values())
         undated = {} if entry.parsed.verbatim else {"updated_at": None}
         if canonical(record | undated) == canonical(before | undated) and archived == stored.archived:
             return None

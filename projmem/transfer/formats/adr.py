@@ -9,6 +9,7 @@ from projmem.transfer import notes
 from projmem.transfer.adr_status import in_force, memory_status
 from projmem.transfer.descriptions import titled
 from projmem.transfer.document import MARKDOWN, Document
+from projmem.transfer.negations import negate, negations
 from projmem.transfer.parsed import Dropped, Format, Item, Link, NotAMemoryError, ParsedEntry, attempt
 from projmem.transfer.passages import statements
 
@@ -113,13 +114,13 @@ def _parse(document: Document) -> ParsedEntry:
         "tags": [*fields["tags"], "adr"],
         "created_at": fields["created_at"] or notes.written_time(document, day),
     }
+    unnegated = negate(fields, facts, negations(facts))
     statuses = (in_force(mask_code(text)) for text in (status, texts.get("status", "")))
     others = (mask_code(texts.get(name, "")) for name in ("", "links", "more information"))
     notices = "\n".join([*statuses, *others])
     links = [*_supersessions(document, notices), *notes.mentions(document, body)]
-    return ParsedEntry(
-        fields, key="", names=[_number_name(document, number[1])] if number else [], links=links
-    )
+    names = [_number_name(document, number[1])] if number else []
+    return ParsedEntry(fields, key="", names=names, links=links, unnegated=unnegated)
 
 
 def _read(document: Document) -> Iterator[Item]:
