@@ -1,6 +1,8 @@
-"""Reading a decision record's status, which people strike out, tick, decorate and append to."""
+"""Reading a decision's or a note's status, which people strike out, tick, decorate and append to."""
 
 import re
+
+from projmem.model.record import STATUSES
 
 _STRUCK = re.compile(r"~~[^~]*+~~|<(del|s|strike)>[^<]*+</\1>", re.IGNORECASE)
 _UNTICKED = re.compile(r"(?:\[ ?\]|[☐⬜])[^\n☐⬜☑☒✅]*?(?=\[[ xX]\]|[\n☐⬜☑☒✅]|\Z)")
@@ -17,6 +19,8 @@ _WORDS = {
     "|revoked|rescinded|(?:not|never) (?:accepted|approved|adopted)(?! yet)"
     "|(?:won['’]?t|will not) ?(?:do|fix|implement|be (?:done|implemented))",
 }
+_SHELVED = re.compile(r"(?:archived|inactive|legacy|historical|out[- ]of[- ]date)\b")
+_CURRENT = ("accepted", "approved", "current")
 _QUALIFIED = re.compile(r"part(?:ial)?ly|no longer\b")
 _ANY_WORD = "|".join(["proposed|accepted|approved", *_WORDS.values()])
 # Below the first line, "Rejected options are listed below" is prose.
@@ -46,3 +50,13 @@ def memory_status(text: str) -> str:
             if re.match(rf"(?:{words})\b{_ENDS_STATUS if number else ''}", line):
                 return status
     return "active"
+
+
+def note_status(text: str) -> str | None:
+    """None unless the text says whether the note holds, since a note's status may be anything."""
+    words = in_force(text).lower().strip(" .`")
+    if words in STATUSES:
+        return words
+    if (status := memory_status(text)) != "active":
+        return status
+    return "stale" if _SHELVED.match(words) else "active" if words in _CURRENT else None

@@ -12,6 +12,7 @@ from projmem.model.limits import MEMORY_BYTES
 from projmem.model.markdown import Section, sections
 from projmem.model.markup import mask_code
 from projmem.model.record import SUBJECT, Record
+from projmem.transfer.adr_status import note_status
 from projmem.transfer.descriptions import titled
 from projmem.transfer.document import Document
 from projmem.transfer.fields import Fields
@@ -86,6 +87,17 @@ def _commits(header: Fields) -> list[str]:
     return [commit for key in keys for commit in header.words(key)]
 
 
+def _status(header: Fields) -> str | None:
+    """A word that says nothing of whether the note holds, such as `draft`, is left unread, to be reported."""
+    written = header.peek("status")
+    written = written[0] if isinstance(written, list) and len(written) == 1 else written
+    status = note_status(written) if isinstance(written, str) else None
+    if status:
+        header.get("status")
+    flags = [key for key in ("deprecated", "obsolete", "archived") if str(header.peek(key)).lower() == "true"]
+    return "stale" if flags and status in (None, "active") and header.get(*flags) else status
+
+
 def header_fields(document: Document) -> Record:
     """What front matter means in every Markdown format."""
     header = document.header
@@ -94,6 +106,7 @@ def header_fields(document: Document) -> Record:
     return {
         "labels": [label for label in labels if LABEL.fullmatch(label)],
         "tags": tags + [label for label in labels if not LABEL.fullmatch(label)],
+        "status": _status(header),
         SUBJECT: subject_of(document),
         "evidence": {"references": [f"commit {each}" for each in _commits(header)]},
         "created_at": written_time(document, header.get("created", "created_at", "date")),

@@ -72,3 +72,27 @@ def test_only_a_successor_in_force_is_linked(project, memory, written, successor
     record(project, f"## Status\n\n{written}")
     memory.import_memories(record(project, "", "0002-new").parent)
     assert sum("supersedes" in each.memory.relationships for each in memory.list()) == successors
+
+
+@pytest.mark.parametrize(
+    ("written", "status"),
+    [
+        *((f"status: {word}", "stale") for word in ("Deprecated", "[obsolete]", "archived", "stale")),
+        ("deprecated: true", "stale"),
+        ("status: superseded by the runbook", "superseded"),
+        ("status: rejected", "wrong"),
+        ("status: accepted", "active"),
+    ],
+)
+@pytest.mark.parametrize("name", ["notes/a.md", ".cursor/rules/a.mdc", "AGENTS.md"])
+def test_any_markdown_can_say_that_it_no_longer_holds(project, memory, written, status, name):
+    report = memory.import_memories(
+        project.write(name, f"---\n{written}\n---\n# Deploy\n\nUpload by hand.\n")
+    )
+    assert [each.status for each in memory.list(status="all")] == [status]
+    assert report.entries[0].left_out == ()
+
+
+def test_an_unknown_status_of_a_note_is_reported(project, memory):
+    report = memory.import_memories(project.write("notes/a.md", "---\nstatus: draft\n---\nUpload by hand.\n"))
+    assert (report.entries[0].left_out, memory.list()[0].status) == (("status",), "active")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from projmem.model.payload import type_name
-from projmem.model.record import STATUSES, TYPES
+from projmem.model.record import TYPES
 from projmem.transfer.document import MARKDOWN, Document
 from projmem.transfer.notes import as_one
 from projmem.transfer.parsed import Format, Item
@@ -16,7 +16,7 @@ def _claims(document: Document) -> bool:
 def _read(document: Document) -> Iterator[Item]:
     header = document.header
     kind = type_name(header.choice("type", (*TYPES, "ctx", "pref", "user")))
-    fields = {"type": kind if kind in TYPES else None, "status": header.choice("status", STATUSES)}
+    fields = {"type": kind if kind in TYPES else None}
     return as_one(document, fields, "local" if kind == "user" else "")
 
 
