@@ -31,7 +31,7 @@ _NEGATING_TITLE = re.compile(
 )
 _NEGATING_LEAD = re.compile(
     rf"^(?:\S+ ){{0,3}}{_NOT} (?:(?:on|in|for|during|under|when|while|without)\b"
-    rf"|.* (?:when|if|to|for|in|on)$)|\bthat {_NOT}\b"
+    rf"|.* (?:when|if|to|for|in|on)$)|\bthat (?:must|should) (?:not|never)\b"
 )
 # "Infer, or propose; never guess" is followed by what to do.
 _AFTERTHOUGHT = re.compile(r"[;,] (?:never|do not|don't) \w+$")

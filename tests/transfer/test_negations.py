@@ -39,6 +39,7 @@ def test_each_item_keeps_its_negation(project, memory, above, words, name):
         "## Do's and don'ts",
         "## Avoid default exports",
         "## Don't forget",
+        "Two limits that do not apply to small teams:",
         "## Check first; never guess",
         "Never trust a summary alone:",
         "## Anti-patterns\n\n### Do this instead",
