@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from projmem.model.markup import without_comments
 from projmem.model.patch import patched
 from projmem.model.record import BODY_FIELDS, Record, body_texts, canonical
 from projmem.transfer.incoming import Incoming
@@ -53,7 +54,8 @@ def updated(entry: Incoming, before: Record) -> Record:
 
 
 def _words(text: str) -> str:
-    return " ".join(re.findall(r"\w+", text))
+    """Without comments, which an earlier release stored."""
+    return " ".join(re.findall(r"\w+", without_comments(text)))
 
 
 def dropped_texts(before: Record, after: Record, unnegated: Iterable[str]) -> tuple[str, ...]:
@@ -61,4 +63,6 @@ def dropped_texts(before: Record, after: Record, unnegated: Iterable[str]) -> tu
     old, new = ([record["description"], *body_texts(record)] for record in (before, after))
     new += unnegated
     same, words = set(new), f" {_words(' '.join(new))} "
-    return tuple(text for text in old if text not in same and f" {_words(text)} " not in words)
+    heading = f"{before.get('source', '').partition('#')[2]}: "
+    lost = {text: _words(text.removeprefix(heading)) for text in old if text not in same}
+    return tuple(text for text, own in lost.items() if own and f" {own} " not in words)
