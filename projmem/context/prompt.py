@@ -1,21 +1,25 @@
 """Which memories match a prompt clearly enough to be offered unasked."""
 
+import math
 from collections.abc import Collection
 
 from projmem.context.triggers import triggered_by
 from projmem.embedding.profiles import DEFAULT_SCALE, Scale
+from projmem.index.passages import list_items
 from projmem.index.terms import terms
 from projmem.model.patterns import lazy_pattern
 from projmem.search.engine import Query, search
 from projmem.search.everyday import CHATTER, topic_of
 from projmem.search.filters import Filters
-from projmem.search.hit import Explanation
+from projmem.search.hit import Hit
 from projmem.workspace.entry import Entry
 from projmem.workspace.workspace import Workspace
 
 MOST = 3
 _CANDIDATES = 5
 _PROMPT_WIDTH = 8000
+# The best of many list items is closer to any prompt by chance, by about this for each factor of e.
+_CHANCE_GAIN = 0.04
 # The scripts that are matched by overlapping pairs of characters, of which one word has several.
 _HAN = "[\u3400-\u9fff\U00020000-\U0003134f]"
 _KANA_OR_HANGUL = "[\u3040-\u30ff]+|[\uac00-\ud7af]+"
@@ -43,13 +47,15 @@ def _shared_words(topic: str, matched: Collection[str]) -> int:
     return len(found - CHATTER)
 
 
-def is_clear(evidence: Explanation, topic: str, scale: Scale = DEFAULT_SCALE) -> bool:
+def is_clear(hit: Hit, topic: str, scale: Scale = DEFAULT_SCALE) -> bool:
     """Meaning and words must agree; the more of one, the less of the other is needed."""
+    evidence = hit.explanation
     shared, coverage = _shared_words(topic, set(evidence.matched_terms)), evidence.coverage
     if evidence.similarity is None:
         return shared >= 2 and coverage >= (0.6 if shared == 2 else 0.35 if shared < 8 else 0.2)
     support = 0.3 * coverage + 0.1 * evidence.exact_identifier
     shortfall = scale.strength(scale.clear) - scale.strength(evidence.similarity)
+    shortfall += _CHANCE_GAIN * math.log1p(len(list_items(hit.memory.to_dict())))
     return (support if shared >= 2 else 0.05 * shared) >= shortfall
 
 
@@ -65,6 +71,6 @@ def clear_matches(workspace: Workspace, prompt: str) -> list[Entry]:
         # Words alone decide, so grammar must count neither for a memory nor against it.
         hits = search(workspace, Query(topic, Filters(), _CANDIDATES, mode="keyword"))
     scale = workspace.embedder.scale if has_cosines and workspace.embedder else DEFAULT_SCALE
-    clear = [hit for hit in hits if is_clear(hit.explanation, topic, scale)]
+    clear = [hit for hit in hits if is_clear(hit, topic, scale)]
     found = [*triggered_by(workspace, prompt), *clear]
     return list({entry.id: entry for entry in found}.values())[:MOST]

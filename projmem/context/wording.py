@@ -57,6 +57,19 @@ def _leading_items(name: str, items: list[str], room: float) -> list[str]:
     return [_line(name, items[:count])] if count else []
 
 
+def _best_first(entry: Entry, items: list[str]) -> list[str]:
+    """A list that is cut must keep the item for which a search found it."""
+    from projmem.index.passages import list_items
+    from projmem.index.terms import terms
+    from projmem.search.hit import Hit
+
+    matched = set(entry.explanation.matched_terms) if isinstance(entry, Hit) else set()
+    rules = list_items({"remembered_facts": items}) if matched else []
+    shared = {item: len(matched.intersection(terms(item))) for item in rules}
+    best = max(shared, key=shared.__getitem__, default="")
+    return [best, *(item for item in items if item != best)] if shared.get(best) else items
+
+
 def _freshness_note(freshness: Freshness) -> str:
     if freshness.doubt == "low" and not any(each.is_guess for each in freshness.anchors):
         return "code changed, low doubt"
@@ -90,7 +103,8 @@ def describe(entry: Entry, freshness: Freshness, allowance: float) -> str:
         if sum(map(cost, [*lines, detail, _MORE])) <= allowance:
             lines.append(detail)
     for name, items in [field for detail, field in details.items() if detail not in lines]:
-        lines += _leading_items(name, items, allowance - sum(map(cost, [*lines, _MORE])))
+        ordered = _best_first(entry, items) if name == _FIRST_FIELDS["remembered_facts"] else items
+        lines += _leading_items(name, ordered, allowance - sum(map(cost, [*lines, _MORE])))
     return "\n".join([*lines, _MORE] if details else lines)
 
 

@@ -9,9 +9,17 @@ from projmem.model.record import Record, body_texts
 RECIPE = 1
 _PASSAGE_CHARACTERS = 1100
 _MOST_PASSAGES = 24
+_FEWEST_ITEM_WORDS = 6
 _QUERY_OPENING = 200
 
 Passage = tuple[str, ...]
+
+
+def list_items(record: Record) -> list[str]:
+    """The facts that were imported from a list's bullets, and are long enough to be a rule by themselves."""
+    bullets = (fact for fact in record.get("remembered_facts", ()) if fact.startswith(("- ", "* ", "+ ")))
+    items = [fact for fact in dict.fromkeys(bullets) if len(fact[2:].split()) >= _FEWEST_ITEM_WORDS]
+    return items[:_MOST_PASSAGES]
 
 
 def passages(record: Record) -> list[Passage]:
@@ -25,6 +33,8 @@ def passages(record: Record) -> list[Passage]:
         piece, body = (body[:cut], body[cut + 1 :]) if cut > 0 else (body[:room], body[room:])
         found.append((description, f"{description}\n{piece}"))
     found = found or [(description,)]
+    # In the vector of a whole list, no one rule can be found.
+    found += [(item[2:_PASSAGE_CHARACTERS],) for item in list_items(record)]
     if triggers := record.get("triggers"):
         found.append(("; ".join(triggers)[:_PASSAGE_CHARACTERS],))
     return found
