@@ -18,7 +18,7 @@ from projmem.workspace.workspace import Workspace
 MOST = 3
 _CANDIDATES = 5
 _PROMPT_WIDTH = 8000
-# The best of many list items is closer to any prompt by chance, by about this for each factor of e.
+# The longer a list, the closer its best item is to any prompt by chance: about this times log(items).
 _CHANCE_GAIN = 0.04
 # The scripts that are matched by overlapping pairs of characters, of which one word has several.
 _HAN = "[\u3400-\u9fff\U00020000-\U0003134f]"
@@ -55,7 +55,7 @@ def is_clear(hit: Hit, topic: str, scale: Scale = DEFAULT_SCALE) -> bool:
         return shared >= 2 and coverage >= (0.6 if shared == 2 else 0.35 if shared < 8 else 0.2)
     support = 0.3 * coverage + 0.1 * evidence.exact_identifier
     shortfall = scale.strength(scale.clear) - scale.strength(evidence.similarity)
-    shortfall += _CHANCE_GAIN * math.log1p(len(list_items(hit.memory.to_dict())))
+    shortfall += _CHANCE_GAIN * math.log1p(len(list_items(hit.memory.remembered_facts)))
     return (support if shared >= 2 else 0.05 * shared) >= shortfall
 
 

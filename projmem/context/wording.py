@@ -63,9 +63,10 @@ def _best_first(entry: Entry, items: list[str]) -> list[str]:
     from projmem.index.terms import terms
     from projmem.search.hit import Hit
 
-    matched = set(entry.explanation.matched_terms) if isinstance(entry, Hit) else set()
-    rules = list_items({"remembered_facts": items}) if matched else []
-    shared = {item: len(matched.intersection(terms(item))) for item in rules}
+    if not isinstance(entry, Hit):
+        return items
+    matched = set(entry.explanation.matched_terms)
+    shared = {item: len(matched.intersection(terms(item))) for item in list_items(items)}
     best = max(shared, key=shared.__getitem__, default="")
     return [best, *(item for item in items if item != best)] if shared.get(best) else items
 

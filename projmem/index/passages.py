@@ -1,6 +1,7 @@
 """What is embedded for a memory. A passage's vector is a weighted mean of its parts' vectors."""
 
 import hashlib
+from collections.abc import Iterable
 
 from projmem.index.terms import split_identifiers
 from projmem.model.record import Record, body_texts
@@ -15,9 +16,9 @@ _QUERY_OPENING = 200
 Passage = tuple[str, ...]
 
 
-def list_items(record: Record) -> list[str]:
+def list_items(facts: Iterable[str]) -> list[str]:
     """The facts that were imported from a list's bullets, and are long enough to be a rule by themselves."""
-    bullets = (fact for fact in record.get("remembered_facts", ()) if fact.startswith(("- ", "* ", "+ ")))
+    bullets = (fact for fact in facts if fact.startswith(("- ", "* ", "+ ")))
     items = [fact for fact in dict.fromkeys(bullets) if len(fact[2:].split()) >= _FEWEST_ITEM_WORDS]
     return items[:_MOST_PASSAGES]
 
@@ -34,7 +35,7 @@ def passages(record: Record) -> list[Passage]:
         found.append((description, f"{description}\n{piece}"))
     found = found or [(description,)]
     # In the vector of a whole list, no one rule can be found.
-    found += [(item[2:_PASSAGE_CHARACTERS],) for item in list_items(record)]
+    found += [(item[2:_PASSAGE_CHARACTERS],) for item in list_items(record.get("remembered_facts", ()))]
     if triggers := record.get("triggers"):
         found.append(("; ".join(triggers)[:_PASSAGE_CHARACTERS],))
     return found
