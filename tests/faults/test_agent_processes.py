@@ -3,8 +3,11 @@
 import io
 import json
 import os
+import shlex
+import shutil
 import subprocess
 import sys
+import time
 
 import pytest
 from hypothesis import given
@@ -79,3 +82,24 @@ def test_servers_and_hooks_leave_no_process_behind(project, memory):
             start("hook"),
             json.dumps({"hook_event_name": name, "session_id": "one", "prompt": "pool"}).encode(),
         )
+
+
+@pytest.mark.skipif(not hasattr(os, "killpg"), reason="needs process groups")
+def test_a_server_that_stops_during_a_git_call_does_not_orphan_it(project, memory, tmp_path):
+    memory.remember("The pool leaks")
+    git, started = tmp_path / "slow" / "git", tmp_path / "started"
+    git.parent.mkdir()
+    note, real_git = shlex.quote(str(started)), shlex.quote(shutil.which("git"))
+    git.write_text(f'#!/bin/sh\n: > {note}\nsleep 1\nexec {real_git} "$@"\n')
+    git.chmod(0o755)
+    env = os.environ | {"PATH": f"{git.parent}{os.pathsep}{os.environ['PATH']}"}
+    with subprocess.Popen(
+        [*PROJMEM, "mcp"], cwd=project.root, env=env, stdin=subprocess.PIPE, start_new_session=True
+    ) as server:
+        deadline = time.monotonic() + 120
+        while not started.exists():
+            assert time.monotonic() < deadline, "the server's background work never ran git"
+            time.sleep(0.01)
+    assert server.returncode == 0
+    with pytest.raises(ProcessLookupError):
+        os.killpg(server.pid, 0)

@@ -96,9 +96,11 @@ def setup(app: App, client: ClientName | None, dry_run: bool, remove: bool) -> N
 def mcp(app: App) -> None:
     """Serve the memory over MCP on stdio, until stdin closes."""
     from projmem.cli.relay.answering import answering_commands
+    from projmem.git.running import end_git_calls
     from projmem.mcp.server import serve
 
     serve(app.root, app.session, beside=answering_commands)
+    end_git_calls(seconds=5)
     sys.stderr.flush()
     # A normal exit would wait for a batch of vectors, or abort inside it. Every write is atomic.
     os._exit(0)
