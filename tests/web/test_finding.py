@@ -207,5 +207,8 @@ def test_the_keyboard_scrolls_a_shared_link_at_once(project, visit, address, pan
     for day in range(1, 29):
         project.put(f"m{day}", f"Lesson {day}", created_at=f"2025-01-{day:02}")
     page = visit(address)
+    expect(page.locator(pane)).to_be_focused()
+    # A reader presses a key once the page is drawn, and the load event can come before that.
+    page.evaluate("new Promise(drawn => requestAnimationFrame(() => requestAnimationFrame(drawn)))")
     page.keyboard.press("PageDown")
     expect(page.locator(f"{pane} h1")).not_to_be_in_viewport()
